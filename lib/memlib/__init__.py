@@ -1,0 +1,61 @@
+"""Long-term memory for coding agents. Only the names exported here are public.
+
+They are loaded on first use, because hooks import this package on every prompt and tool call.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memlib.app.api import Mem as Mem
+    from memlib.app.api import open as open
+    from memlib.app.doctor import Finding as Finding
+    from memlib.app.models import ModelStatus as ModelStatus
+    from memlib.app.status import Context as Context
+    from memlib.app.status import Stats as Stats
+    from memlib.app.worker import Worked as Worked
+    from memlib.base.errors import ConflictError as ConflictError
+    from memlib.base.errors import InvalidInputError as InvalidInputError
+    from memlib.base.errors import MemError as MemError
+    from memlib.base.errors import ModelError as ModelError
+    from memlib.base.errors import NotFoundError as NotFoundError
+    from memlib.base.errors import StorageError as StorageError
+    from memlib.exchange.importing import Imported as Imported
+    from memlib.memories.model import Anchor as Anchor
+    from memlib.memories.model import Graph as Graph
+    from memlib.memories.model import Link as Link
+    from memlib.memories.model import Memory as Memory
+    from memlib.memories.model import Neighbour as Neighbour
+    from memlib.memories.model import Purged as Purged
+    from memlib.memories.model import Revision as Revision
+    from memlib.memories.model import Saved as Saved
+    from memlib.memories.model import Scope as Scope
+    from memlib.memories.model import Source as Source
+    from memlib.recall.hits import Hit as Hit
+    from memlib.recall.hits import MemoryHit as MemoryHit
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "app.api": "Mem open",
+    "app.doctor": "Finding",
+    "app.models": "ModelStatus",
+    "app.status": "Context Stats",
+    "app.worker": "Worked",
+    "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
+    "exchange.importing": "Imported",
+    "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
+    "recall.hits": "Hit MemoryHit",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'memlib' has no attribute {name!r}")
+        return getattr(__import__(f"memlib.{_MODULE_OF[name]}", fromlist=[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Errors, paths, configuration, ids, time, redaction and git identity."""

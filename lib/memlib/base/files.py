@@ -1,0 +1,121 @@
+"""Private folders, atomic writes, locks, and reading the files that people save."""
+
+from __future__ import annotations
+
+import codecs
+import fcntl
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from memlib.base.errors import InvalidInputError, NotFoundError, write_failure
+from memlib.base.ids import new_id
+
+
+@contextmanager
+def writing(path: str) -> Iterator[None]:
+    """Turn a refused write to `path` into a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise write_failure(error, path) from error
+
+
+def make_private_folder(path: str) -> None:
+    """Create `path` and its missing parents with mode 0700. Folders that exist are left as they are."""
+    if not os.path.isdir(path):
+        make_private_folder(os.path.dirname(path))
+        with writing(os.path.dirname(path)), suppress(FileExistsError):
+            os.mkdir(path, 0o700)
+
+
+def open_private(path: str, flags: int = os.O_RDWR) -> int:
+    """A descriptor for `path`, which is created with mode 0600 if it is missing."""
+    make_private_folder(os.path.dirname(path))
+    with writing(path):
+        return os.open(path, flags | os.O_CREAT | os.O_CLOEXEC, 0o600)
+
+
+def remove(*paths: str) -> None:
+    for path in paths:
+        with writing(path), suppress(FileNotFoundError):
+            os.unlink(path)
+
+
+def listing(folder: str) -> list[str]:
+    """The paths in `folder`, sorted; none if there is no such folder."""
+    try:
+        return sorted(os.path.join(folder, name) for name in os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+@contextmanager
+def replacing(path: str, mode: int = 0o600) -> Iterator[str]:
+    """Yield an empty scratch file that takes the place of `path` only if the block succeeds.
+
+    A symlink is written through, and an existing file keeps its mode.
+    """
+    target = os.path.realpath(path)
+    scratch = f"{target}.{new_id()}.partial"
+    os.close(open_private(scratch))
+    try:
+        with writing(path):
+            yield scratch
+            with open(scratch, "rb") as file:
+                os.fsync(file.fileno())
+            os.chmod(scratch, os.stat(target).st_mode & 0o777 if os.path.exists(target) else mode)
+            os.replace(scratch, target)
+    finally:
+        remove(scratch)
+
+
+def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
+    with replacing(path, mode) as scratch, open(scratch, "wb") as file:
+        file.write(content)
+
+
+@contextmanager
+def lock(path: str, *, wait: bool = True) -> Iterator[bool]:
+    """Hold an exclusive lock, which the system frees if the process dies. Yields whether it was had."""
+    descriptor = open_private(path)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            held = True
+        except BlockingIOError:
+            held = False
+        yield held
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def open_text(source: str | io.BufferedReader, name: str | None = None) -> Iterator[IO[str]]:
+    """Read a file or stream as UTF-8, or as UTF-16 if its BOM says so, with any line endings."""
+    name = name or str(source)
+    try:
+        stream = open(source, "rb") if isinstance(source, str) else source  # noqa: SIM115
+    except FileNotFoundError:
+        raise NotFoundError(f"there is no file {name}") from None
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {name}: {error.strerror}") from None
+    wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with io.TextIOWrapper(stream, encoding="utf-16" if wide else "utf-8-sig") as text:
+        try:
+            yield text
+        except UnicodeDecodeError:
+            raise InvalidInputError(f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
+
+
+def read_text(source: str | io.BufferedReader, limit: int, name: str | None = None) -> str:
+    """All of a text file, refused if it is over `limit` characters."""
+    with open_text(source, name) as file:
+        text = file.read(limit + 1)
+    if len(text) > limit:
+        raise InvalidInputError(
+            f"{name or source} is over the limit of {limit:,} characters", code="too_large"
+        )
+    return text

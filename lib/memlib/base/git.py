@@ -1,0 +1,127 @@
+"""What mem needs to know of a git checkout. The common questions are answered without starting git."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+
+from memlib.base.ids import new_id
+from memlib.base.record import Record
+
+MARKER_FILE = "mem-id"
+_TIMEOUT_SECONDS = 5
+_REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+
+
+def _first_line(*path: str) -> str:
+    try:
+        with open(os.path.join(*path), encoding="utf-8", errors="surrogateescape") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return ""
+
+
+class Checkout(Record):
+    root: str
+    git_dir: str
+    common_dir: str  # shared by all worktrees of one clone
+
+    @property
+    def name(self) -> str:
+        folder, name = os.path.split(self.common_dir)
+        return os.path.basename(folder) if name.startswith(".") else name.removesuffix(".git")
+
+    def git(self, *arguments: str, stdin: str = "") -> str | None:
+        """What the command prints, or None if it fails, hangs or git is missing."""
+        import subprocess
+
+        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING_VARIABLES}
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=self.root,
+                env=env | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_TIMEOUT_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError):
+            return None
+        return done.stdout.strip()
+
+    def branch(self) -> str | None:
+        head = _first_line(self.git_dir, "HEAD")
+        if head.endswith("/.invalid"):  # refs are in a reftable
+            return self.git("branch", "--show-current") or None
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    def commit(self) -> str | None:
+        head = _first_line(self.git_dir, "HEAD")
+        if head.startswith("ref: "):
+            head = _first_line(self.common_dir, head.removeprefix("ref: "))
+        return (
+            head if re.fullmatch("[0-9a-f]{40,64}", head) else self.git("rev-parse", "-q", "--verify", "HEAD")
+        )
+
+    def root_commit(self) -> str | None:
+        return self.git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
+
+    def commits_present(self, commits: list[str]) -> list[str]:
+        answer = self.git("cat-file", "--batch-check", stdin="\n".join(commits)) or ""
+        return [line.split()[0] for line in answer.splitlines() if " commit " in line]
+
+    def remote(self) -> str | None:
+        """The address of `origin`, or else of the first remote, in a form that ignores the protocol."""
+        config = os.path.join(self.common_dir, "config")
+        lines = (
+            self.git("config", "--file", config, "--get-regexp", r"^remote\..*\.url$") or ""
+        ).splitlines()
+        urls = dict(line.partition(" ")[::2] for line in lines)
+        url = urls.get("remote.origin.url") or next(iter(urls.values()), None)
+        return canonical_remote(url, self.root) if url else None
+
+    def marker(self) -> str | None:
+        """A random name kept in the git folder. It follows the clone through moves, and a new clone has none."""
+        return _first_line(self.common_dir, MARKER_FILE) or None
+
+    def mark(self) -> None:
+        """Give the clone a marker if it has none and can be written to."""
+        if not self.marker():
+            with suppress(OSError), open(os.path.join(self.common_dir, MARKER_FILE), "a") as file:
+                file.write(new_id() + "\n")  # if two writers race, the first line wins
+
+    def unmark(self) -> None:
+        with suppress(OSError):
+            os.unlink(os.path.join(self.common_dir, MARKER_FILE))
+
+
+def canonical_remote(url: str, base: str) -> str:
+    """`host/owner/name` for any spelling of a network remote, without credentials; else a real path."""
+    network = re.fullmatch(r"(?!file:)[\w+]+://(?:[^/]*@)?([^/]+?)(?::\d*)?/(.*)", url) or re.fullmatch(
+        r"(?!file:)(?:[^/@]*@)?([^/:]+):(.*)", url
+    )
+    if not network:
+        return os.path.realpath(os.path.join(base, url.removeprefix("file://"))).removesuffix("/.git")
+    host, path = network[1].lower().removeprefix("ssh."), network[2].strip("/").removesuffix(".git").lower()
+    if host == "dev.azure.com":  # its two protocols spell the path differently
+        path = path.removeprefix("v3/").replace("/_git/", "/")
+    return f"{host}/{path}"
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    """The checkout that holds `folder`, if any."""
+    root = os.path.realpath(folder)
+    while True:
+        git_dir = os.path.join(root, ".git")
+        if os.path.isfile(git_dir):
+            git_dir = os.path.join(root, _first_line(git_dir).removeprefix("gitdir: "))
+        if os.path.isfile(os.path.join(git_dir, "HEAD")):
+            common_dir = os.path.realpath(os.path.join(git_dir, _first_line(git_dir, "commondir")))
+            return Checkout(root=root, git_dir=git_dir, common_dir=common_dir)
+        if root == os.path.dirname(root):
+            return None
+        root = os.path.dirname(root)

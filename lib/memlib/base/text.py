@@ -1,0 +1,59 @@
+"""Keeping users' text as text: in the store, on a terminal and in an agent's context."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from memlib.base.errors import InvalidInputError
+
+# Control characters, and the bidirectional overrides that make a line read as another.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+FRAME_TAG = "mem-data"
+
+
+def storable(text: str) -> str:
+    """`text` with plain line endings, and without what SQLite cannot hold: NULs and lone surrogates."""
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\0", "\ufffd")
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelt out, so that it cannot drive a terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1].rstrip() + "…"
+
+
+def excerpt(text: str, limit: int, words: Iterable[str] = ()) -> str:
+    """One line of at most `limit` characters, starting near the first of `words` that the start lacks."""
+    if len(text) > limit:
+        lowered = text.lower()
+        places = [place for word in words if (place := lowered.find(word.lower())) >= 0]
+        if places and min(places) > limit * 3 // 4:
+            return "…" + one_line(text[min(places) - limit // 4 :], limit - 1)
+    return one_line(text, limit)
+
+
+def framed(label: str, content: str) -> str:
+    """Stored text for an agent, in a frame that the text cannot close."""
+    content = re.sub(rf"(?i)<(?=[\s/]{{0,20}}{FRAME_TAG})", "&lt;", printable(content))
+    return f'<{FRAME_TAG} note="{label}">\n{content}\n</{FRAME_TAG}>'
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def choice(value: str, choices: Sequence[str], what: str) -> str:
+    """The one of `choices` that `value` names, whatever its case."""
+    word = value.strip().lower()
+    if word not in choices:
+        raise InvalidInputError(
+            f"{one_line(value, 40)!r} is not a {what}", f"Use one of: {', '.join(choices)}."
+        )
+    return word

@@ -1,0 +1,17 @@
+"""Stored times: ISO 8601 in UTC, to the second, so that they sort as text."""
+
+from __future__ import annotations
+
+import time
+
+DAY = 86_400
+
+
+def iso(epoch: float) -> str:
+    year, month, day, hour, minute, second, *_ = time.gmtime(epoch)
+    return f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z"
+
+
+def now(offset: float = 0) -> str:
+    """The time `offset` seconds from now."""
+    return iso(time.time() + offset)

@@ -1,0 +1,1 @@
+"""The database: connection, migrations, backups, the job queue and the activity log."""

@@ -1,0 +1,105 @@
+"""The queue of slow work, and starting the worker that does it."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from memlib.base import files, times
+from memlib.base.programs import find_program, start_detached
+from memlib.base.record import Json, Record
+from memlib.store.database import Database
+from memlib.store.workspace import Workspace
+
+PRIORITIES = {"backup": 20, "embed": 30}  # the lowest runs first
+MAX_ATTEMPTS = 5
+FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
+
+
+class Job(Record):
+    id: int
+    kind: str
+    settings: Json
+    not_before: str
+    requests: int
+    attempts: int
+    error: str | None
+
+
+def _select(db: Database, clauses: str, *bindings: object) -> list[Job]:
+    rows = db.rows(f"SELECT {', '.join(Job._fields)} FROM jobs {clauses}", bindings)
+    jobs = [dict(zip(Job._fields, row, strict=True)) for row in rows]
+    return [Job(**job | {"settings": json.loads(job["settings"])}) for job in jobs]
+
+
+def enqueue(db: Database, kind: str, settings: Json) -> None:
+    """Ask for a job. The same request twice is one job, and one that failed keeps its wait."""
+    with db.write():
+        db.run(
+            "INSERT INTO jobs (kind, settings, priority, not_before) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET requests = requests + 1",
+            (kind, json.dumps(settings, sort_keys=True), PRIORITIES[kind], times.now()),
+        )
+
+
+def next_due(db: Database) -> Job | None:
+    due = _select(
+        db, "WHERE attempts < ? AND not_before <= ? ORDER BY priority, id LIMIT 1", MAX_ATTEMPTS, times.now()
+    )
+    return due[0] if due else None
+
+
+def all_jobs(db: Database) -> list[Job]:
+    return _select(db, "ORDER BY priority, id")
+
+
+def begin(db: Database, job: Job) -> None:
+    """Count the attempt beforehand, so that a job that crashes its worker cannot do so for ever."""
+    with db.write():
+        db.run(
+            "UPDATE jobs SET attempts = attempts + 1, error = iif(attempts + 1 >= ?, ?, error) WHERE id = ?",
+            (MAX_ATTEMPTS, job.error or "the worker died while running it", job.id),
+        )
+
+
+def succeed(db: Database, job: Job, *, finished: bool) -> None:
+    with db.write():
+        if finished:
+            db.run("DELETE FROM jobs WHERE id = ? AND requests = ?", (job.id, job.requests))
+        db.run("UPDATE jobs SET attempts = 0, error = NULL WHERE id = ?", (job.id,))
+
+
+def fail(db: Database, job: Job, error: str) -> None:
+    retry = times.now(FIRST_RETRY_SECONDS * 4**job.attempts)
+    with db.write():
+        db.run("UPDATE jobs SET error = ?, not_before = ? WHERE id = ?", (error, retry, job.id))
+
+
+def retry_failed(db: Database) -> None:
+    with db.write():
+        db.run("UPDATE jobs SET attempts = 0, not_before = ? WHERE attempts > 0", (times.now(),))
+
+
+def drop(db: Database, kind: str) -> None:
+    with db.write():
+        db.run("DELETE FROM jobs WHERE kind = ?", (kind,))
+
+
+def worker_lock_path(db: Database) -> str:
+    return db.path + ".worker.lock"
+
+
+def wake_worker(workspace: Workspace) -> None:
+    """Start the worker if a job is due and none is running."""
+    db = workspace.db
+    if not workspace.config.flag("jobs.background") or not next_due(db):
+        return
+    with files.lock(worker_lock_path(db), wait=False) as idle:
+        if not idle:
+            return
+    if program := find_program("mem"):
+        # The worker starts in another folder, where a relative path would name something else.
+        home = {"MEM_HOME": workspace.paths.data} if os.environ.get("MEM_HOME") else {}
+        start_detached([program, "--db", db.path, "worker"], os.environ | home)
+    else:
+        workspace.warn("cannot find the `mem` program to do background work. Run `mem embed`")

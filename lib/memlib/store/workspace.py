@@ -1,0 +1,63 @@
+"""Where one call runs: its folder, checkout, configuration and database."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from memlib.base import paths
+from memlib.base.config import Config
+from memlib.base.errors import NotFoundError
+from memlib.base.git import Checkout, find_checkout
+from memlib.store.database import Database
+
+PathLike = str | os.PathLike[str]
+
+
+class Workspace:
+    """Nothing is read until it is needed, and nothing is created until something is written."""
+
+    def __init__(
+        self,
+        cwd: PathLike | None = None,
+        db: PathLike | None = None,
+        *,
+        on_warning: Callable[[str], None] | None = None,
+    ) -> None:
+        try:
+            self.cwd = paths.absolute(cwd) if cwd else os.getcwd()
+        except FileNotFoundError:
+            raise NotFoundError(
+                "the working folder has been deleted", "Change to another, or pass --cwd."
+            ) from None
+        if not os.path.isdir(self.cwd):
+            raise NotFoundError(f"there is no folder {self.cwd}")
+        self.paths = paths.locate(os.environ, db)
+        self.db = Database(self.paths.db, self.warn)
+        self.warnings: list[str] = []
+        self._on_warning = on_warning
+        # Who is writing. A program that knows better than the environment says so.
+        self.author = "user"
+        self.host: str | None = None
+        self.session: str | None = None
+
+    @cached_property
+    def checkout(self) -> Checkout | None:
+        return find_checkout(self.cwd)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config(self.paths, self.checkout.root if self.checkout else None, os.environ, self.warn)
+
+    def reload_config(self) -> None:
+        self.__dict__.pop("config", None)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+            if self._on_warning:
+                self._on_warning(message)
+
+    def close(self) -> None:
+        self.db.close()
