@@ -1,0 +1,87 @@
+"""Which file a model's name stands for. Nothing here touches the network or loads a model."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from memlib.base.errors import ModelError
+from memlib.base.ids import text_key
+from memlib.base.paths import absolute
+from memlib.base.record import Record
+
+
+class Pinned(NamedTuple):
+    repository: str
+    file: str
+    revision: str
+    size: int
+    sha256: str
+
+
+BGE = Pinned(
+    "CompendiumLabs/bge-small-en-v1.5-gguf",
+    "bge-small-en-v1.5-q8_0.gguf",
+    "d32f8c040ea3b516330eeb75b72bcc2d3a780ab7",
+    36_806_944,
+    "ec38e8da142596baa913124ae50550de284b6916bf59577ef2f0cb9660c2f514",
+)
+FALLBACK = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT = "default"
+NONE = "none"
+_SAMPLE_BYTES = 1 << 16
+
+
+class ModelFile(Record):
+    name: str
+    path: str
+
+    def fingerprint(self) -> str:
+        """Tells models apart by content. It samples the file, as hashing all of it would slow each query."""
+        import hashlib
+
+        with open(self.path, "rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            digest = hashlib.blake2b(str(size).encode(), digest_size=8)
+            for offset in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
+                digest.update(os.pread(file.fileno(), _SAMPLE_BYTES, offset))
+        return digest.hexdigest()
+
+
+def is_hub_name(choice: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", choice)) and not choice.lower().endswith(".gguf")
+
+
+def normalise(choice: str) -> str:
+    """A choice in the form that means the same in every folder."""
+    if choice.lower() in (DEFAULT, NONE, ""):
+        return choice.lower() or DEFAULT
+    return choice if is_hub_name(choice) and not os.path.exists(choice) else absolute(choice)
+
+
+def place_of(choice: str, cache: str) -> ModelFile:
+    """Where the model is, or will be once it has been fetched or converted."""
+    if choice in (DEFAULT, BGE.repository):
+        return ModelFile(name=BGE.file.removesuffix(".gguf"), path=os.path.join(cache, BGE.file))
+    if is_hub_name(choice):
+        return ModelFile(name=choice, path=os.path.join(cache, choice.replace("/", "--") + ".gguf"))
+    name = os.path.basename(choice).removesuffix(".gguf")
+    if os.path.isdir(choice):
+        return ModelFile(name=name, path=os.path.join(cache, f"{name}-{abs(text_key(choice)):x}.gguf"))
+    return ModelFile(name=name, path=choice)
+
+
+def find_cached(choice: str, cache: str) -> ModelFile | None:
+    choices = (DEFAULT, FALLBACK) if choice == DEFAULT else (choice,)
+    return next((model for each in choices if os.path.isfile((model := place_of(each, cache)).path)), None)
+
+
+def missing(choice: str) -> ModelError:
+    if choice == DEFAULT or is_hub_name(choice):
+        return ModelError(
+            f"the model `{choice}` has not been downloaded", "Run `mem prefetch`.", code="model_missing"
+        )
+    return ModelError(
+        f"there is no model file {choice}", "Choose one with `mem model use`.", code="model_missing"
+    )

@@ -1,0 +1,37 @@
+"""How a table offers its texts for embedding, and how a writer asks for that to happen."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from memlib.base.record import Json
+from memlib.embed import catalog
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+
+
+class Feed(NamedTuple):
+    name: str
+    # Yields `sequence`, `scope`, `key` and `text`. A row whose text or scope changes gets a new sequence.
+    select: str
+
+    def collection(self, scope: str) -> str:
+        return f"{self.name} {scope}"
+
+
+def model_choice(workspace: Workspace) -> str:
+    return catalog.normalise(workspace.config.text("model"))
+
+
+def job_settings(workspace: Workspace) -> Json:
+    return {
+        "model": model_choice(workspace),
+        "models": workspace.paths.models,
+        "cache": workspace.paths.cache,
+    }
+
+
+def request_embedding(workspace: Workspace) -> None:
+    """Queue the job that gives a vector to every text that lacks one."""
+    if model_choice(workspace) != catalog.NONE:
+        jobs.enqueue(workspace.db, "embed", job_settings(workspace))

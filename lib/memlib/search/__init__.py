@@ -1,0 +1,1 @@
+"""Query parsing, ranking signals and their fusion, for any kind of text."""

@@ -1,0 +1,30 @@
+"""Adding up ranking signals."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+Signal = Mapping[int, float]  # by row; a row that it lacks counts as 0
+
+
+class Ranked(NamedTuple):
+    row: int
+    score: float
+    parts: dict[str, float]  # what each signal added
+
+
+def fuse(
+    rows: Iterable[int], signals: Mapping[str, Signal], weights: Mapping[str, float], limit: int
+) -> list[Ranked]:
+    """The best `limit` rows by the weighted sum of the signals. Of equals, the newest comes first."""
+    ranked = []
+    for row in rows:
+        parts = {name: weights[name] * signal[row] for name, signal in signals.items() if row in signal}
+        ranked.append(Ranked(row, sum(parts.values()), parts))
+    return heapq.nlargest(limit, ranked, key=lambda each: (each.score, each.row))
+
+
+def best(signal: Signal, limit: int) -> list[int]:
+    return heapq.nlargest(limit, signal, key=lambda row: (signal[row], row))

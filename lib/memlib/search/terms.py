@@ -1,0 +1,65 @@
+"""The words that SQLite's tokenizer cannot see by itself.
+
+SQLite splits at punctuation, folds case and accents, and stems. Beside each text, mem indexes the
+parts of camelCase names, the joined form of snake_case ones, names such as C++, and the character
+pairs of scripts that are written without spaces.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+WORD = re.compile(r"[^\W_]+")
+SYMBOLIC = r"\b[A-Za-z]{1,20}(?:\+\+|#)(?![A-Za-z_])"
+# Thai and Lao, Myanmar, Khmer, kana, Han and Hangul. Compiled on first use, as wide ranges are slow to.
+UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3]+)"
+_HUMP = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_NAME = re.compile(r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+", re.ASCII)
+_MAX_NAME_LENGTH = 60  # longer is encoded data, not a name
+
+
+def fold(word: str) -> str:
+    """Without case, accents or variant widths."""
+    if word.isascii():
+        return word.lower()
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+    return unicodedata.normalize("NFC", bare).casefold()
+
+
+def name_parts(name: str) -> list[str]:
+    """`getHTTPResponse` and `get_http_response` both give get, http, response."""
+    return [part.lower() for part in _HUMP.findall(name)] if name.isascii() else [fold(name)]
+
+
+def symbolic_term(name: str) -> str:
+    return name.lower().replace("+", "plus").replace("#", "sharp")
+
+
+def pairs(run: str) -> list[str]:
+    return [run[index : index + 2] for index in range(len(run) - 1)]
+
+
+def extra_terms(text: str) -> str:
+    terms: list[str] = []
+    for name in dict.fromkeys(_NAME.findall(text)):
+        if len(name) > _MAX_NAME_LENGTH:
+            continue
+        parts = name_parts(name)
+        if "_" in name:
+            terms.append("".join(parts))
+        if len(parts) > len(WORD.findall(name)):
+            terms += parts
+    if "++" in text or "#" in text:
+        terms += map(symbolic_term, re.findall(SYMBOLIC, text, re.ASCII))
+    if not text.isascii():
+        terms += _beyond_ascii(unicodedata.normalize("NFKC", text), text)
+    return " ".join(terms)
+
+
+def _beyond_ascii(normal: str, original: str) -> list[str]:
+    pieces = re.split(UNSPACED, normal)
+    # A run's last character stands alone too, so that a one-character query finds it as a prefix.
+    terms = [term for run in pieces[1::2] for term in [*pairs(run), run[-1]]]
+    indexed = set(WORD.findall(original.lower()))
+    return terms + [word for word in WORD.findall(fold(" ".join(pieces[::2]))) if word not in indexed]
