@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from mem_cli import render
+from mem_cli.app import App
+from mem_cli.parsing import command, complete_id, field_options, read_text_argument, words
+from memlib.base.text import printable
+from memlib.memories.model import Saved
+from memlib.memories.scopes import scope_labels
+
+
+@command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--scope", shell_complete=words("user", "repo", "space:"), help="user, repo or space:NAME.")
+@field_options
+@click.option(
+    "--supersedes",
+    multiple=True,
+    metavar="ID",
+    shell_complete=complete_id,
+    help="A memory that this replaces.",
+)
+@click.option("--pin", is_flag=True, help="Give it to every session.")
+def add(app: App, text: tuple[str, ...], **fields: Any) -> None:
+    """Save a memory.
+
+    It goes to the active space, or else to this repository. With - the text is read from standard input.
+    """
+    saved = app.mem.add(read_text_argument(app, " ".join(text)), **fields)
+    app.emit(saved, lambda: _reply(app, saved))
+
+
+def _reply(app: App, saved: Saved) -> Iterator[str]:
+    scope = printable(scope_labels(app.workspace)[saved.scope])
+    yield f"{'Already saved as' if saved.existing else 'Saved'} {render.styled(app, saved.id, fg='cyan')} in {scope}"
+    if saved.similar:
+        yield f"It is close to these. To replace one: mem link {saved.id} ID --kind supersedes"
+        heads = [(near.id, f"{near.similarity:.0%}") for near in saved.similar]
+        yield from render.entries(app, heads, [(near.text, ()) for near in saved.similar], 2)

@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from mem_cli.app import App
+from mem_cli.parsing import command, id_argument, words
+from memlib.base.text import printable
+from memlib.memories.model import LINK_KINDS, Purged
+from memlib.memories.scopes import scope_labels
+
+
+def _known(app: App, ids: tuple[str, ...]) -> list[str]:
+    """Check every id before any memory is changed."""
+    return [app.mem.show(each).id for each in ids]
+
+
+def _one_or_all(results: list[object]) -> object:
+    return results[0] if len(results) == 1 else results
+
+
+@command()
+@id_argument("ids", "ID…", nargs=-1, required=True)
+@click.option("--purge", is_flag=True, help="Erase it and its history for good.")
+def forget(app: App, ids: tuple[str, ...], purge: bool) -> None:
+    """Take memories out of recall; `mem restore` undoes it."""
+    known = _known(app, ids)
+    if purge:
+        purged = app.mem.purge(*known)
+        app.emit(_one_or_all([*purged]), lambda: _purge_report(purged))
+    else:
+        listed = " ".join(known)
+        app.emit(
+            _one_or_all([app.mem.forget(each) for each in known]),
+            f"Forgot {listed}. To undo: mem restore {listed}",
+        )
+
+
+def _purge_report(purged: list[Purged]) -> Iterator[str]:
+    yield f"Purged {' '.join(each.id for each in purged)}"
+    holders = sorted({path for each in purged for path in each.backups})
+    yield (
+        "These backups still hold the text; delete them to be rid of it:"
+        if holders
+        else "No backup holds the text."
+    )
+    yield from (f"  {printable(path)}" for path in holders)
+
+
+@command()
+@id_argument("ids", "ID…", nargs=-1, required=True)
+def restore(app: App, ids: tuple[str, ...]) -> None:
+    """Bring back forgotten or superseded memories."""
+    known = _known(app, ids)
+    app.emit(_one_or_all([app.mem.restore(each) for each in known]), f"Restored {' '.join(known)}")
+
+
+@command()
+@id_argument()
+@click.option(
+    "--to",
+    required=True,
+    metavar="SCOPE",
+    shell_complete=words("user", "repo", "space:"),
+    help="user, repo, space:NAME, repo:ID or a repository's folder.",
+)
+@click.option("--if-revision", metavar="REVISION", help="Refuse if another writer has changed it since.")
+def move(app: App, memory_id: str, to: str, if_revision: str | None) -> None:
+    """Move a memory to another scope or repository."""
+    memory = app.mem.move(memory_id, to, if_revision=if_revision)
+    app.emit(memory, f"Moved {memory.id} to {scope_labels(app.workspace)[memory.scope]}")
+
+
+@command()
+@id_argument()
+@id_argument("other", "OTHER")
+@click.option(
+    "--kind", default="related", shell_complete=words(*LINK_KINDS), help=f"One of: {', '.join(LINK_KINDS)}."
+)
+@click.option("--remove", is_flag=True, help="Remove the link.")
+def link(app: App, memory_id: str, other: str, kind: str, remove: bool) -> None:
+    """Link one memory to another.
+
+    It reads "ID supersedes OTHER", and that kind takes OTHER out of recall.
+    """
+    made = app.mem.link(memory_id, other, kind, remove=remove)
+    app.emit(made, f"{'Unlinked' if remove else 'Linked'}: {made.from_} {made.kind} {made.to}")
+
+
+@command()
+@id_argument()
+@click.argument("signal", type=click.Choice(["up", "down"], case_sensitive=False))
+def feedback(app: App, memory_id: str, signal: str) -> None:
+    """Say that a memory proved right or wrong."""
+    memory = app.mem.feedback(memory_id, signal)
+    app.emit(memory, f"{memory.id} now has confidence {memory.confidence:.2f}, from {memory.evidence}")

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from mem_cli import render
+from mem_cli.app import App
+from mem_cli.parsing import command
+from memlib.app.models import describe
+from memlib.base.errors import MemError
+from memlib.base.text import printable
+
+if TYPE_CHECKING:
+    from memlib.app.doctor import Finding
+
+_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+@command()
+def doctor(app: App) -> None:
+    """Check the installation; exit 1 on a fault."""
+    findings = app.mem.doctor()
+    faults = [
+        MemError(each.message, each.cure, code="unhealthy") for each in findings if each.status == "fault"
+    ]
+    app.emit(findings, lambda: _report(app, findings), error=faults[0] if faults else None)
+    if faults:
+        raise click.exceptions.Exit(1)
+
+
+def _report(app: App, findings: list[Finding]) -> Iterator[str]:
+    for each in findings:
+        status = render.styled(app, each.status.ljust(7), fg=_COLOURS[each.status])
+        yield f"{status}  {each.check:8}  {printable(each.message)}"
+        if each.cure:
+            yield f"{'':19}{printable(each.cure)}"
+
+
+@command()
+@click.option("--all-scopes", is_flag=True, help="Count every repository and space.")
+def stats(app: App, all_scopes: bool) -> None:
+    """Count what is stored."""
+    found = app.mem.stats(all_scopes=all_scopes)
+    app.searched_scopes = found.scopes
+    fields: dict[str, object] = {
+        "memories": _counts(found.by_state) or "none",
+        "kinds": _counts(found.by_kind),
+        "model": describe(found.model),
+        "to embed": found.model.pending or None,
+        "jobs": f"{found.jobs_waiting} waiting, {found.jobs_failed} failed",
+        "database": render.size(found.database_bytes),
+        "backups": f"{found.backups}, the last at {found.last_backup}" if found.backups else "none",
+    }
+    app.emit(found, lambda: render.details(app, fields))
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items())

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import click
+
+from mem_cli import render
+from mem_cli.app import App
+from mem_cli.parsing import command, group
+from memlib.app import models
+from memlib.base.text import count
+
+
+def _emit_status(app: App, status: models.ModelStatus) -> None:
+    waiting = f"{count(status.pending, 'text')}, found by words meanwhile" if status.pending else None
+    app.emit(
+        status,
+        lambda: render.details(
+            app, {"model": models.describe(status), "file": status.path, "to embed": waiting}
+        ),
+    )
+
+
+@group("show")
+def model() -> None:
+    """Show or choose the embedding model."""
+
+
+@model.command()
+@click.pass_obj
+def show(app: App) -> None:
+    """Show the model in use."""
+    _emit_status(app, models.model_status(app.workspace))
+
+
+@model.command()
+@click.argument("name", metavar="MODEL", type=click.Path(readable=False))
+@click.pass_obj
+def use(app: App, name: str) -> None:
+    """Switch to a GGUF file, a BERT model's hub name or folder, `default` or `none`.
+
+    All text is embedded again in the background.
+    """
+    _emit_status(app, models.use_model(app.workspace, name))
+
+
+@command()
+def prefetch(app: App) -> None:
+    """Download the model now, or mend a damaged copy."""
+    _emit_status(app, models.prefetch(app.workspace))
+
+
+@command()
+def embed(app: App) -> None:
+    """Finish all background work now, and retry what failed."""
+    worked = app.mem.embed()
+    app.emit(worked, f"Embedded {count(worked.embedded, 'text')}; {worked.pending:,} left")
+
+
+@command(hidden=True)
+def worker(app: App) -> None:
+    """Do the jobs that are due, at low priority. mem starts this by itself."""
+    from memlib.app.worker import work_in_background
+
+    work_in_background(app.workspace)

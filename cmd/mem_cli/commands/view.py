@@ -1,0 +1,160 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Unpack
+
+import click
+
+from mem_cli import render
+from mem_cli.app import App
+from mem_cli.parsing import command, filter_options, id_argument, note_scopes
+from memlib.base.text import one_line, printable
+from memlib.memories.filters import LISTABLE_STATES, FilterOptions
+from memlib.memories.links import links_of
+from memlib.memories.model import Graph, Link, Memory, Revision
+from memlib.memories.scopes import scope_labels
+
+LIST_LIMIT = 50
+_SEEN_FROM_TARGET = {
+    "related": "related to",
+    "supersedes": "superseded by",
+    "supports": "supported by",
+    "contradicts": "contradicted by",
+    "refines": "refined by",
+    "derived_from": "source of",
+}
+_SEEN_FROM_ORIGIN = {"related": "related to", "derived_from": "derived from"}
+_TRACKED_FIELDS = ("scope", "kind", "tags", "when", "about", "pinned", "branch", "expires")
+
+
+@command("list")
+@click.option("--all", "everything", is_flag=True, help="Lift the limit.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(min=0),
+    default=LIST_LIMIT,
+    show_default=True,
+    help="At most this many.",
+)
+@click.option(
+    "--state",
+    type=click.Choice(LISTABLE_STATES, case_sensitive=False),
+    default="active",
+    metavar="STATE",
+    help=f"One of: {', '.join(LISTABLE_STATES)}.",
+)
+@filter_options
+def list_command(
+    app: App, everything: bool, limit: int, state: str, **filters: Unpack[FilterOptions]
+) -> None:
+    """List memories: the pinned ones, then the newest."""
+    note_scopes(app, filters)
+    memories = app.mem.list(state=state, limit=None if everything else limit + 1, **filters)
+    shown = memories if everything else memories[:limit]
+    app.emit(shown, lambda: render.memory_list(app, shown))
+    if app.format == "text" and not memories:
+        app.note("No memories here. `mem add` saves one; --all-scopes looks everywhere.")
+    elif app.format == "text" and len(shown) < len(memories):
+        app.note("There are more; --all shows them.")
+
+
+@command()
+@id_argument("ids", "ID…", nargs=-1, required=True)
+def show(app: App, ids: tuple[str, ...]) -> None:
+    """Show memories in full."""
+    memories = [app.mem.show(each) for each in ids]
+    app.emit(
+        memories if len(ids) > 1 else memories[0],
+        lambda: "\n\n".join(_in_full(app, each) for each in memories),
+    )
+
+
+def _relation(link: Link, seen_from: str) -> tuple[str, str]:
+    """How the link reads from one end, and the other end's id."""
+    if link.from_ == seen_from:
+        return _SEEN_FROM_ORIGIN.get(link.kind, link.kind), link.to
+    return _SEEN_FROM_TARGET[link.kind], link.from_
+
+
+def _in_full(app: App, memory: Memory) -> str:
+    links = [" ".join(_relation(link, memory.id)) for link in links_of(app.workspace.db, [memory.id])]
+    fields: dict[str, object] = {
+        "id": f"{memory.id} (revision {memory.revision})",
+        "scope": scope_labels(app.workspace)[memory.scope],
+        "kind": memory.kind,
+        "state": memory.state + ", pinned" * memory.pinned,
+        "tags": ", ".join(memory.tags),
+        "when": "; ".join(memory.when),
+        "about": ", ".join(f"{anchor.target} ({anchor.status})" for anchor in memory.about),
+        "branch": memory.branch,
+        "expires": memory.expires,
+        "confidence": f"{memory.confidence:.2f} from {memory.evidence}" if memory.evidence else None,
+        "links": ", ".join(links),
+        "created": f"{memory.created} by {render.writer(memory.source)}",
+        "updated": memory.updated if memory.updated != memory.created else None,
+    }
+    return "\n".join([*render.details(app, fields), "", printable(memory.text)])
+
+
+@command()
+@id_argument()
+def history(app: App, memory_id: str) -> None:
+    """Show a memory's revisions, and what superseded what."""
+    revisions = app.mem.history(memory_id)
+    app.emit(revisions, lambda: _timeline(app, revisions))
+
+
+def _timeline(app: App, revisions: list[Revision]) -> Iterator[str]:
+    by_id = {each.revision: each for each in revisions}
+    chain = links_of(app.workspace.db, list({each.id for each in revisions}), "supersedes")
+    texts = []
+    for revision in revisions:
+        parent = by_id.get(revision.parent or "")
+        changed = [
+            name for name in _TRACKED_FIELDS if parent and getattr(parent, name) != getattr(revision, name)
+        ]
+        notes = [f"{name} = {getattr(revision, name)}" for name in changed]
+        if revision.action == "supersede":
+            notes += [f"by {link.from_}" for link in chain if link.to == revision.id]
+        if not parent or parent.text != revision.text:
+            notes.insert(0, revision.text)
+        texts.append(("; ".join(notes), ()))
+    heads = [(each.id, each.revision, each.time, each.action) for each in revisions]
+    return render.entries(app, heads, texts, render.HIT_LINES)
+
+
+@command()
+@id_argument()
+@click.option(
+    "--depth", type=click.IntRange(0, 100), default=2, show_default=True, help="How many links to follow."
+)
+def graph(app: App, memory_id: str, depth: int) -> None:
+    """Show the memories that are linked to one, as a tree."""
+    found = app.mem.graph(memory_id, depth)
+    app.emit(found, lambda: _tree(app, found))
+
+
+def _tree(app: App, found: Graph) -> Iterator[str]:
+    nodes = {node.id: node for node in found.nodes}
+    unused = dict.fromkeys(found.links)
+    expanded = {found.root}
+
+    def label(memory_id: str) -> str:
+        memory = nodes[memory_id]
+        text = printable(render.marks(memory) + one_line(memory.text, 80))
+        return f"{render.styled(app, memory_id, fg='cyan')}  {text}"
+
+    def branches(parent: str, indent: str) -> Iterator[str]:
+        own = [link for link in unused if parent in (link.from_, link.to)]
+        for link in own:
+            del unused[link]
+        for link in own:
+            relation, other = _relation(link, parent)
+            yield f"{indent}{'└─' if link is own[-1] else '├─'} {relation} {label(other)}"
+            if other not in expanded:
+                expanded.add(other)
+                yield from branches(other, indent + ("   " if link is own[-1] else "│  "))
+
+    yield label(found.root)
+    yield from branches(found.root, "")

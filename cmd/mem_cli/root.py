@@ -1,0 +1,122 @@
+"""The `mem` group, and the one boundary at which errors become messages and exit statuses."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+import memlib
+from mem_cli.app import App
+from mem_cli.parsing import Group
+from memlib.base.errors import MemError, explain
+
+# Under each heading of the help, the modules and the commands that they hold.
+AREAS = {
+    "Memories": {
+        "add": "add",
+        "edit": "edit",
+        "view": "list show history graph",
+        "change": "forget restore move link feedback",
+        "exchange": "import",
+    },
+    "Finding": {"find": "ask search"},
+    "Context": {"place": "context scope space"},
+    "Upkeep": {
+        "health": "doctor stats",
+        "models": "model prefetch embed worker",
+        "store": "backup migrate reindex",
+        "config": "config completion",
+    },
+}
+_MODULE_OF = {
+    name: module for area in AREAS.values() for module, names in area.items() for name in names.split()
+}
+
+
+class Root(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _MODULE_OF:
+            return None
+        members = vars(import_module(f"mem_cli.commands.{_MODULE_OF[name]}"))
+        command: click.Command = members.get(f"{name}_command") or members[name]
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULE_OF and not ctx.resilient_parsing:
+            import difflib
+
+            near = difflib.get_close_matches(args[0], _MODULE_OF, n=1)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean `{near[0]}`?" if near else ""))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in AREAS.items():
+            commands = {
+                name: self.get_command(ctx, name) for names in modules.values() for name in names.split()
+            }
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [
+                        (name.ljust(10), each.get_short_help_str(70))
+                        for name, each in commands.items()
+                        if each and not each.hidden
+                    ]
+                )
+
+
+@click.group(cls=Root, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(memlib.__version__, message="mem %(version)s")
+@click.pass_context
+def root(ctx: click.Context) -> None:
+    """Long-term memory for coding agents."""
+    if not ctx.invoked_subcommand:
+        click.echo(ctx.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    app = App(arguments)
+    try:
+        status = _invoke(app, arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 0
+    finally:
+        app.close()
+    return status
+
+
+def _invoke(app: App, arguments: list[str]) -> int:
+    if "_MEM_COMPLETE" in os.environ:
+        root.main(arguments, "mem", obj=app)
+    try:
+        with root.make_context("mem", arguments, obj=app) as ctx:
+            root.invoke(ctx)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.UsageError as error:
+        hint = f"See `{error.ctx.command_path if error.ctx else 'mem'} --help`."
+        if isinstance(error, click.NoSuchOption):
+            hint += " Text that starts with a dash goes after `--`."
+        app.report(MemError(error.format_message(), hint, code="usage"))
+        return 2
+    except (KeyboardInterrupt, click.Abort):
+        return 130
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if os.environ.get("MEM_DEBUG"):
+            raise
+        app.report(
+            MemError(error.format_message()) if isinstance(error, click.ClickException) else explain(error)
+        )
+        return 1
+    return 0

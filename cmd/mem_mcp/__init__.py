@@ -1,0 +1,1 @@
+"""The `mem-mcp` program."""

@@ -1,0 +1,32 @@
+"""Serve mem's tools over MCP on standard input and output."""
+
+from __future__ import annotations
+
+import click
+
+import memlib
+from mem_mcp import lifetime
+from memlib.base.errors import MemError
+from memlib.base.programs import prepare_process
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--tools", "groups", metavar="GROUP,…", default="", help="Offer only these groups of tools.")
+@click.option("--cwd", metavar="DIR", help="Act as if started in this folder.")
+@click.option("--db", metavar="FILE", help="Use this database.")
+@click.version_option(memlib.__version__, message="mem-mcp %(version)s")
+def main(groups: str, cwd: str | None, db: str | None) -> None:
+    """Serve mem's tools to an agent over MCP, on standard input and output."""
+    prepare_process()
+    lifetime.exit_with_parent()
+    from memlib.app.tools.registry import Toolbox
+
+    try:
+        toolbox = Toolbox([group for group in groups.split(",") if group.strip()], cwd, db)
+    except MemError as error:
+        raise click.UsageError(str(error)) from None
+    reader, writer = lifetime.claim_standard_streams()
+    from mem_mcp.sdk import serve
+
+    serve(toolbox, reader, writer)
+    lifetime.exit_now()

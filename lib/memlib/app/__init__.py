@@ -1,0 +1,1 @@
+"""What joins the other folders into the features that programs offer."""

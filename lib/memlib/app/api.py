@@ -1,0 +1,270 @@
+"""The object that `memlib.open` returns. Each method imports what it needs, so that opening stays cheap."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self, Unpack
+
+from memlib.base import coerce
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Json
+from memlib.memories import reading
+from memlib.memories.filters import FilterOptions, list_memories, read_filters
+from memlib.memories.model import Graph, Link, Memory, Purged, Revision, Saved, Scope
+from memlib.store.workspace import PathLike, Workspace
+
+if TYPE_CHECKING:
+    import io
+    from datetime import datetime
+
+    from memlib.app.doctor import Finding
+    from memlib.app.status import Context, Stats
+    from memlib.app.worker import Worked
+    from memlib.exchange.importing import Imported
+    from memlib.recall.hits import Hit
+
+Texts = str | Sequence[str]
+
+
+def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
+    """mem as seen from the folder `cwd`. Nothing is created until something is saved."""
+    return Mem(Workspace(cwd, db))
+
+
+class Mem:
+    """Every method raises `MemError` on failure. Use one object in each thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    @property
+    def warnings(self) -> builtins.list[str]:
+        """What the command line would have printed as warnings. Clear the list to start afresh."""
+        return self._workspace.warnings
+
+    def add(
+        self,
+        text: str,
+        *,
+        scope: str | None = None,
+        kind: str | None = None,
+        tags: Texts | None = None,
+        about: Texts | None = None,
+        when: Texts | None = None,
+        supersedes: Texts | None = None,
+        branch: str | None = None,
+        expires: str | datetime | None = None,
+        pin: bool = False,
+    ) -> Saved:
+        """Save a memory, or return the one that already has this text."""
+        from memlib.app.saving import after_adding
+        from memlib.memories import writing
+
+        fields = self._clean(
+            text=coerce.as_text(text, "text"),
+            kind=kind,
+            tags=tags,
+            about=about,
+            when=when,
+            branch=branch,
+            expires=expires,
+            pinned=pin,
+        )
+        memory_id, existing = writing.add(
+            self._workspace, fields, scope, coerce.as_texts(supersedes or [], "supersedes")
+        )
+        memory = self.show(memory_id)
+        return Saved(**memory.fields(), existing=existing, similar=after_adding(self._workspace, memory))
+
+    def show(self, id: str) -> Memory:
+        """The memory with this id, or with the only id that starts so, whatever its scope and state."""
+        return reading.get(self._workspace, id)
+
+    def list(
+        self, *, state: str = "active", limit: int | None = None, **filters: Unpack[FilterOptions]
+    ) -> builtins.list[Memory]:
+        """Pinned memories first, then the most recently changed. `state` may also be `expired` or `all`."""
+        return list_memories(self._workspace, read_filters(self._workspace, filters), state, limit)
+
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        if_revision: str | None = None,
+        kind: str | None = None,
+        tags: Texts | None = None,
+        about: Texts | None = None,
+        when: Texts | None = None,
+        branch: str | None = None,
+        expires: str | datetime | None = None,
+        pin: bool | None = None,
+    ) -> Memory:
+        """Replace the fields given. An empty value clears one. `ConflictError` if `if_revision` is not current."""
+        changes = self._clean(
+            text=text,
+            kind=kind,
+            tags=tags,
+            about=about,
+            when=when,
+            branch=branch,
+            expires=expires,
+            pinned=pin,
+        )
+        if not changes:
+            raise InvalidInputError(
+                "nothing to change", "Give new text, or a field such as the kind or tags."
+            )
+        return self._change(id, "edit", changes, if_revision)
+
+    def forget(self, id: str, *, if_revision: str | None = None) -> Memory:
+        """Take a memory out of recall. `restore` undoes it."""
+        return self._change(id, "forget", {"state": "forgotten"}, if_revision)
+
+    def restore(self, id: str) -> Memory:
+        """Make a forgotten or superseded memory active again."""
+        return self._change(id, "restore", {"state": "active"})
+
+    def purge(self, *ids: str) -> builtins.list[Purged]:
+        """Erase memories and their history for good, except from backups."""
+        from memlib.memories.purging import purge
+
+        return purge(self._workspace, ids)
+
+    def move(self, id: str, to: str, *, if_revision: str | None = None) -> Memory:
+        """Move a memory to a scope, or to the repository in a folder."""
+        from memlib.memories.scopes import scope_to_write
+
+        memory_id = self.show(id).id
+        if not to:
+            raise InvalidInputError("name the scope to move it to")
+        return self._change(memory_id, "move", {"scope": scope_to_write(self._workspace, to)}, if_revision)
+
+    def link(self, id: str, to: str, kind: str = "related", *, remove: bool = False) -> Link:
+        """Link two memories. A `supersedes` link takes `to` out of recall."""
+        from memlib.memories import writing
+
+        return writing.link(self._workspace, id, to, kind, remove=remove)
+
+    def feedback(self, id: str, signal: str) -> Memory:
+        """Record that a memory proved right (`up`) or wrong (`down`), which moves its confidence."""
+        from memlib.memories import writing
+
+        return self.show(writing.give_feedback(self._workspace, id, signal))
+
+    def history(self, id: str) -> builtins.list[Revision]:
+        """Its revisions, with those of the memories that it superseded or was superseded by, oldest first."""
+        from memlib.memories import links
+
+        return links.history(self._workspace.db, id)
+
+    def graph(self, id: str, depth: int = 2) -> Graph:
+        """The memories within `depth` links of this one."""
+        from memlib.memories import links
+
+        return links.graph(self._workspace, id, depth)
+
+    def ask(
+        self,
+        query: str,
+        *,
+        sources: Texts | None = None,
+        limit: int | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> builtins.list[Hit]:
+        """Find by meaning and by words, best first."""
+        if not query.strip():
+            raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
+        [hits] = self.ask_each([query], sources=sources, limit=limit, **filters)
+        return hits
+
+    def ask_each(
+        self,
+        queries: Iterable[str],
+        *,
+        sources: Texts | None = None,
+        limit: int | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> Iterator[builtins.list[Hit]]:
+        """The hits for each query in turn."""
+        from memlib.recall.finding import Finder
+
+        return Finder(self._workspace, read_filters(self._workspace, filters), sources, limit).ask(queries)
+
+    def search(
+        self,
+        query: str,
+        *,
+        regex: bool = False,
+        sources: Texts | None = None,
+        limit: int | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> builtins.list[Hit]:
+        """Find by words, substring or typo, or by a regular expression. Loads no model."""
+        from memlib.recall.finding import Finder
+
+        return Finder(self._workspace, read_filters(self._workspace, filters), sources, limit).search(
+            query, regex=regex
+        )
+
+    def import_jsonl(self, file: PathLike | io.BufferedReader, *, scope: str | None = None) -> Imported:
+        """Import a memory from each line. If any line is bad, nothing is imported."""
+        from memlib.app.saving import after_changing
+        from memlib.exchange.importing import import_memories
+
+        source = os.fspath(file) if isinstance(file, (str, os.PathLike)) else file
+        imported = import_memories(self._workspace, source, scope)
+        after_changing(self._workspace)
+        return imported
+
+    def embed(self) -> Worked:
+        """Finish all background work now."""
+        from memlib.app.worker import finish_jobs
+
+        return finish_jobs(self._workspace)
+
+    def context(self) -> Context:
+        """Which repository, space and database this folder leads to."""
+        from memlib.app.status import context
+
+        return context(self._workspace)
+
+    def scopes(self) -> builtins.list[Scope]:
+        from memlib.memories.scopes import list_scopes
+
+        return list_scopes(self._workspace)
+
+    def stats(self, *, all_scopes: bool = False) -> Stats:
+        from memlib.app.status import stats
+
+        return stats(self._workspace, read_filters(self._workspace, {"all_scopes": all_scopes}).scopes)
+
+    def doctor(self) -> builtins.list[Finding]:
+        """Check the installation."""
+        from memlib.app.doctor import examine
+
+        return examine(self._workspace)
+
+    def _clean(self, **given: object) -> Json:
+        from memlib.memories.content import Cleaner
+
+        return Cleaner(self._workspace).clean(**given)
+
+    def _change(self, id: str, action: str, changes: Json, if_revision: str | None = None) -> Memory:
+        from memlib.app.saving import after_changing
+        from memlib.memories import writing
+
+        memory = self.show(writing.change(self._workspace, id, action, changes, if_revision))
+        after_changing(self._workspace)
+        return memory

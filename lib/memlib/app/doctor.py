@@ -1,0 +1,110 @@
+"""Checking an installation. Each finding that is not `ok` names its cure."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+
+from memlib.app.models import describe, model_status
+from memlib.base.errors import ModelError, explain, read_only
+from memlib.base.record import Record
+from memlib.base.text import count
+from memlib.embed import catalog
+from memlib.store import backups, jobs, mounts
+from memlib.store.workspace import Workspace
+
+
+class Finding(Record):
+    check: str
+    status: str  # ok, warning or fault
+    message: str
+    cure: str = ""
+
+
+Verdict = tuple[str, str, str]  # status, message, cure
+
+
+def _config(workspace: Workspace) -> Iterator[Verdict]:
+    known = len(workspace.warnings)
+    changed = [entry for entry in workspace.config.entries() if entry.origin != "default"]
+    for warning in workspace.warnings[known:]:
+        yield "warning", warning, "Remove that line."
+    yield "ok", f"{count(len(changed), 'setting')} changed from the default", ""
+    if not shutil.which("git"):
+        yield "warning", "git is not on PATH, so clones cannot be recognised", "Install git."
+
+
+def _database(workspace: Workspace) -> Iterator[Verdict]:
+    db = workspace.db
+    if warning := mounts.shared_mount_warning(db.path, thorough=True):
+        yield "warning", warning, mounts.CURE
+    if not db.exists:
+        yield "ok", f"{db.path} will be created by the first write", ""
+        return
+    backups.verify(db)
+    if not db.writable:
+        raise read_only(db.path)
+    for index in db.stale_indexes():
+        yield "fault", f"the search index {index} does not match the stored texts", "Run `mem reindex`."
+    if os.stat(db.path).st_mode & 0o077:
+        yield "warning", f"other users can read {db.path}", "Run `chmod 600` on it."
+    made = backups.list_backups(db.path)
+    yield "ok", f"{db.path} is sound; " + (f"last backup {made[0].time}" if made else "no backup yet"), ""
+
+
+def _model(workspace: Workspace) -> Iterator[Verdict]:
+    status = model_status(workspace)
+    if status.state == "missing" or (status.fallback and status.choice != catalog.DEFAULT):
+        raise catalog.missing(status.choice)
+    if status.path and status.name:
+        from memlib.embed.fetch import is_intact
+        from memlib.embed.model import load_model
+
+        file = catalog.ModelFile(name=status.name, path=status.path)
+        if not is_intact(file):
+            raise ModelError(f"{file.path} is truncated or damaged", "Run `mem prefetch` to get it again.")
+        load_model(file).embed_queries(["check"])
+    if status.pending:
+        yield (
+            "warning",
+            f"{count(status.pending, 'text')} not embedded yet",
+            "Run `mem embed`, or wait for the worker.",
+        )
+    yield "ok", describe(status), ""
+
+
+def _jobs(workspace: Workspace) -> Iterator[Verdict]:
+    queue = jobs.all_jobs(workspace.db)
+    failed = [job for job in queue if job.error]
+    for job in failed:
+        yield (
+            "fault",
+            f"the {job.kind} job failed: {job.error}",
+            "Once that is mended, `mem embed` tries it again.",
+        )
+    if not failed:
+        yield "ok", f"none failed, {len(queue)} waiting", ""
+
+
+CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
+    "config": _config,
+    "database": _database,
+    "model": _model,
+    "jobs": _jobs,
+}
+
+
+def examine(workspace: Workspace) -> list[Finding]:
+    findings: list[Finding] = []
+    for name, check in CHECKS.items():
+        try:
+            for status, message, cure in check(workspace):
+                findings.append(Finding(check=name, status=status, message=message, cure=cure))
+        except Exception as raised:
+            error = explain(raised)
+            if all(
+                finding.message != error.message for finding in findings
+            ):  # one cause can stop several checks
+                findings.append(Finding(check=name, status="fault", message=error.message, cure=error.hint))
+    return findings

@@ -1,0 +1,120 @@
+"""Choosing, fetching and describing the embedding model."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+
+from memlib.base.errors import ModelError
+from memlib.base.record import Record
+from memlib.embed import catalog
+from memlib.embed.catalog import ModelFile
+from memlib.embed.embedder import count_pending, find_model
+from memlib.embed.feed import job_settings, model_choice, request_embedding
+from memlib.embed.vectors import VectorStore
+from memlib.recall.finding import SOURCES
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+
+FEEDS = [source.feed for source in SOURCES.values()]
+
+
+class ModelStatus(Record):
+    choice: str  # as configured
+    name: str | None  # of the model in use
+    path: str | None
+    state: str  # ready, missing or none
+    fallback: bool  # it stands in for the one that was chosen
+    pending: int  # texts without a vector
+
+
+def pending_texts(workspace: Workspace, model: ModelFile | None) -> int:
+    if not model or not workspace.db.exists:
+        return 0
+    with closing(VectorStore.of(workspace, model.fingerprint())) as vectors:
+        return sum(count_pending(workspace.db, vectors, feed) for feed in FEEDS)
+
+
+def settle_embedding(workspace: Workspace, model: ModelFile) -> None:
+    """Take the embedding job off the queue if nothing is left for it, which spares starting the worker."""
+    for job in jobs.all_jobs(workspace.db):
+        if (
+            job.kind == "embed"
+            and job.settings == job_settings(workspace)
+            and not pending_texts(workspace, model)
+        ):
+            jobs.succeed(workspace.db, job, finished=True)
+
+
+def model_status(workspace: Workspace) -> ModelStatus:
+    """Loads nothing and downloads nothing."""
+    choice = model_choice(workspace)
+    try:
+        model = find_model(workspace, download=False)
+    except ModelError:
+        model = None
+    return ModelStatus(
+        choice=choice,
+        name=model.name if model else None,
+        path=model.path if model else None,
+        state="ready" if model else "none" if choice == catalog.NONE else "missing",
+        fallback=bool(model) and model != catalog.place_of(choice, workspace.paths.models),
+        pending=pending_texts(workspace, model),
+    )
+
+
+def describe(status: ModelStatus) -> str:
+    if status.state != "ready":
+        return (
+            "none: searching by words"
+            if status.state == "none"
+            else f"{status.choice} (not here: run `mem prefetch`)"
+        )
+    wanted = catalog.place_of(status.choice, "").name
+    return f"{status.name} (standing in for {wanted})" if status.fallback else str(status.name)
+
+
+def _make_ready(workspace: Workspace, choice: str, *, accept_fallback: bool) -> None:
+    from memlib.embed.calibration import calibrate
+    from memlib.embed.fetch import fetch, is_intact
+    from memlib.embed.model import load_model
+
+    if choice == catalog.NONE:
+        return
+    model = catalog.find_cached(choice, workspace.paths.models) if accept_fallback else None
+    if not model or not is_intact(model):
+        model = fetch(choice, workspace.paths.models, workspace.warn)
+    calibrate(load_model(model), workspace.paths)
+
+
+def _embed_again(workspace: Workspace) -> None:
+    if workspace.db.exists and workspace.db.writable:
+        with workspace.db.write():
+            jobs.drop(workspace.db, "embed")
+            request_embedding(workspace)
+        jobs.wake_worker(workspace)
+
+
+def prefetch(workspace: Workspace) -> ModelStatus:
+    """Get the configured model, or mend a damaged copy. With an intact one cached, this stays offline."""
+    _make_ready(workspace, model_choice(workspace), accept_fallback=True)
+    if (status := model_status(workspace)).pending:
+        _embed_again(workspace)
+    return status
+
+
+def use_model(workspace: Workspace, name: str) -> ModelStatus:
+    """Make `name` the user's model, but only once it has been shown to work."""
+    from memlib.base.config_edit import set_user_value
+
+    beside = os.path.join(workspace.cwd, name)
+    choice = catalog.normalise(
+        beside if os.path.exists(beside) and name not in (catalog.DEFAULT, catalog.NONE) else name
+    )
+    _make_ready(workspace, choice, accept_fallback=False)
+    set_user_value(workspace.paths, "model", choice)
+    workspace.reload_config()
+    if model_choice(workspace) != choice:
+        workspace.warn("MEM_MODEL is set, and overrides this choice")
+    _embed_again(workspace)
+    return model_status(workspace)

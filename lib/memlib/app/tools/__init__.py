@@ -1,0 +1,1 @@
+"""The tools that mem offers to agents, independent of any MCP library."""

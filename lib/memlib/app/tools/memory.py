@@ -1,0 +1,133 @@
+"""The `memory` group of tools."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from memlib.app.api import Mem
+from memlib.app.brief import brief
+from memlib.app.tools.tool import Argument, Tool
+from memlib.base.text import one_line
+from memlib.memories.model import KINDS, Memory
+from memlib.recall import wording
+from memlib.recall.finding import SOURCES
+from memlib.store.workspace import Workspace
+
+HIT_CHARACTERS = 400
+MAX_HITS = 50
+RESULT_CHARACTERS = 30_000  # hosts cut or drop results from about 40 KB
+
+
+def _split(ids: list[str]) -> list[str]:
+    return [each for group in ids for each in group.replace(",", " ").split()]
+
+
+def _recall(workspace: Workspace, query: str, **options: Any) -> str:
+    limit = min(options.pop("limit", None) or workspace.config.number("search.limit"), MAX_HITS)
+    hits = Mem(workspace).ask(query, sources=options.pop("in", None), limit=limit, **options)
+    if not hits:
+        return "Nothing found. Try other words, or all_scopes."
+    return wording.as_data(
+        wording.memory_line(hit, HIT_CHARACTERS, words=hit.matched) for hit in hits if isinstance(hit, Memory)
+    )
+
+
+def _show(workspace: Workspace, ids: list[str], offset: int = 0) -> str:
+    memories = [Mem(workspace).show(each) for each in _split(ids)[:MAX_HITS]]
+    room = RESULT_CHARACTERS // max(len(memories), 1)
+    return wording.as_data(wording.memory_in_full(memory, offset, room) + "\n" for memory in memories)
+
+
+def _remember(workspace: Workspace, text: str, **options: Any) -> str:
+    saved = Mem(workspace).add(text, **{name: value for name, value in options.items() if value != ""})
+    verb = "Already saved as" if saved.existing else "Saved"
+    reply = f"{verb} [{saved.id}] in {saved.scope} (revision {saved.revision})."
+    if not saved.similar:
+        return reply
+    similar = wording.as_data(
+        f"- [{near.id}] {one_line(near.text, HIT_CHARACTERS)}" for near in saved.similar
+    )
+    advice = (
+        "If it replaces one of these, call remember again with the same text and `supersedes` set to that id."
+    )
+    return f"{reply} {advice}\n{similar}"
+
+
+def _revise(workspace: Workspace, id: str, **changes: Any) -> str:
+    memory = Mem(workspace).edit(id, **changes)
+    return f"Revised [{memory.id}]; it is now at revision {memory.revision}."
+
+
+def _forget(workspace: Workspace, id: str) -> str:
+    forgotten = Mem(workspace).forget(id).id
+    return f"Forgot {forgotten}. The user can undo this with `mem restore {forgotten}`."
+
+
+_FIELDS = {
+    "kind": Argument(str, choices=KINDS),
+    "tags": Argument(list),
+    "about": Argument(list, "Files, folders, globs or symbols (path::name) that it describes"),
+    "when": Argument(list, "Situations in which it applies"),
+    "branch": Argument(str, "Only if it holds on one branch alone"),
+    "expires": Argument(str, "A date, or a span such as 30d"),
+    "pin": Argument(bool, "Give it to every session; use sparingly"),
+}
+
+TOOLS = [
+    Tool(
+        "recall",
+        "Search long-term memory by meaning and words. Use it before you change unfamiliar code, and when "
+        "asked about past decisions, conventions or preferences. Gives short hits with ids.",
+        {
+            "query": Argument(str, "A question or keywords", required=True),
+            "in": Argument(list, "Default: all", choices=list(SOURCES)),
+            "limit": Argument(int),
+            "scope": Argument(list, "user, repo or space:NAME. Default: all that apply here"),
+            "all_scopes": Argument(bool, "Include other repositories"),
+            "kind": Argument(list),
+            "tags": Argument(list),
+            "since": Argument(str, "A date, or a span such as 7d"),
+            "until": Argument(str),
+        },
+        _recall,
+        read_only=True,
+    ),
+    Tool(
+        "show",
+        "The full text and details of hits, by id.",
+        {"ids": Argument(list, required=True), "offset": Argument(int, "Where to go on in a long text")},
+        _show,
+        read_only=True,
+    ),
+    Tool(
+        "remember",
+        "Save one thing worth knowing in a later session: a decision and its reason, a convention, a pitfall, "
+        "a preference. Write it to stand alone. Skip what the code shows at a glance.",
+        {
+            "text": Argument(str, required=True),
+            "scope": Argument(str, "Default: this repository. `user` for what holds in every project"),
+            "supersedes": Argument(list, "Ids of memories that this replaces"),
+            **_FIELDS,
+        },
+        _remember,
+    ),
+    Tool(
+        "revise",
+        "Correct a memory's text or fields. The earlier version stays in its history.",
+        {
+            "id": Argument(str, required=True),
+            "text": Argument(str),
+            "if_revision": Argument(str, "Refuse if another writer has changed it since this revision"),
+            **_FIELDS,
+        },
+        _revise,
+    ),
+    Tool(
+        "forget",
+        "Take a memory that is wrong or obsolete out of recall. The user can restore it.",
+        {"id": Argument(str, required=True)},
+        _forget,
+        destructive=True,
+    ),
+    Tool("brief", "Where you are, and mem's health.", {}, brief, read_only=True),
+]

@@ -1,0 +1,97 @@
+"""Doing queued jobs, one short slice at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+
+from memlib.app.models import FEEDS, pending_texts
+from memlib.base import files
+from memlib.base.errors import MemError, explain
+from memlib.base.progress import progress_bar
+from memlib.base.record import Json, Record
+from memlib.embed.embedder import Embedder, find_model
+from memlib.embed.feed import request_embedding
+from memlib.store import backups, jobs
+from memlib.store.workspace import Workspace
+
+NICENESS = 10
+
+
+class Worked(Record):
+    embedded: int
+    pending: int  # texts still without a vector
+
+
+def _embed(workspace: Workspace, settings: Json) -> bool:
+    asker = Workspace("/", workspace.db.path, on_warning=workspace.warn)
+    asker.db = workspace.db
+    asker.paths = asker.paths.replace(models=settings["models"], cache=settings["cache"])
+    asker.config.override("model", settings["model"], "job")
+    model = find_model(asker, download=True)
+    if not model or not pending_texts(asker, model):
+        return True
+    with closing(Embedder(asker, model)) as embedder:
+        _ = embedder.calibration  # made here, so that no hook has to wait for it
+        return not any(embedder.embed_slice(feed) for feed in FEEDS)
+
+
+def _back_up(workspace: Workspace, settings: Json) -> bool:
+    if backups.daily_backup_due(workspace.db.path):
+        backups.make_backup(workspace.db, "daily", settings["keep"])
+    return True
+
+
+# A handler does one slice, and says whether the job is finished.
+HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {"embed": _embed, "backup": _back_up}
+
+
+def run_slice(workspace: Workspace) -> bool:
+    """Do a slice of the most urgent job. False if none is due."""
+    db = workspace.db
+    with files.lock(db.path + ".job.lock"):  # `mem embed` takes turns with the worker
+        if not (job := jobs.next_due(db)):
+            return False
+        jobs.begin(db, job)
+        try:
+            finished = HANDLERS[job.kind](workspace, job.settings)
+        except Exception as error:
+            jobs.fail(db, job, str(explain(error)))
+        else:
+            jobs.succeed(db, job, finished=finished)
+    return True
+
+
+def work_in_background(workspace: Workspace) -> None:
+    """The detached worker's whole life."""
+    db = workspace.db
+    os.nice(NICENESS)
+    # A job queued just as the lock is released starts no worker, so look once more afterwards.
+    while os.path.exists(db.path) and jobs.next_due(db):
+        with files.lock(jobs.worker_lock_path(db), wait=False) as only_worker:
+            if not only_worker:
+                return
+            while os.path.exists(db.path) and run_slice(workspace):
+                pass
+
+
+def finish_jobs(workspace: Workspace) -> Worked:
+    """Do all that is due now, and try failed jobs again."""
+    db = workspace.db
+    if not db.exists:
+        return Worked(embedded=0, pending=0)
+    model = find_model(workspace, download=True)
+    with db.write():
+        jobs.drop(db, "embed")  # they may name a model that is no longer in use
+        request_embedding(workspace)
+        jobs.retry_failed(db)
+    total = left = pending_texts(workspace, model)
+    with progress_bar("Embedding", total, "texts") as advance:
+        while run_slice(workspace):
+            before, left = left, pending_texts(workspace, model)
+            advance(before - left)
+    if failed := [job for job in jobs.all_jobs(db) if job.error]:
+        raise MemError(f"the {failed[0].kind} job failed: {failed[0].error}", code="job_failed")
+    left = pending_texts(workspace, model)
+    return Worked(embedded=max(total - left, 0), pending=left)

@@ -1,0 +1,1 @@
+"""Records that enter or leave the store."""

@@ -1,0 +1,1 @@
+"""Memories, with their scopes, revisions, links, confidence and anchors."""

@@ -1,0 +1,105 @@
+"""Checking and cleaning what a writer gives, before any of it reaches the disk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from memlib.base import coerce, times
+from memlib.base.dates import parse_time
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Json
+from memlib.base.redaction import MARKER, redact
+from memlib.base.text import choice, storable
+from memlib.memories.anchors import make_anchor
+from memlib.memories.model import KINDS, STATES
+from memlib.store.workspace import Workspace
+
+MAX_TEXT_BYTES = 1_000_000
+MAX_ITEMS = 100  # tags, triggers or anchors
+MAX_ITEM_CHARACTERS = 1_000
+NEVER = ("", "never", "none")
+
+DEFAULTS: Json = {
+    "state": "active",
+    "kind": "fact",
+    "tags": [],
+    "when": [],
+    "anchors": [],
+    "pinned": False,
+    "branch": None,
+    "expires": None,
+}
+
+
+def clean_kind(kind: object) -> str:
+    word = coerce.as_text(kind, "kind").strip().lower()
+    return choice({"behaviour": "behavior", "gotcha": "lesson"}.get(word, word), KINDS, "kind")
+
+
+def split_tags(tags: object) -> list[str]:
+    parts = (
+        part.strip().lstrip("#").lower() for tag in coerce.as_texts(tags, "tags") for part in tag.split(",")
+    )
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+class Cleaner:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def clean(self, **given: Any) -> Json:
+        """The stored form of each field that is not None."""
+        readers: dict[str, Callable[[Any], Any]] = {
+            "text": self._text,
+            "kind": clean_kind,
+            "state": lambda state: choice(coerce.as_text(state, "state"), STATES, "state"),
+            "tags": lambda tags: split_tags(self._items(tags, "tags")),
+            "when": lambda when: self._items(when, "when"),
+            "about": lambda about: [
+                make_anchor(self._workspace, each) for each in self._items(about, "about")
+            ],
+            "pinned": lambda pinned: coerce.as_flag(pinned, "pin"),
+            "branch": lambda branch: next(
+                iter(self._items(coerce.as_text(branch, "branch"), "branch")), None
+            ),
+            "expires": self._expiry,
+        }
+        cleaned = {name: readers[name](value) for name, value in given.items() if value is not None}
+        return {"anchors" if name == "about" else name: value for name, value in cleaned.items()}
+
+    def _redacted(self, text: str) -> str:
+        text, found = redact(storable(text).strip())
+        for label in found:
+            self._workspace.warn(f"a {label} was replaced by {MARKER} before saving")
+        return text
+
+    def _text(self, value: object) -> str:
+        text = coerce.as_text(value, "text")
+        if len(text) > MAX_TEXT_BYTES or len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+            raise InvalidInputError(
+                "the text is over the limit of 1 MB", "Split it, or save a summary.", code="too_large"
+            )
+        if not (text := self._redacted(text)):
+            raise InvalidInputError("the text is empty", "Say what to remember.")
+        return text
+
+    def _items(self, value: object, name: str) -> list[str]:
+        items = coerce.as_texts(value, name)
+        if len(items) > MAX_ITEMS or any(len(item) > MAX_ITEM_CHARACTERS for item in items):
+            raise InvalidInputError(
+                f"`{name}` takes at most {MAX_ITEMS} items of {MAX_ITEM_CHARACTERS:,} characters",
+                code="too_large",
+            )
+        return list(dict.fromkeys(map(self._redacted, items)))
+
+    def _expiry(self, value: object) -> str | None:
+        if not isinstance(value, datetime):
+            value = coerce.as_text(value, "expires")
+            if value.strip().lower() in NEVER:
+                return None
+        expires = parse_time(value, ahead=True, end_of_day=True)
+        if expires <= times.now():
+            self._workspace.warn("the expiry is in the past, so the memory will not be recalled")
+        return expires

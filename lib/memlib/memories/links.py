@@ -1,0 +1,55 @@
+"""Links between memories, and walking them."""
+
+from __future__ import annotations
+
+from memlib.base import times
+from memlib.base.errors import InvalidInputError
+from memlib.memories import reading
+from memlib.memories.model import Graph, Link, Revision
+from memlib.store.connection import as_list
+from memlib.store.database import Database
+from memlib.store.workspace import Workspace
+
+
+def set_link(db: Database, link: Link, *, removed: bool = False) -> None:
+    if link.from_ == link.to:
+        raise InvalidInputError("a memory cannot be linked to itself")
+    db.run(
+        "REPLACE INTO links VALUES (?, ?, ?, ?, ?)", (link.from_, link.to, link.kind, times.now(), removed)
+    )
+
+
+def links_of(db: Database, memory_ids: list[str], kind: str | None = None) -> list[Link]:
+    """The links that start or end at any of these memories."""
+    rows = db.rows(
+        "SELECT origin, target, kind FROM links WHERE NOT removed AND kind = coalesce(?2, kind)"
+        " AND (origin IN (SELECT value FROM json_each(?1)) OR target IN (SELECT value FROM json_each(?1)))"
+        " ORDER BY updated, origin, target",
+        (as_list(memory_ids), kind),
+    )
+    return [Link(from_=origin, to=target, kind=kind) for origin, target, kind in rows]
+
+
+def _walk(db: Database, start: str, depth: int | None, kind: str | None) -> tuple[list[str], list[Link]]:
+    reached, frontier = {start: 0}, [start]
+    links: dict[Link, None] = {}
+    while frontier and (depth is None or reached[frontier[0]] < depth):
+        step, distance = links_of(db, frontier, kind), reached[frontier[0]] + 1
+        links |= dict.fromkeys(step)
+        frontier = list(
+            dict.fromkeys(end for link in step for end in (link.from_, link.to) if end not in reached)
+        )
+        reached |= dict.fromkeys(frontier, distance)
+    return list(reached), list(links)
+
+
+def graph(workspace: Workspace, name: str, depth: int) -> Graph:
+    root = reading.resolve_id(workspace.db, name)
+    ids, links = _walk(workspace.db, root, depth, None)
+    return Graph(root=root, nodes=[reading.get(workspace, memory_id) for memory_id in ids], links=links)
+
+
+def history(db: Database, name: str) -> list[Revision]:
+    """The revisions of a memory and of all that it superseded or was superseded by, oldest first."""
+    chain, _ = _walk(db, reading.resolve_id(db, name), None, "supersedes")
+    return reading.revisions(db, chain)

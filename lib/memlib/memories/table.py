@@ -1,0 +1,131 @@
+"""The rows of memories and revisions. Every change goes through here, and leaves a revision."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from memlib.base import times
+from memlib.base.ids import new_id, text_key
+from memlib.base.record import Json
+from memlib.embed.feed import Feed
+from memlib.memories.model import Source
+from memlib.search.terms import extra_terms
+from memlib.store.database import Database
+from memlib.store.workspace import Workspace
+
+FEED = Feed("memories", "SELECT sequence, scope, text_key AS key, text FROM memories WHERE +state = 'active'")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def current_source(workspace: Workspace) -> str:
+    """Who is writing and where, as it is stored. It may start git, so call it outside a transaction."""
+    checkout = workspace.checkout
+    source = Source(
+        author=workspace.author,
+        host=workspace.host,
+        agent=workspace.config.text("agent") or None,
+        session=workspace.session,
+        branch=checkout.branch() if checkout else None,
+        commit=checkout.commit() if checkout else None,
+    )
+    return json.dumps(
+        {name: value for name, value in source.fields().items() if value}, separators=(",", ":")
+    )
+
+
+def _terms(content: Json) -> str:
+    labels = " ".join(
+        [*content["tags"], *content["when"], *(anchor["target"] for anchor in content["anchors"])]
+    )
+    return f"{labels} {extra_terms(content['text'] + ' ' + labels)}".strip()
+
+
+def _columns(db: Database, content: Json, time: str) -> Json:
+    return {
+        **{name: content[name] for name in ("scope", "state", "kind", "text", "pinned", "branch", "expires")},
+        "revision": new_id(),
+        "updated": time,
+        "sequence": db.take_sequence(),
+        "text_key": text_key(content["text"]),
+        "tags": _json(content["tags"]),
+        "triggers": _json(content["when"]),
+        "anchors": _json(content["anchors"]),
+        "terms": _terms(content),
+    }
+
+
+def _record(
+    db: Database, memory_id: str, parent: str | None, action: str, row: Json, content: Json, source: str
+) -> None:
+    db.run(
+        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (row["revision"], memory_id, parent, action, row["updated"], source, _json(content)),
+    )
+
+
+def insert(
+    db: Database, content: Json, source: str, *, action: str = "add", created: str | None = None
+) -> str:
+    row = _columns(db, content, created or times.now())
+    row |= {"id": new_id(), "created": row["updated"], "source": source}
+    db.run(
+        f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
+    )
+    _record(db, row["id"], None, action, row, content, source)
+    return str(row["id"])
+
+
+def head(db: Database, memory_id: str) -> tuple[str, Json]:
+    """A memory's current revision, and its content."""
+    [(revision, content)] = db.rows(
+        "SELECT r.id, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE m.id = ?",
+        (memory_id,),
+    )
+    return revision, json.loads(content)
+
+
+def revise(db: Database, memory_id: str, action: str, changes: Json, source: str) -> None:
+    """Apply `changes` as a new revision, unless they change nothing."""
+    parent, before = head(db, memory_id)
+    if (content := before | changes) != before:
+        row = _columns(db, content, times.now())
+        db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
+        _record(db, memory_id, parent, action, row, content, source)
+
+
+def find_same(db: Database, content: Json) -> str | None:
+    """A memory in force that already says this, in the same scope, and on this branch or all of them."""
+    memory_id: str | None = db.value(
+        "SELECT id FROM memories INDEXED BY memories_by_text WHERE text_key = ? AND scope = ? AND state = ?"
+        " AND (branch IS NULL OR branch = ?) AND (expires IS NULL OR expires > ? OR expires = ?)",
+        (
+            text_key(content["text"]),
+            content["scope"],
+            content["state"],
+            content["branch"],
+            times.now(),
+            content["expires"],
+        ),
+    )
+    return memory_id
+
+
+def ids_in_scope(db: Database, scope: str) -> list[str]:
+    return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
+
+
+def rebuild_index(db: Database) -> int:
+    """Derive every memory's search terms again, and rebuild the full-text index. Returns how many there are."""
+    with db.write():
+        db.run("INSERT INTO memories_fts (memories_fts) VALUES ('rebuild')")
+        ids: Iterable[str] = db.column("SELECT id FROM memories")
+        for memory_id in ids:
+            db.run(
+                "UPDATE memories SET terms = ?1 WHERE id = ?2 AND terms != ?1",
+                (_terms(head(db, memory_id)[1]), memory_id),
+            )
+        return int(db.value("SELECT count(*) FROM memories"))

@@ -1,0 +1,75 @@
+"""`ask` and `search`, across every source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from memlib.base import coerce
+from memlib.base.errors import InvalidInputError
+from memlib.base.text import choice
+from memlib.embed.feed import Feed
+from memlib.memories import table
+from memlib.memories.filters import Filters
+from memlib.recall.hits import Hit, Request
+from memlib.recall.memory_search import search_memories
+from memlib.search.query import parse_query
+from memlib.store.workspace import Workspace
+
+SOURCE_NAMES = ("memories", "sessions", "code", "facts")
+
+
+class Source(NamedTuple):
+    feed: Feed
+    search: Callable[[Workspace, Filters, Request], list[Hit]]
+
+
+SOURCES = {"memories": Source(table.FEED, search_memories)}
+
+
+class Finder:
+    def __init__(
+        self, workspace: Workspace, filters: Filters, sources: str | Sequence[str] | None, limit: int | None
+    ) -> None:
+        self._workspace = workspace
+        self._filters = filters
+        self._limit = (
+            workspace.config.number("search.limit") if limit is None else coerce.as_count(limit, "limit")
+        )
+        given = [name for each in coerce.as_texts(sources or [], "in") for name in each.split(",")]
+        names = dict.fromkeys(choice(name, SOURCE_NAMES, "source") for name in given)
+        for name in names.keys() - SOURCES.keys():
+            workspace.warn(f"this release of mem keeps no {name} to search")
+        self._sources = [SOURCES[name] for name in names or SOURCES if name in SOURCES]
+
+    def search(self, text: str, *, regex: bool) -> list[Hit]:
+        if not text:
+            raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
+        return self._run(
+            Request(parse_query(text), self._limit, by_words_only=True, regex=text if regex else None)
+        )
+
+    def ask(self, texts: Iterable[str]) -> Iterator[list[Hit]]:
+        from memlib.embed.embedder import optional_embedder
+
+        with ExitStack() as stack:
+            embedder = None
+            if self._workspace.db.exists and self._sources:
+                embedder = stack.enter_context(optional_embedder(self._workspace))
+            for source in self._sources if embedder else ():
+                assert embedder is not None
+                embedder.catch_up(source.feed)
+            for text in texts:
+                request = Request(parse_query(text), self._limit)
+                if embedder and request.query.terms:
+                    request = request._replace(
+                        embedder=embedder, vector=embedder.model.embed_queries([request.query.text])[0]
+                    )
+                yield self._run(request)
+
+    def _run(self, request: Request) -> list[Hit]:
+        hits = [
+            hit for source in self._sources for hit in source.search(self._workspace, self._filters, request)
+        ]
+        return sorted(hits, key=lambda hit: -hit.score)[: self._limit]

@@ -1,0 +1,53 @@
+"""Ranking memories.
+
+Each signal is on a scale of its own rather than standardised over the candidates. Memories are few and
+short, so that among them one stray shared word would otherwise outrank a true paraphrase.
+"""
+
+from __future__ import annotations
+
+from memlib.memories import reading
+from memlib.memories.filters import Filters, memory_corpus
+from memlib.recall.hits import Hit, MemoryHit, Request, hit_fields
+from memlib.search.corpus import Corpus
+from memlib.search.fusion import Ranked, Signal, best, fuse
+from memlib.search.lexical import match_lexically
+from memlib.store.workspace import Workspace
+
+WEIGHTS = {
+    "words": 1.0,  # the share of the query's words that the memory has, rare words counting for more
+    "meaning": 0.25,  # for each standard deviation by which it is closer than unrelated text
+    "exact": 0.5,  # it holds the query to the letter
+}
+CANDIDATES = 50
+MIN_SURPRISE = 1.0  # with no word in common, anything less is noise
+SURPRISE_OF_ALL_WORDS = 6.0  # stands in for meaning until a memory has its vector
+
+
+def search_memories(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
+    corpus = memory_corpus(workspace, filters)
+    depth = max(CANDIDATES, request.limit)
+    lexical = match_lexically(corpus, request.query, depth, strict=request.by_words_only, regex=request.regex)
+    signals: dict[str, Signal] = {"words": lexical.share, "exact": lexical.exact}
+    rows = {*best(lexical.share, depth), *lexical.exact}
+    if request.embedder:
+        signals["meaning"] = surprise = _surprise(corpus, request, rows, lexical.share)
+        rows |= {row for row in surprise if surprise[row] >= MIN_SURPRISE}
+    ranked: list[Ranked] = fuse(rows, signals, WEIGHTS, request.limit)
+    memories = reading.by_rows(workspace, [each.row for each in ranked])
+    return [
+        MemoryHit(**memories[each.row].fields(), **hit_fields("memory", each, lexical.words_in(each.row)))
+        for each in ranked
+        if each.row in memories
+    ]
+
+
+def _surprise(corpus: Corpus, request: Request, rows: set[int], share: Signal) -> Signal:
+    from memlib.search.meaning import Meaning
+
+    assert request.embedder is not None
+    assert request.vector is not None
+    meaning = Meaning(corpus, request.embedder, request.vector)
+    cosines = meaning.nearest(max(CANDIDATES, request.limit)) | meaning.of(rows)
+    guessed = {row: SURPRISE_OF_ALL_WORDS * min(share.get(row, 1), 1) for row in rows}
+    return guessed | {row: request.embedder.calibration.surprise(cosine) for row, cosine in cosines.items()}
