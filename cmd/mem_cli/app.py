@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -97,6 +97,14 @@ class App:
         if not line.isascii():
             line = line.translate({code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)})
         print(line)
+
+    def note_scopes(self, filters: Mapping[str, Any]) -> None:
+        """So that `--json` names the scopes that were searched."""
+        if self.format == "json":
+            from memlib.memories.scopes import scopes_to_read
+
+            named, everywhere = filters.get("scope", ()), filters.get("all_scopes", False)
+            self.searched_scopes = scopes_to_read(self.workspace, named, everywhere=everywhere)
 
     def _context(self) -> dict[str, Any]:
         from memlib.memories.scopes import visible_scopes

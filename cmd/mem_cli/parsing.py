@@ -157,14 +157,6 @@ filter_options = _stacked(
 )
 
 
-def note_scopes(app: App, filters: Any) -> None:
-    """So that `--json` names the scopes that were searched."""
-    if app.format == "json":
-        from memlib.memories.filters import read_filters
-
-        app.searched_scopes = read_filters(app.workspace, filters).scopes
-
-
 def read_text_argument(app: App, text: str) -> str:
     if text != "-":
         return text

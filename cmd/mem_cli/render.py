@@ -6,9 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
-
-import click
 
 from mem_cli.app import App
 from memlib.base.text import excerpt, printable
@@ -19,10 +16,11 @@ PIPED_TEXT_WIDTH = 300
 MIN_TEXT_WIDTH = 30
 HIT_LINES = 3
 _STEM_LETTERS = 4
+_STYLES = {"name": "36", "dim": "2", "match": "1;33", "ok": "32", "warning": "33", "fault": "31"}
 
 
-def styled(app: App, text: str, **style: Any) -> str:
-    return click.style(text, **style) if app.colour and text else text
+def styled(app: App, text: str, style: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if app.colour and text else text
 
 
 def table(app: App, rows: Sequence[Sequence[object]]) -> Iterator[str]:
@@ -31,7 +29,7 @@ def table(app: App, rows: Sequence[Sequence[object]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
         padded = [cell.ljust(width) for cell, width in zip(rest, widths[1:], strict=True)]
-        yield "  ".join([styled(app, first.ljust(widths[0]), fg="cyan"), *padded]).rstrip()
+        yield "  ".join([styled(app, first.ljust(widths[0]), "name"), *padded]).rstrip()
 
 
 def details(app: App, fields: dict[str, object]) -> Iterator[str]:
@@ -44,7 +42,7 @@ def highlighted(app: App, text: str, words: Iterable[str]) -> str:
     if not app.colour or not stems:
         return text
     either = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
-    return re.sub(rf"(?i:{either})[a-z]*", lambda match: click.style(match[0], fg="yellow", bold=True), text)
+    return re.sub(rf"(?i:{either})[a-z]*", lambda match: styled(app, match[0], "match"), text)
 
 
 def entries(
@@ -66,7 +64,7 @@ def entries(
         else:
             parts = [printable(excerpt(text, PIPED_TEXT_WIDTH, words))]
         body = ("\n" + " " * indent).join(highlighted(app, part, words) for part in parts)
-        yield f"{styled(app, first.ljust(widths[0]), fg='cyan')}  {styled(app, labels, dim=True)}  {body}"
+        yield f"{styled(app, first.ljust(widths[0]), 'name')}  {styled(app, labels, 'dim')}  {body}"
 
 
 def marks(memory: Memory) -> str:

@@ -1,9 +1,8 @@
-"""The `mem` group, and the one boundary at which errors become messages and exit statuses."""
+"""The `mem` group, which loads each subcommand only when it is named."""
 
 from __future__ import annotations
 
 import os
-import sys
 from importlib import import_module
 
 import click
@@ -11,7 +10,7 @@ import click
 import memlib
 from mem_cli.app import App
 from mem_cli.parsing import Group
-from memlib.base.errors import MemError, explain
+from memlib.base.errors import MemError
 
 # Under each heading of the help, the modules and the commands that they hold.
 AREAS = {
@@ -81,20 +80,7 @@ def root(ctx: click.Context) -> None:
         click.echo(ctx.get_help())
 
 
-def run(arguments: list[str]) -> int:
-    app = App(arguments)
-    try:
-        status = _invoke(app, arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 0
-    finally:
-        app.close()
-    return status
-
-
-def _invoke(app: App, arguments: list[str]) -> int:
+def dispatch(app: App, arguments: list[str]) -> int:
     if "_MEM_COMPLETE" in os.environ:
         root.main(arguments, "mem", obj=app)
     try:
@@ -108,15 +94,8 @@ def _invoke(app: App, arguments: list[str]) -> int:
             hint += " Text that starts with a dash goes after `--`."
         app.report(MemError(error.format_message(), hint, code="usage"))
         return 2
-    except (KeyboardInterrupt, click.Abort):
-        return 130
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        if os.environ.get("MEM_DEBUG"):
-            raise
-        app.report(
-            MemError(error.format_message()) if isinstance(error, click.ClickException) else explain(error)
-        )
-        return 1
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        raise MemError(error.format_message()) from error
     return 0

@@ -36,7 +36,7 @@ def add(app: App, text: tuple[str, ...], **fields: Any) -> None:
 
 def _reply(app: App, saved: Saved) -> Iterator[str]:
     scope = printable(scope_labels(app.workspace)[saved.scope])
-    yield f"{'Already saved as' if saved.existing else 'Saved'} {render.styled(app, saved.id, fg='cyan')} in {scope}"
+    yield f"{'Already saved as' if saved.existing else 'Saved'} {render.styled(app, saved.id, 'name')} in {scope}"
     if saved.similar:
         yield f"It is close to these. To replace one: mem link {saved.id} ID --kind supersedes"
         heads = [(near.id, f"{near.similarity:.0%}") for near in saved.similar]

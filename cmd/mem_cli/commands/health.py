@@ -15,8 +15,6 @@ from memlib.base.text import printable
 if TYPE_CHECKING:
     from memlib.app.doctor import Finding
 
-_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
-
 
 @command()
 def doctor(app: App) -> None:
@@ -32,7 +30,7 @@ def doctor(app: App) -> None:
 
 def _report(app: App, findings: list[Finding]) -> Iterator[str]:
     for each in findings:
-        status = render.styled(app, each.status.ljust(7), fg=_COLOURS[each.status])
+        status = render.styled(app, each.status.ljust(7), each.status)
         yield f"{status}  {each.check:8}  {printable(each.message)}"
         if each.cure:
             yield f"{'':19}{printable(each.cure)}"

@@ -7,7 +7,7 @@ import click
 
 from mem_cli import render
 from mem_cli.app import App
-from mem_cli.parsing import command, filter_options, id_argument, note_scopes
+from mem_cli.parsing import command, filter_options, id_argument
 from memlib.base.text import one_line, printable
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
@@ -49,7 +49,7 @@ def list_command(
     app: App, everything: bool, limit: int, state: str, **filters: Unpack[FilterOptions]
 ) -> None:
     """List memories: the pinned ones, then the newest."""
-    note_scopes(app, filters)
+    app.note_scopes(filters)
     memories = app.mem.list(state=state, limit=None if everything else limit + 1, **filters)
     shown = memories if everything else memories[:limit]
     app.emit(shown, lambda: render.memory_list(app, shown))
@@ -143,7 +143,7 @@ def _tree(app: App, found: Graph) -> Iterator[str]:
     def label(memory_id: str) -> str:
         memory = nodes[memory_id]
         text = printable(render.marks(memory) + one_line(memory.text, 80))
-        return f"{render.styled(app, memory_id, fg='cyan')}  {text}"
+        return f"{render.styled(app, memory_id, 'name')}  {text}"
 
     def branches(parent: str, indent: str) -> Iterator[str]:
         own = [link for link in unused if parent in (link.from_, link.to)]

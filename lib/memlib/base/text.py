@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from memlib.base.errors import InvalidInputError
 
 # Control characters, and the bidirectional overrides that make a line read as another.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 FRAME_TAG = "mem-data"
 
 
@@ -21,7 +21,9 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that it cannot drive a terminal."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_CONTROL, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def one_line(text: str, limit: int) -> str:

@@ -14,11 +14,12 @@ from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
 from memlib.exchange.jsonl import at_line, read_objects
-from memlib.memories import writing
+from memlib.memories import table, writing
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
 from memlib.store.workspace import Workspace
 
+BULK_LINES = 1_000
 _FIELDS = ("text", "kind", "state", "tags", "when", "about", "pinned", "branch", "expires")
 _SPELLINGS = {"tag": "tags", "pin": "pinned"}  # as the flags of `mem add` have them
 
@@ -48,6 +49,8 @@ def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope
                 fields["scope"] = scopes[named]
                 existing += writing.save(workspace.db, fields, author, action="import", created=created)[1]
                 advance(1)
+            if total >= BULK_LINES:
+                table.compact_index(workspace.db)
     return Imported(added=total - existing, existing=existing)
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_NEIGHBOURS = 3
 CANDIDATES = 8
 NEAR_IN_WORDS = 0.6  # the share of two texts' words that both have
-NEAR_IN_MEANING = 0.65  # on a scale from unrelated texts (0) to the same text (1)
+NEAR_IN_MEANING = 0.5  # on a scale from unrelated texts (0) to the same text (1)
 
 
 def near_duplicates(workspace: Workspace, memory: Memory, embedder: Embedder | None) -> list[Neighbour]:

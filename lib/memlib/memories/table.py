@@ -118,6 +118,11 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
     return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
 
 
+def compact_index(db: Database) -> None:
+    """Merge the index into one run. That speeds look-ups, and drops the words that a delete had only masked."""
+    db.run("INSERT INTO memories_fts (memories_fts) VALUES ('optimize')")
+
+
 def rebuild_index(db: Database) -> int:
     """Derive every memory's search terms again, and rebuild the full-text index. Returns how many there are."""
     with db.write():

@@ -14,6 +14,7 @@ MAX_FRAGMENTS = 3
 FRAGMENT_STRENGTH = 0.7  # of a word found only inside a longer one
 STRICT_SHARE_OF_BEST = 0.4  # `search` leaves out rows that match far less of the query than the best does
 MAX_EXACT_LENGTH = 200
+MAX_SCANNED_WORDS = 4
 
 
 class Lexical(NamedTuple):
@@ -34,11 +35,13 @@ def match_lexically(
             WordMatches([], {}, 0), {}, dict.fromkeys(literal.rows_matching(corpus, regex, depth), 1.0)
         )
     words = match_words(corpus, query, typo_length=4 if strict else 5)
-    if strict and len(query.terms) > 1:
+    if strict and 1 < len(query.terms) <= MAX_SCANNED_WORDS:
         _add_fragments(corpus, words, depth)
     attainable = words.attainable
     share = {row: score / attainable for row, score in words.scores.items()}
-    exact = dict.fromkeys(_exact_rows(corpus, query, share, depth, scan=strict or not query.terms), 1.0)
+    # The inner words of a longer phrase are whole, so the index has found its rows already.
+    scan = not query.terms or (strict and len(query.text.split()) <= MAX_SCANNED_WORDS)
+    exact = dict.fromkeys(_exact_rows(corpus, query, share, depth, scan=scan), 1.0)
     if strict and share:
         floor = STRICT_SHARE_OF_BEST * max(share.values())
         share = {row: value for row, value in share.items() if value >= floor or row in exact}

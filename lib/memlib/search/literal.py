@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -50,6 +48,8 @@ def rows_matching(corpus: Corpus, pattern: str, limit: int) -> list[int]:
 @contextmanager
 def _time_limit() -> Iterator[None]:
     """A pattern can backtrack for ever, and only a signal interrupts it."""
+    import signal
+    import threading
 
     def give_up(*_: object) -> None:
         raise InvalidInputError(

@@ -14,8 +14,8 @@ WORD = re.compile(r"[^\W_]+")
 SYMBOLIC = r"\b[A-Za-z]{1,20}(?:\+\+|#)(?![A-Za-z_])"
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul. Compiled on first use, as wide ranges are slow to.
 UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3]+)"
-_HUMP = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-_NAME = re.compile(r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+", re.ASCII)
+_HUMP = r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
+_NAME = r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+"
 _MAX_NAME_LENGTH = 60  # longer is encoded data, not a name
 
 
@@ -29,7 +29,9 @@ def fold(word: str) -> str:
 
 def name_parts(name: str) -> list[str]:
     """`getHTTPResponse` and `get_http_response` both give get, http, response."""
-    return [part.lower() for part in _HUMP.findall(name)] if name.isascii() else [fold(name)]
+    if not name.isascii() or (name.isalpha() and name[1:] == name[1:].lower()):
+        return [fold(name)]
+    return [part.lower() for part in re.findall(_HUMP, name)]
 
 
 def symbolic_term(name: str) -> str:
@@ -42,7 +44,7 @@ def pairs(run: str) -> list[str]:
 
 def extra_terms(text: str) -> str:
     terms: list[str] = []
-    for name in dict.fromkeys(_NAME.findall(text)):
+    for name in dict.fromkeys(re.findall(_NAME, text, re.ASCII)):
         if len(name) > _MAX_NAME_LENGTH:
             continue
         parts = name_parts(name)

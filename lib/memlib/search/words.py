@@ -18,7 +18,8 @@ MIN_ROW_BUDGET = 2_000
 ROW_BUDGET_SHARE = 0.03
 RESCORED_ROWS = 500
 TYPO_WEIGHT = 0.6
-MAX_TYPOS = 4
+MAX_TYPOS = 3
+ENOUGH_KNOWN_WORDS = 4  # with this many to go by, guessing at the others is not worth its time
 TYPO_LENGTHS = range(4, 25)
 _FTS5_MIN_IDF = 1e-6  # what bm25() gives a term that is in most rows
 
@@ -48,7 +49,7 @@ def match_words(corpus: Corpus, query: Query, *, typo_length: int | None = None)
     """BM25 scores by row. An unknown word of at least `typo_length` letters is taken for a typo."""
     size = corpus.db.value(f"SELECT count(*) FROM {corpus.fts}_docsize")
     counted = [(_frequency(corpus, term.expression), term) for term in query.terms]
-    if typo_length:
+    if typo_length and sum(frequency > 0 for frequency, _ in counted) < ENOUGH_KNOWN_WORDS:
         counted = _with_typos_mended(corpus, counted, typo_length)
     counted.sort(key=lambda pair: pair[0])
     budget = max(MIN_ROW_BUDGET, int(size * ROW_BUDGET_SHARE))

@@ -1,0 +1,72 @@
+from contextlib import closing
+
+import pytest
+
+from memlib.app import worker
+from memlib.base import files
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+from support.home import jsonl, wait_until
+
+
+@pytest.fixture
+def workspace(home):
+    with closing(Workspace()) as opened:
+        yield opened
+
+
+def worker_is_gone(workspace):
+    with files.lock(jobs.worker_lock_path(workspace.db), wait=False) as free:
+        return free
+
+
+def test_the_worker_embeds_in_the_background_and_then_exits(home, workspace, minilm):
+    home.background_jobs(True)
+    home.mem("import", "-", stdin=jsonl({"text": f"note {number}"} for number in range(150)))
+    wait_until(lambda: not jobs.all_jobs(workspace.db) and worker_is_gone(workspace))
+    stats = home.json("stats")
+    assert (stats["model"]["pending"], stats["backups"]) == (0, 1)
+
+
+def test_a_job_uses_the_settings_of_whoever_asked_for_it(home, minilm):
+    home.mem("import", "-", stdin=jsonl([{"text": "note"}]))
+    home.mem("worker", env={"MEM_MODEL": "none", "MEM_MODEL_CACHE": home.root / "empty"})
+    assert home.json("model")["pending"] == 0
+
+
+def test_the_most_urgent_job_runs_first_and_a_request_made_meanwhile_is_kept(workspace, monkeypatch):
+    ran = []
+
+    def back_up(workspace, settings):
+        ran.append("backup")
+        if len(ran) == 1:
+            jobs.enqueue(workspace.db, "backup", {})
+        return True
+
+    monkeypatch.setitem(worker.HANDLERS, "backup", back_up)
+    monkeypatch.setitem(worker.HANDLERS, "embed", lambda *_: not ran.append("embed"))
+    for kind in ("embed", "backup", "backup"):
+        jobs.enqueue(workspace.db, kind, {})
+    while worker.run_slice(workspace):
+        pass
+    assert ran == ["backup", "backup", "embed"]
+
+
+def test_a_failed_job_waits_is_reported_and_can_be_retried(home, workspace):
+    home.mem("add", "one")
+    (home.data / "backups").write_text("a file is in the way")
+    assert worker.run_slice(workspace)
+    assert not worker.run_slice(workspace)
+    assert "the backup job failed" in home.mem("doctor", status=1).stdout
+    assert home.error("embed")["code"] == "job_failed"
+    (home.data / "backups").unlink()
+    home.mem("embed")
+    home.mem("doctor")
+
+
+def test_a_job_that_kills_its_worker_is_given_up(workspace):
+    jobs.enqueue(workspace.db, "backup", {})
+    for _ in range(jobs.MAX_ATTEMPTS):
+        jobs.begin(workspace.db, jobs.next_due(workspace.db))
+    assert jobs.next_due(workspace.db) is None
+    assert "died" in jobs.all_jobs(workspace.db)[0].error
