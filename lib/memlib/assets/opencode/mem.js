@@ -1,0 +1,200 @@
+// Forwards OpenCode's events to `mem hook`, which decides everything. One file serves 1.x and 2.x.
+import { spawn } from "node:child_process"
+import { accessSync, constants, statSync } from "node:fs"
+import { homedir } from "node:os"
+import { delimiter, isAbsolute, join } from "node:path"
+
+const TIMEOUT_MS = 10_000
+const PROMPT_END = 8_000 // characters kept from each end of a long prompt
+
+// The folders being served. 1.x loads both the project's copy of this file and the global one.
+const served = (globalThis[Symbol.for("mem.served")] ??= new Set())
+
+function isProgram(path) {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+function findMem() {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".local/share/mem/bin")]
+  // A relative entry would let a repository supply the program.
+  return folders.filter(isAbsolute).map((folder) => join(folder, "mem")).find(isProgram)
+}
+
+async function runHook(event) {
+  let timer
+  try {
+    const child = spawn(findMem(), ["hook", "--host", "opencode"], { stdio: ["pipe", "pipe", "ignore"] })
+    const reply = await new Promise((resolve, reject) => {
+      let text = ""
+      timer = setTimeout(() => {
+        child.kill("SIGKILL")
+        reject(new Error("timed out"))
+      }, TIMEOUT_MS)
+      child.on("error", reject).on("close", () => resolve(text))
+      child.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk))
+      child.stdin.on("error", () => {}).end(JSON.stringify(event))
+    })
+    return JSON.parse(reply) ?? {}
+  } catch {
+    return {}
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+// A hook that throws would fail the user's prompt or tool call.
+const quietly = (hook) => async (...args) => {
+  try {
+    await hook(...args)
+  } catch {}
+}
+
+const isMemTool = (name) => name.startsWith("mem_")
+
+function clip(text) {
+  if (text.length <= 2 * PROMPT_END) return text
+  const ends = `${text.slice(0, PROMPT_END)}\n${text.slice(1 - PROMPT_END)}`
+  return ends.toWellFormed() // a cut may fall inside a surrogate pair
+}
+
+// What both lines share. Returns nothing if this copy of the plugin is to stay idle.
+function connect({ cwd, parentOf, toast }) {
+  if (process.env.MEM_DISABLE || served.has(cwd) || !findMem()) return
+  served.add(cwd)
+  const sessions = new Map()
+
+  async function identify(id) {
+    const parent = await parentOf(id).catch(() => undefined)
+    return parent ? { session_id: (await session(parent).names).session_id, agent_id: id } : { session_id: id }
+  }
+
+  function session(id) {
+    if (!sessions.has(id)) sessions.set(id, { names: identify(id), last: Promise.resolve() })
+    return sessions.get(id)
+  }
+
+  // A session's events go one at a time, in order. Resolves to the text for the model, if any.
+  function send(id, hook_event_name, fields) {
+    const state = session(id)
+    return (state.last = state.last.then(async () => {
+      const { context, notice } = await runHook({ hook_event_name, ...(await state.names), cwd, ...fields })
+      if (notice && toast) quietly(toast)(notice)
+      return typeof context === "string" ? context : undefined
+    }))
+  }
+
+  const start = (id, source) => (session(id).brief = send(id, "SessionStart", { source }))
+
+  return {
+    async prompt(id, text) {
+      const state = session(id)
+      await (state.brief ?? start(id, "startup"))
+      // A sub-agent's prompt is written by a model, not by a person.
+      if (text && !(await state.names).agent_id) return send(id, "UserPromptSubmit", { prompt: clip(text) })
+    },
+    brief: (id) => sessions.get(id)?.brief,
+    topSession: async (id) => (await session(id).names).session_id,
+    toolUsed: (id, tool_name, tool_input, tool_use_id) =>
+      send(id, "PostToolUse", { tool_name, tool_input, tool_use_id }),
+    compacting: (id) => send(id, "PreCompact"),
+    compacted: (id) => sessions.has(id) && start(id, "compact"), // the event may be another folder's
+    idle: (id) => send(id, "Stop"),
+    async close() {
+      served.delete(cwd)
+      // `opencode run` exits as soon as the session is idle, without waiting for event handlers.
+      await Promise.all([...sessions.values()].map((state) => state.last))
+    },
+  }
+}
+
+async function serveVersion1({ client, directory }) {
+  const mem = connect({
+    cwd: directory,
+    parentOf: async (id) => (await client.session.get({ path: { id } })).data.parentID,
+    toast: (message) => client.tui.showToast({ body: { message, variant: "info" } }),
+  })
+  if (!mem) return {}
+  const hooks = {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
+      const text = await mem.prompt(sessionID, typed.map((part) => part.text).join("\n"))
+      if (!text) return
+      const id = `${parts.at(-1).id}m` // sorts after the user's own parts
+      parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
+    },
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      const text = await mem.brief(sessionID)
+      if (text) system.push(text)
+    },
+    // 1.x tells neither MCP servers nor shell commands which session they serve.
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      if (isMemTool(tool)) args._session = await mem.topSession(sessionID)
+    },
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = await mem.topSession(sessionID)
+    },
+    async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
+      if (!isMemTool(tool)) return
+      const { _session, ...input } = args ?? {}
+      const text = await mem.toolUsed(sessionID, tool, input, callID)
+      if (text) result.content.push({ type: "text", text })
+    },
+    async "experimental.session.compacting"({ sessionID }, { context }) {
+      const text = await mem.compacting(sessionID)
+      if (text) context.push(text)
+    },
+    async event({ event: { type, properties } }) {
+      if (type === "session.compacted") await mem.compacted(properties.sessionID)
+      if (type === "session.idle") await mem.idle(properties.sessionID)
+    },
+    dispose: mem.close,
+  }
+  return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, quietly(hook)]))
+}
+
+async function serveVersion2(ctx) {
+  if (!ctx.session) return // 1.x calls this too, with less to offer
+  // There is no toast: 2.x runs plugins in its background service, away from the screen.
+  const mem = connect({
+    cwd: ctx.location.directory,
+    parentOf: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+  })
+  if (!mem) return
+  const on = quietly((area, name, hook) => area.hook(name, quietly(hook)))
+  await on(ctx.session, "prompt", async ({ sessionID, prompt }) => {
+    const text = await mem.prompt(sessionID, prompt.text)
+    if (text) await ctx.session.synthetic({ sessionID, text, resume: false })
+  })
+  await on(ctx.session, "context", async ({ sessionID, system }) => {
+    const text = await mem.brief(sessionID)
+    if (text) system.push({ type: "text", text })
+  })
+  await on(ctx.tool, "execute.after", async (call) => {
+    if (!isMemTool(call.tool) || call.status !== "completed") return
+    const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id)
+    if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }
+  })
+  await on(ctx.session, "compaction", async ({ sessionID, system }) => {
+    const text = await mem.compacting(sessionID)
+    if (text) system.push({ type: "text", text })
+  })
+  await on(ctx.session, "experimental.idle", ({ sessionID }) => mem.idle(sessionID))
+  let closed = false
+  quietly(async () => {
+    for await (const { type, data } of ctx.event.subscribe()) {
+      if (closed) return
+      if (type === "session.compaction.ended") mem.compacted(data.sessionID)
+    }
+  })()
+  return () => {
+    closed = true
+    return mem.close()
+  }
+}
+
+export default { id: "mem", server: serveVersion1, setup: serveVersion2 }
