@@ -102,7 +102,7 @@ function connect({ cwd, parentOf, toast }) {
     toolUsed: (id, tool_name, tool_input, tool_use_id) =>
       send(id, "PostToolUse", { tool_name, tool_input, tool_use_id }),
     compacting: (id) => send(id, "PreCompact"),
-    compacted: (id) => sessions.has(id) && start(id, "compact"), // the event may be another folder's
+    compacted: (id) => start(id, "compact"),
     idle: (id) => send(id, "Stop"),
     async close() {
       served.delete(cwd)
@@ -165,36 +165,34 @@ async function serveVersion2(ctx) {
     parentOf: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
   })
   if (!mem) return
+  // The event that ends a compaction comes after the next request has gone, so the next hook stands for it.
+  const compacting = new Set()
   const on = quietly((area, name, hook) => area.hook(name, quietly(hook)))
-  await on(ctx.session, "prompt", async ({ sessionID, prompt }) => {
+  const onTurn = (name, hook) =>
+    on(ctx.session, name, (event) => {
+      if (compacting.delete(event.sessionID)) mem.compacted(event.sessionID)
+      return hook(event)
+    })
+  await onTurn("prompt", async ({ sessionID, prompt }) => {
     const text = await mem.prompt(sessionID, prompt.text)
     if (text) await ctx.session.synthetic({ sessionID, text, resume: false })
   })
-  await on(ctx.session, "context", async ({ sessionID, system }) => {
+  await onTurn("context", async ({ sessionID, system }) => {
     const text = await mem.brief(sessionID)
     if (text) system.push({ type: "text", text })
+  })
+  await onTurn("experimental.idle", ({ sessionID }) => mem.idle(sessionID))
+  await on(ctx.session, "compaction", async ({ sessionID, system }) => {
+    const text = await mem.compacting(sessionID)
+    if (text) system.push({ type: "text", text })
+    compacting.add(sessionID)
   })
   await on(ctx.tool, "execute.after", async (call) => {
     if (!isMemTool(call.tool) || call.status !== "completed") return
     const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id)
     if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }
   })
-  await on(ctx.session, "compaction", async ({ sessionID, system }) => {
-    const text = await mem.compacting(sessionID)
-    if (text) system.push({ type: "text", text })
-  })
-  await on(ctx.session, "experimental.idle", ({ sessionID }) => mem.idle(sessionID))
-  let closed = false
-  quietly(async () => {
-    for await (const { type, data } of ctx.event.subscribe()) {
-      if (closed) return
-      if (type === "session.compaction.ended") mem.compacted(data.sessionID)
-    }
-  })()
-  return () => {
-    closed = true
-    return mem.close()
-  }
+  return mem.close
 }
 
 export default { id: "mem", server: serveVersion1, setup: serveVersion2 }
