@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-hosts lint bench clean
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -15,6 +15,10 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed
 	$(BIN)/pytest -n auto
+
+# The real agent clients, one at a time. Needs Linux, npm, unshare and ip; the first run installs 1.8 GB.
+test-hosts: $(VENV)/installed
+	$(BIN)/pytest tests/clients
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -1,0 +1,148 @@
+"""Hold a conversation in a real client, whose model follows a script.
+
+    client = CLIENTS["codex"](home)
+    first = client.talk("Note this", client.call("remember", text="Use tabs"))
+    client.talk("And now?", resume=first).times_told("Use tabs")
+
+`rig/mock_model.py` describes the replies of a script.
+"""
+
+import json
+import os
+from dataclasses import dataclass
+
+from clients.rig import pinned
+from clients.rig.isolation import run_isolated
+from support.home import CACHE, read_jsonl
+
+
+@dataclass
+class Conversation:
+    session: str  # as the client itself reports it
+    events: list[dict]  # what the client printed
+    requests: list[str]  # the agent's turns as they reached the model; no titles or summaries
+
+    def times_told(self, text, request=-1):
+        return self.requests[request].count(json.dumps(text)[1:-1])
+
+
+class Client:
+    name: str
+    host: str  # mem's name for it
+    session_key: str
+
+    def __init__(self, home):
+        self.home = home
+        self.program = pinned.install(self.name, CACHE / "clients")
+
+    def arguments(self, session):
+        """For one prompt without a terminal, in a new session or the given one."""
+        raise NotImplementedError
+
+    def call(self, tool, **arguments):
+        """The reply with which the model calls one of mem's MCP tools."""
+        raise NotImplementedError
+
+    def shell(self, command):
+        """The reply with which the model runs a shell command."""
+        raise NotImplementedError
+
+    def talk(self, prompt, *script, resume=None, cwd=None, env=None):
+        """Fails unless the client succeeds and uses every reply. After the script the model just ends its turn."""
+        home, cwd = self.home, cwd or self.home.repo
+        log, scratch = home.root / "requests.jsonl", home.root / "tmp"
+        scratch.mkdir(exist_ok=True)
+        own = {
+            "PATH": os.pathsep.join([str(self.program.parent), home.env["PATH"]]),
+            "PWD": cwd,
+            "SHELL": "/bin/bash",
+            "TMPDIR": scratch,  # Codex objects to a HOME inside TMPDIR
+        }
+        command = [self.program, *self.arguments(resume and resume.session), prompt]
+        env = home.env | own | pinned.PINS[self.name].env | (env or {})
+        events = read_jsonl(run_isolated(home, command, script, log, cwd=cwd, env=env).stdout)
+        return Conversation(
+            session=next(event[self.session_key] for event in events if self.session_key in event),
+            events=events,
+            requests=[json.dumps(entry["body"]) for entry in read_jsonl(log.read_text()) if entry["turn"]],
+        )
+
+
+class Claude(Client):
+    name = host = "claude"
+    session_key = "session_id"
+
+    def arguments(self, session):
+        approvals = ["--permission-mode", "default", "--allowedTools", "Bash,mcp__mem"]
+        resume = ["--resume", session] if session else []
+        return [*approvals, *resume, "--output-format", "stream-json", "--verbose", "-p"]
+
+    def call(self, tool, **arguments):
+        return {"tool": f"mcp__mem__{tool}", "input": arguments}
+
+    def shell(self, command):
+        return {"tool": "Bash", "input": {"command": command}}
+
+
+class Codex(Client):
+    name = host = "codex"
+    session_key = "thread_id"
+
+    def __init__(self, home):
+        super().__init__(home)
+        pinned.point_codex_at_mock(home.root)
+
+    def arguments(self, session):
+        # These two flags stand for the trust dialog and the review of hooks.
+        trust = ["--trust", "--dangerously-bypass-hook-trust"]
+        return ["exec", *trust, "--json", *(["resume", session] if session else [])]
+
+    def call(self, tool, **arguments):
+        return {"tool": "exec", "input": f"text(await tools.mcp__mem__{tool}({json.dumps(arguments)}))"}
+
+    def shell(self, command):
+        return {"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"}
+
+
+class OpenCode1(Client):
+    name = "opencode1"
+    host = "opencode"
+    session_key = "sessionID"
+
+    def arguments(self, session):
+        return ["run", "--format", "json", *(["--session", session] if session else [])]
+
+    def call(self, tool, **arguments):
+        return {"tool": f"mem_{tool}", "input": arguments}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command}}
+
+    def delegate(self, prompt):
+        """The reply with which the model starts a sub-agent, which takes the replies that follow."""
+        return {
+            "tool": "task",
+            "input": {"description": "Help", "prompt": prompt, "subagent_type": "general"},
+        }
+
+
+class OpenCode2(OpenCode1):
+    name = "opencode2"
+
+    def arguments(self, session):
+        return [*super().arguments(session), "--standalone"]
+
+    def call(self, tool, **arguments):
+        return {
+            "tool": "execute",
+            "input": {"code": f"return await tools.mem.{tool}({json.dumps(arguments)})"},
+        }
+
+    def shell(self, command):
+        return {"tool": "shell", "input": {"command": command}}
+
+    def delegate(self, prompt):
+        return {"tool": "subagent", "input": {"description": "Help", "prompt": prompt, "agent": "general"}}
+
+
+CLIENTS = {client.name: client for client in (Claude, Codex, OpenCode1, OpenCode2)}
