@@ -1,0 +1,140 @@
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from mem_cli.app import App
+from mem_cli.parsing import command, words
+from memlib.base.errors import MemError, NotFoundError
+from memlib.base.text import printable
+from memlib.hosts import HOSTS, host_name
+
+if TYPE_CHECKING:
+    from memlib.app.setup.apply import HostReport, Report
+
+_hosts = click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=words(*HOSTS))
+_global = click.option(
+    "--global", "everywhere", is_flag=True, help="For all your projects, not just this one."
+)
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+_WOULD = {"created": "would create", "updated": "would update", "deleted": "would delete"}
+
+
+@command()
+@_hosts
+@_global
+@_dry_run
+@click.option(
+    "--with", "extras", multiple=True, metavar="FEATURES", help="Features besides memory, or `all`."
+)
+@click.option("--print", "by_hand", is_flag=True, help="Print the snippet for any other MCP client.")
+def setup(
+    app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool, extras: tuple[str, ...], by_hand: bool
+) -> None:
+    """Wire mem into Claude Code, Codex, OpenCode or Cursor.
+
+    HOST is claude, codex, opencode or cursor; by default, those that are installed.
+    """
+    from memlib.app.setup.apply import set_up
+    from memlib.hosts.wiring.features import choose_features
+
+    features = choose_features(extras)
+    if by_hand:
+        if hosts:
+            raise click.UsageError("--print is for other clients, and takes no host. Try --dry-run.")
+        _print_snippet(app)
+        return
+    chosen = [host_name(host) for host in hosts] or _detect(app, ask=not dry_run)
+    _emit(app, set_up(app.workspace, chosen, everywhere=everywhere, features=features, dry_run=dry_run))
+
+
+@command()
+@_hosts
+@_global
+@_dry_run
+def uninstall(app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool) -> None:
+    """Take mem out of hosts' settings. Memories stay.
+
+    HOST is claude, codex, opencode or cursor; by default, all of them.
+    """
+    from memlib.app.setup import apply
+
+    chosen = [host_name(host) for host in hosts] or HOSTS
+    report = apply.uninstall(app.workspace, chosen, everywhere=everywhere, dry_run=dry_run)
+    other = "" if everywhere else " For your global settings, add --global."
+    touched = [each for each in report.hosts if each.changes or each.error]
+    _emit(app, report.replace(hosts=touched), nothing=f"Nothing to remove.{other}")
+
+
+def _detect(app: App, *, ask: bool) -> list[str]:
+    from memlib.hosts.wiring.catalog import TITLES, is_installed
+
+    found = [host for host in HOSTS if is_installed(host)]
+    if not found:
+        raise NotFoundError(
+            "found no agent host on this machine",
+            f"Name one ({', '.join(HOSTS)}), or run `mem setup --print` for another MCP client.",
+        )
+    if ask and app.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():
+        return [host for host in found if click.confirm(f"Set up {TITLES[host]}?", default=True)]
+    return found
+
+
+def _print_snippet(app: App) -> None:
+    from memlib.app.setup.manual import manual_setup
+
+    manual = manual_setup()
+    app.emit(
+        manual,
+        "Add this server to the client's MCP settings, and have it start in the project's folder:\n\n"
+        f"{json.dumps(manual.config, indent=2, ensure_ascii=False)}\n\n"
+        f"Add this to the instructions that its agent reads:\n\n{manual.instructions.rstrip()}",
+    )
+
+
+def _emit(app: App, report: Report, nothing: str = "Nothing was changed.") -> None:
+    errors = [MemError(e.message, e.hint, code=e.code) for each in report.hosts if (e := each.error)]
+    app.emit(
+        report,
+        lambda: map(printable, _lines(report)) if report.hosts else nothing,
+        error=errors[0] if errors else None,
+    )
+    if errors:
+        if app.format != "json":
+            sys.stdout.flush()
+            for error in errors:
+                app.report(error)
+        raise click.exceptions.Exit(1)
+
+
+def _lines(report: Report) -> Iterator[str]:
+    for each in report.hosts:
+        yield from _host_lines(report, each)
+    if report.links:
+        folder = os.path.dirname(report.links[0])
+        yield f"{'Would link' if report.dry_run else 'Linked'} mem's programs in {folder}"
+    if report.model:
+        yield f"Model: {report.model}"
+    if not report.dry_run and (steps := [step for each in report.hosts for step in each.steps]):
+        yield "\nLeft for you, unless already done:"
+        yield from (f"  - {step}" for step in steps)
+
+
+def _host_lines(report: Report, host: HostReport) -> Iterator[str]:
+    from memlib.hosts.wiring.catalog import TITLES
+
+    where = f"in {report.project}" if report.project else "for all projects"
+    yield f"{TITLES[host.host]}, {where}" + (": failed, so nothing was changed" if host.error else "")
+    for change in host.changes:
+        action = _WOULD.get(change.action, change.action) if report.dry_run else change.action
+        path = os.path.relpath(change.path, report.project) if report.project else change.path
+        why = ", as you wrote or edited it" if change.action == "kept" else ""
+        yield f"  {action:{12 if report.dry_run else 9}}  {path} ({change.part}{why})"
+        if change.snippet:
+            yield f"\n{change.snippet}"

@@ -1,0 +1,1 @@
+"""Wiring mem into hosts, taking it out again, and checking the wiring."""

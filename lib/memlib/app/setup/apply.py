@@ -1,0 +1,151 @@
+"""Setup and uninstall. Each host is done wholly or not at all, and one that fails does not stop the next."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+
+from memlib.app.setup import links
+from memlib.app.setup.draft import Draft
+from memlib.app.setup.ledger import Ledger, ledger_path
+from memlib.app.setup.plan import WRITES, Change, Plan
+from memlib.base import files
+from memlib.base.errors import InvalidInputError, MemError, StorageError, explain
+from memlib.base.paths import absolute
+from memlib.base.record import Record
+from memlib.hosts import HOSTS
+from memlib.hosts.wiring.catalog import steps_left
+from memlib.hosts.wiring.features import CORE
+from memlib.store.workspace import Workspace
+
+
+class Failure(Record):
+    code: str
+    message: str
+    hint: str
+
+
+class HostReport(Record):
+    host: str
+    changes: Sequence[Change] = ()
+    steps: Sequence[str] = ()  # left for the user
+    error: Failure | None = None
+
+
+class Report(Record):
+    project: str | None  # None if global
+    dry_run: bool
+    hosts: list[HostReport]
+    links: Sequence[str] = ()  # those made or moved
+    model: str | None = None
+
+
+def project_of(workspace: Workspace) -> str | None:
+    """None in the home folder, where a project's files would be the user's own."""
+    root = workspace.checkout.root if workspace.checkout else os.path.realpath(workspace.cwd)
+    return None if root == os.path.realpath(absolute("~")) else root
+
+
+def _require_project(workspace: Workspace) -> str:
+    if not (project := project_of(workspace)):
+        raise InvalidInputError(
+            "your home folder is not a project", "Add --global, or run this in a project."
+        )
+    return project
+
+
+def _alone(workspace: Workspace, dry_run: bool) -> AbstractContextManager[object]:
+    return nullcontext() if dry_run else files.lock(os.path.join(workspace.paths.data, "setup.lock"))
+
+
+def _read_only(blocked: list[Change]) -> MemError:
+    task = "Add what is shown" if blocked[0].snippet else "Take mem's part out"
+    return StorageError(
+        f"cannot write to {', '.join(change.path for change in blocked)}",
+        f"{task} yourself, or make it writable. Then run this again.",
+        code="read_only",
+    )
+
+
+def _each_host(
+    workspace: Workspace,
+    hosts: Sequence[str],
+    project: str | None,
+    dry_run: bool,
+    edit: Callable[[Plan], list[Change]],
+) -> Iterator[HostReport]:
+    settled = Draft()
+    for host in (host for host in HOSTS if host in hosts):
+        draft = settled.copy()
+        blocked: list[Change] = []
+        try:
+            changes = edit(Plan(host, project, draft, workspace.warn))
+            if blocked := [change for change in changes if change.action == "blocked"]:
+                raise _read_only(blocked)
+            if not dry_run:
+                draft.commit()
+        except MemError as error:
+            failure = Failure(code=error.code, message=error.message, hint=error.hint)
+            yield HostReport(host=host, changes=blocked, error=failure)
+        else:
+            settled = draft
+            yield HostReport(host=host, changes=changes)
+
+
+def _with_steps(report: HostReport, project: str | None) -> HostReport:
+    return report if report.error else report.replace(steps=list(steps_left(report.host, project)))
+
+
+def _get_model(workspace: Workspace) -> str | None:
+    from memlib.app.models import describe, prefetch
+
+    try:
+        return describe(prefetch(workspace))
+    except Exception as error:  # the wiring is done, and works without a model
+        workspace.warn(f"{explain(error).message}. mem searches by words until `mem prefetch` succeeds.")
+        return None
+
+
+def set_up(
+    workspace: Workspace,
+    hosts: Sequence[str],
+    *,
+    everywhere: bool = False,
+    features: Sequence[str] = (CORE,),
+    dry_run: bool = False,
+) -> Report:
+    project = None if everywhere else _require_project(workspace)
+    with _alone(workspace, dry_run):
+        done = list(_each_host(workspace, hosts, project, dry_run, lambda plan: plan.wire(features)))
+        report = Report(project=project, dry_run=dry_run, hosts=[_with_steps(each, project) for each in done])
+        if all(each.error for each in done):
+            return report
+        stale = links.stale_links()
+        if not dry_run:
+            for link, program in stale.items():
+                links.point(link, program)
+    return report.replace(links=list(stale), model=None if dry_run else _get_model(workspace))
+
+
+def _prune(folders: list[str], done: list[HostReport]) -> None:
+    """Remove the folders that setup made, if this has emptied them."""
+    edited = [os.path.realpath(c.path) for each in done for c in each.changes if c.action in WRITES]
+    for folder in sorted(folders, reverse=True):
+        if any(path.startswith(folder + os.sep) for path in edited):
+            with suppress(OSError):
+                os.rmdir(folder)
+
+
+def uninstall(
+    workspace: Workspace, hosts: Sequence[str] = HOSTS, *, everywhere: bool = False, dry_run: bool = False
+) -> Report:
+    project = None if everywhere else _require_project(workspace)
+    with _alone(workspace, dry_run):
+        ledger = Ledger(Draft(), workspace.warn)
+        done = list(_each_host(workspace, hosts, project, dry_run, Plan.unwire))
+        if not dry_run:
+            _prune(ledger.folders, done)
+            if ledger.sites and not os.path.exists(ledger_path()):  # that was the last wiring
+                links.remove_links()
+    return Report(project=project, dry_run=dry_run, hosts=done)

@@ -1,0 +1,81 @@
+"""For doctor: how each host is wired, and when its hooks last ran."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memlib.app.setup import links
+from memlib.app.setup.apply import project_of
+from memlib.app.setup.draft import Draft
+from memlib.app.setup.plan import Plan, parsing
+from memlib.base.errors import MemError
+from memlib.hosts import HOSTS
+from memlib.hosts.wiring.catalog import TITLES, steps_left
+from memlib.hosts.wiring.launch import PROGRAMS
+from memlib.store.visits import last_seen
+from memlib.store.workspace import Workspace
+
+Verdict = tuple[str, str, str]  # status, message, cure
+
+
+def _cure(plan: Plan, command: str = "setup") -> str:
+    return f"`mem {command} {plan.host}{'' if plan.project else ' --global'}`"
+
+
+def _problems(plan: Plan) -> Iterator[Verdict]:
+    title, cure = TITLES[plan.host], f"Run {_cure(plan)}."
+    for part in plan.wiring().parts:
+        try:
+            with parsing(part):
+                text = plan.text(part)
+                if part.add(text, dict(plan.ledger.receipt(part.path).marks)) == text:
+                    continue
+                present = part.is_in(text)
+        except MemError as error:
+            yield "fault", f"{title}: {error.message}", f"Mend it, and run {_cure(plan)}."
+            continue
+        if present:
+            yield "warning", f"{title}: incomplete or outdated {part.name} in {part.path}", cure
+        else:  # someone who wired a host by hand may want only some of it
+            lost = part.essential and plan.site in plan.ledger.sites
+            yield "fault" if lost else "warning", f"{title}: no {part.name} for mem in {part.path}", cure
+
+
+def _activity(workspace: Workspace, plans: list[Plan]) -> Verdict:
+    host = plans[0].host
+    wired = f"{TITLES[host]} is wired " + " and ".join(
+        "here" if plan.project else "globally" for plan in plans
+    )
+    try:
+        seen = last_seen(workspace.db).get(host) if workspace.db.exists else None
+    except Exception:  # the check of the database says why
+        return "warning", f"{wired}; the database cannot say when its hooks last ran", "Mend the database."
+    if seen:
+        return "ok", f"{wired}; its hooks last ran at {seen}", ""
+    return "warning", f"{wired}, but its hooks have not run yet", " ".join(steps_left(host, plans[0].project))
+
+
+def check_hosts(workspace: Workspace) -> Iterator[Verdict]:
+    draft, any_wired = Draft(), False
+    for host in HOSTS:
+        plans = [
+            Plan(host, each, draft, workspace.warn) for each in dict.fromkeys([project_of(workspace), None])
+        ]
+        wired = [plan for plan in plans if plan.is_wired()]
+        for plan in plans:
+            if plan in wired:
+                yield from _problems(plan)
+            elif plan.site in plan.ledger.sites:
+                cure = f"Run {_cure(plan)}, or {_cure(plan, 'uninstall')} if that was meant."
+                yield "warning", f"{TITLES[host]} was set up, but its wiring is gone", cure
+        if wired:
+            any_wired = True
+            yield _activity(workspace, wired)
+    if not any_wired:
+        yield "ok", "no host is wired here; `mem setup` does that", ""
+    elif lost := [name for name in PROGRAMS if not links.reachable(name)]:
+        yield (
+            "fault",
+            f"hosts cannot find {' or '.join(lost)}: not on PATH, and not linked",
+            "Run `mem setup`.",
+        )

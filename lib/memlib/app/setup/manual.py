@@ -1,0 +1,19 @@
+"""What to give an MCP client that setup does not know."""
+
+from __future__ import annotations
+
+from memlib.base.programs import find_program
+from memlib.base.record import Json, Record
+from memlib.hosts.wiring.servers import NAME
+from memlib.hosts.wiring.stamped import INSTRUCTIONS
+
+
+class Manual(Record):
+    config: Json
+    instructions: str
+
+
+def manual_setup() -> Manual:
+    """With the full path, since nothing is written and so there may be no link."""
+    server = {"command": find_program("mem-mcp") or "mem-mcp", "args": []}
+    return Manual(config={"mcpServers": {NAME: server}}, instructions=INSTRUCTIONS)

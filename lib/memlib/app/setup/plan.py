@@ -1,0 +1,128 @@
+"""Working out, in a draft, the edits that wire or unwire one host."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from memlib.app.setup.draft import Draft, is_writable, missing_folders
+from memlib.app.setup.ledger import Ledger, Receipt, patch_between
+from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.record import Record
+from memlib.hosts import HOSTS
+from memlib.hosts.wiring.catalog import Wiring, wiring_of
+from memlib.hosts.wiring.features import CORE, FEATURES
+from memlib.hosts.wiring.part import Part, digest
+
+WRITES = ("created", "updated", "deleted")
+
+
+class Change(Record):
+    path: str
+    part: str
+    action: str  # one of WRITES, unchanged, kept (it is the user's work) or blocked (it is read-only)
+    snippet: str | None = None  # what to add by hand, if blocked
+
+
+@contextmanager
+def parsing(part: Part) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidInputError(
+            f"cannot edit {part.path}: {error}",
+            "It was left as it is. Mend it, and run this again.",
+            code="unparsable",
+        ) from None
+
+
+class Plan:
+    """For one host, in a project or (with None) for all the user's projects."""
+
+    def __init__(self, host: str, project: str | None, draft: Draft, warn: Callable[[str], None]) -> None:
+        self.host, self.project, self.draft = host, project, draft
+        self.ledger = Ledger(draft, warn)
+        self.site = Ledger.site(host, project)
+
+    def wiring(self, host: str | None = None, features: Sequence[str] = ()) -> Wiring:
+        """With the features asked for, and those wired before."""
+        host = host or self.host
+        wanted = {CORE, *features, *self.ledger.sites.get(Ledger.site(host, self.project), ())}
+        return wiring_of(host, self.project, [name for name in FEATURES if name in wanted], self.draft.read)
+
+    def is_wired(self, host: str | None = None) -> bool:
+        try:
+            return any(part.essential and part.is_in(self.text(part)) for part in self.wiring(host).parts)
+        except ValueError:  # only a file that mentions mem is parsed
+            return True
+        except MemError:
+            return False
+
+    def text(self, part: Part) -> str:
+        return self.draft.read(part.path) or ""
+
+    def wire(self, features: Sequence[str]) -> list[Change]:
+        changes = []
+        for part in self.wiring(features=features).parts:
+            with parsing(part):
+                changes.append(self._add(part))
+        self.ledger.sites[self.site] = sorted({*features, *self.ledger.sites.get(self.site, ())})
+        self.ledger.save(self.draft)
+        return changes
+
+    def unwire(self) -> list[Change]:
+        others = [host for host in HOSTS if host != self.host and self.is_wired(host)]
+        shared = {os.path.realpath(part.path) for host in others for part in self.wiring(host).parts}
+        wiring = self.wiring()
+        changes: list[Change] = []
+        for part in (*wiring.parts, *wiring.elsewhere):
+            with parsing(part):
+                if part.essential or os.path.realpath(part.path) not in shared:
+                    changes += self._remove(part)
+        self.ledger.sites.pop(self.site, None)
+        self.ledger.save(self.draft)
+        return list(dict.fromkeys(changes))
+
+    def _add(self, part: Part) -> Change:
+        before, old = self.draft.read(part.path), self.ledger.receipt(part.path)
+        text, marks = before or "", dict(old.marks)
+        if "\0" in text:
+            raise ValueError("it is not UTF-8 text")
+        after = part.add(text, marks)
+        bare, remainder = part.remove(text, marks), part.remove(after, marks)
+        if bare == text and (after != text or not part.is_in(text)):  # the file is all the user's
+            created, original = before is None, text
+        else:
+            created, original = old.created, old.restore(bare)
+        target = os.path.realpath(part.path)
+        self.ledger.receipts[target] = Receipt(
+            marks=marks,
+            created=created,
+            remainder=digest(remainder),
+            patch=patch_between(remainder, original),
+        )
+        if after != text and not is_writable(part.path):
+            return Change(path=part.path, part=part.name, action="blocked", snippet=part.add("", {}))
+        if after == text:
+            return Change(
+                path=part.path, part=part.name, action="unchanged" if part.is_current(text) else "kept"
+            )
+        self.ledger.folders += missing_folders(target)
+        self.draft.write(part.path, after, private=not self.project)
+        return Change(path=part.path, part=part.name, action="created" if before is None else "updated")
+
+    def _remove(self, part: Part) -> Iterator[Change]:
+        text, receipt = self.text(part), self.ledger.receipt(part.path)
+        remainder = part.remove(text, receipt.marks)
+        if remainder != text and not is_writable(part.path):
+            yield Change(path=part.path, part=part.name, action="blocked")
+        elif remainder != text:
+            original = receipt.restore(remainder)
+            gone = receipt.created and part.is_blank(original)
+            self.draft.write(part.path, None if gone else original, private=not self.project)
+            yield Change(path=part.path, part=part.name, action="deleted" if gone else "updated")
+        if part.is_in(remainder):
+            yield Change(path=part.path, part=part.name, action="kept")
+        elif remainder != text or not text:
+            self.ledger.receipts.pop(os.path.realpath(part.path), None)

@@ -1,0 +1,1 @@
+"""What mem puts in each host's settings, and edits that leave the rest of a file as it was."""

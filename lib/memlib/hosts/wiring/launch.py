@@ -1,0 +1,36 @@
+"""How hosts start mem. Changing a hook's command makes Codex ask every user for a new review."""
+
+from __future__ import annotations
+
+import os
+
+from memlib.base.settings import SETTINGS
+
+# Not moved by MEM_HOME or XDG variables, which a host started from a desktop does not see.
+USER_FOLDER = ".local/share/mem"
+LINK_FOLDER = f"{USER_FOLDER}/bin"
+PROGRAMS = ("mem", "mem-mcp")
+
+_PATH = f'PATH="$PATH:$HOME/{LINK_FOLDER}"'
+SERVER_COMMAND = ["sh", "-c", f"export {_PATH}; exec mem-mcp"]
+
+_VARIABLES = (
+    "MEM_HOME MEM_DB MEM_MODEL_CACHE MEM_SYSTEM_CONFIG MEM_DISABLE MEM_DEBUG "
+    "XDG_DATA_HOME XDG_CONFIG_HOME XDG_CACHE_HOME HF_ENDPOINT HF_HUB_OFFLINE"
+).split()
+
+
+def hook_command(program: str, host: str) -> str:
+    """Succeeds quietly where mem is not installed. Cursor wants JSON even then."""
+    otherwise = "echo '{}'" if host == "cursor" else "true"
+    return f"{_PATH} {program} --host {host} 2>/dev/null || {otherwise}"
+
+
+def server_variables() -> list[str]:
+    """What the MCP server reads from its environment."""
+    return sorted({*_VARIABLES, *(setting.variable for setting in SETTINGS.values() if setting.variable)})
+
+
+def is_gone(program: str) -> bool:
+    """Whether this is the full path of an installation that has been moved or removed."""
+    return os.path.isabs(program) and not os.path.exists(program)
