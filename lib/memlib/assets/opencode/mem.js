@@ -54,6 +54,7 @@ const quietly = (hook) => async (...args) => {
   } catch {}
 }
 
+const isDisabled = () => !/^(|0|false|no)$/i.test(process.env.MEM_DISABLE ?? "")
 const isMemTool = (name) => name.startsWith("mem_")
 
 function clip(text) {
@@ -64,7 +65,7 @@ function clip(text) {
 
 // What both lines share. Returns nothing if this copy of the plugin is to stay idle.
 function connect({ cwd, parentOf, toast }) {
-  if (process.env.MEM_DISABLE || served.has(cwd) || !findMem()) return
+  if (isDisabled() || served.has(cwd) || !findMem()) return
   served.add(cwd)
   const sessions = new Map()
 
