@@ -20,7 +20,7 @@ from support.home import CACHE, read_jsonl
 class Conversation:
     session: str  # as the client itself reports it
     events: list[dict]  # what the client printed
-    requests: list[str]  # the agent's turns as they reached the model; no titles or summaries
+    requests: list[str]  # the agent's turns as they reached the model; none that came without tools
 
     def times_told(self, text, request=-1):
         return self.requests[request].count(json.dumps(text)[1:-1])
@@ -40,12 +40,19 @@ class Client:
         raise NotImplementedError
 
     def call(self, tool, **arguments):
-        """The reply with which the model calls one of mem's MCP tools."""
+        """The reply with which the model calls one of mem's MCP tools.
+
+        Codex and OpenCode 2.x ask the model before the server has connected, so there the call is retried.
+        """
         raise NotImplementedError
 
     def shell(self, command):
         """The reply with which the model runs a shell command."""
         raise NotImplementedError
+
+    def overflow(self):
+        """The replies that make the client compact the conversation in the middle of a turn."""
+        return [self.shell("true"), self.shell("true") | {"tokens": 990_000}]
 
     def talk(self, prompt, *script, resume=None, cwd=None, env=None):
         """Fails unless the client succeeds and uses every reply. After the script the model just ends its turn."""
@@ -98,7 +105,8 @@ class Codex(Client):
         return ["exec", *trust, "--json", *(["resume", session] if session else [])]
 
     def call(self, tool, **arguments):
-        return {"tool": "exec", "input": f"text(await tools.mcp__mem__{tool}({json.dumps(arguments)}))"}
+        code = f"text(await tools.mcp__mem__{tool}({json.dumps(arguments)}))"
+        return {"tool": "exec", "input": code, "retry_on": f"{tool} is not a function"}
 
     def shell(self, command):
         return {"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"}
@@ -118,6 +126,10 @@ class OpenCode1(Client):
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command}}
 
+    def overflow(self):
+        # The summary follows the template in OpenCode's request for it.
+        return [*super().overflow(), {"text": "## Objective\nGo on.", "when": "## Objective"}]
+
     def delegate(self, prompt):
         """The reply with which the model starts a sub-agent, which takes the replies that follow."""
         return {
@@ -133,10 +145,8 @@ class OpenCode2(OpenCode1):
         return [*super().arguments(session), "--standalone"]
 
     def call(self, tool, **arguments):
-        return {
-            "tool": "execute",
-            "input": {"code": f"return await tools.mem.{tool}({json.dumps(arguments)})"},
-        }
+        code = f"return await tools.mem.{tool}({json.dumps(arguments)})"
+        return {"tool": "execute", "input": {"code": code}, "retry_on": f"Unknown tool 'mem.{tool}'"}
 
     def shell(self, command):
         return {"tool": "shell", "input": {"command": command}}

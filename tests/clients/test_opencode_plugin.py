@@ -51,8 +51,7 @@ def test_each_event_is_forwarded_once_and_answers_reach_the_model(home, client):
         client.shell("echo session=$OPENCODE_SESSION_ID"),
         client.delegate("Look around"),
         {"text": "Nothing here."},
-        client.shell("true") | {"tokens": 199_000},
-        {"text": "## Objective\nSay hello.", "when": "## Objective"},
+        *client.overflow(),
     )
 
     events = forwarded(home)
@@ -88,6 +87,15 @@ def test_a_long_prompt_is_cut_to_its_ends(home, client):
 def test_mem_disable_switches_it_off(home, client):
     assert client.talk("hello", env={"MEM_DISABLE": "1"}).requests
     assert forwarded(home) == []
+
+
+@pytest.mark.parametrize("client", ["opencode1"], indirect=True)
+def test_it_changes_nothing_without_mem(client, stand_in):
+    stand_in.unlink()
+
+    assert client.talk("hello", client.shell("echo session=${OPENCODE_SESSION_ID-no}ne")).times_told(
+        "session=none"
+    )
 
 
 @BOTH_LINES

@@ -60,6 +60,9 @@ name = "mock"
 base_url = "{URL}/v1"
 env_key = "MOCK_API_KEY"
 wire_api = "responses"
+
+[analytics]
+enabled = false  # or each exit waits 5 s for the network
 """
 
 
