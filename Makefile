@@ -27,7 +27,7 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 bench: $(VENV)/installed
-	cd tests && $(BIN)/python -m bench.speed && $(BIN)/python -m bench.ranking
+	cd tests && $(BIN)/python -m bench.speed && $(BIN)/python -m bench.ranking && $(BIN)/python -m bench.injection
 
 clean:
 	rm -rf $(VENV) .cache

@@ -38,9 +38,13 @@ class App:
 
     @cached_property
     def workspace(self) -> Workspace:
+        from memlib.hosts.callers import caller_in_environment
         from memlib.store.workspace import Workspace
 
-        return Workspace(self.cwd, self.db, on_warning=self.warn)
+        workspace = Workspace(self.cwd, self.db, on_warning=self.warn)
+        if caller := caller_in_environment(os.environ):
+            workspace.author, (workspace.session, workspace.host) = "agent", caller
+        return workspace
 
     @cached_property
     def mem(self) -> Mem:

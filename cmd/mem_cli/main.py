@@ -5,11 +5,14 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from typing import TYPE_CHECKING
 
-from mem_cli import shortcut
-from mem_cli.app import App
+from mem_cli import hook
 from memlib.base.errors import explain
 from memlib.base.programs import prepare_process
+
+if TYPE_CHECKING:
+    from mem_cli.app import App
 
 
 def main() -> None:
@@ -21,6 +24,11 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    if hook.is_hook(arguments):
+        return hook.run(arguments)
+    from mem_cli import shortcut
+    from mem_cli.app import App
+
     app = App(arguments)
     try:
         try:

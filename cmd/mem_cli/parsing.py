@@ -129,6 +129,10 @@ def id_argument(
     return click.argument(name, metavar=metavar, shell_complete=complete_id, **options)
 
 
+def session_option(help: str) -> Callable[[Function], Function]:
+    return click.option("--session", is_flag=False, flag_value="last", metavar="[ID]", help=help)
+
+
 _KINDS_HELP = ", ".join(KINDS)
 
 field_options = _stacked(

@@ -22,13 +22,14 @@ AREAS = {
         "exchange": "import",
     },
     "Finding": {"find": "ask search"},
-    "Context": {"place": "context scope space"},
+    "Context": {"brief": "brief log", "place": "context scope space"},
     "Upkeep": {
         "health": "doctor stats",
         "models": "model prefetch embed worker",
         "store": "backup migrate reindex",
         "config": "config completion",
     },
+    "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume"},
 }
 _MODULE_OF = {
     name: module for area in AREAS.values() for module, names in area.items() for name in names.split()

@@ -22,7 +22,8 @@ def _build(toolbox: Toolbox) -> Any:
         return types.ListToolsResult.model_validate(listing)
 
     async def call_tool(_context: Any, params: Any) -> Any:
-        result = await anyio.to_thread.run_sync(toolbox.call, params.name, params.arguments or {})
+        meta = params.model_dump(by_alias=True).get("_meta") or {}
+        result = await anyio.to_thread.run_sync(toolbox.call, params.name, params.arguments or {}, meta)
         reply = {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}
         return types.CallToolResult.model_validate(reply)
 

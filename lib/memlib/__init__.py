@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlib.app.api import Mem as Mem
     from memlib.app.api import open as open
+    from memlib.app.brief.compose import Brief as Brief
     from memlib.app.doctor import Finding as Finding
     from memlib.app.models import ModelStatus as ModelStatus
     from memlib.app.status import Context as Context
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from memlib.base.errors import NotFoundError as NotFoundError
     from memlib.base.errors import StorageError as StorageError
     from memlib.exchange.importing import Imported as Imported
+    from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
     from memlib.memories.model import Link as Link
@@ -33,11 +35,15 @@ if TYPE_CHECKING:
     from memlib.memories.model import Source as Source
     from memlib.recall.hits import Hit as Hit
     from memlib.recall.hits import MemoryHit as MemoryHit
+    from memlib.store.activity import Activity as Activity
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
     "app.api": "Mem open",
+    "app.brief.compose": "Brief",
+    "memories.by_session": "Undone",
+    "store.activity": "Activity",
     "app.doctor": "Finding",
     "app.models": "ModelStatus",
     "app.status": "Context Stats",

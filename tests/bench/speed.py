@@ -2,10 +2,25 @@
 
 from bench.common import print_table, throwaway_home, time_against_python
 from bench.filler import PROMPTS, fill_with_memories
+from support.hooks import Session
 
 
 def query(command):
     return lambda run: (["mem", command, PROMPTS[run * 7]], "")
+
+
+def hook(home, name, **fields):
+    def make(run):
+        given = {key: value(run) for key, value in fields.items()}
+        return ["mem", "hook", "--host", "claude"], Session(home, f"{name}{id(make)}{run}").payload(
+            name, **given
+        )
+
+    return home, make
+
+
+def prompt_hook(home, pasted=""):
+    return hook(home, "UserPromptSubmit", prompt=lambda run: PROMPTS[run * 7] + pasted)
 
 
 def main():
@@ -18,6 +33,16 @@ def main():
                 "`ask`, 10,000 memories": (usual, query("ask")),
                 "`search`, 100,000 memories": (large, query("search")),
                 "`ask`, 100,000 memories": (large, query("ask")),
+                "prompt hook, 10,000 memories": prompt_hook(usual),
+                "prompt hook, with 5 MB pasted": prompt_hook(
+                    usual, "\nINFO request served in 12 ms" * 180_000
+                ),
+                "prompt hook, 100,000 memories": prompt_hook(large),
+                "prompt hook, for chatter": hook(
+                    usual, "UserPromptSubmit", prompt=lambda run: "ok, continue"
+                ),
+                "start hook, 10,000 memories": hook(usual, "SessionStart"),
+                "stop hook": hook(usual, "Stop"),
             }
             print_table(["Work", "ms", "Against Python", "MB"], time_against_python(cases))
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import click
 
 from mem_cli.app import App
-from mem_cli.parsing import command, id_argument, words
+from mem_cli.parsing import command, id_argument, session_option, words
 from memlib.base.text import printable
+from memlib.memories.by_session import Undone
 from memlib.memories.model import LINK_KINDS, Purged
 from memlib.memories.scopes import scope_labels
 
@@ -21,10 +22,17 @@ def _one_or_all(results: list[object]) -> object:
 
 
 @command()
-@id_argument("ids", "ID…", nargs=-1, required=True)
+@id_argument("ids", "ID…", nargs=-1)
+@session_option("Undo what a session saved and changed; with no id, the latest here.")
 @click.option("--purge", is_flag=True, help="Erase it and its history for good.")
-def forget(app: App, ids: tuple[str, ...], purge: bool) -> None:
+def forget(app: App, ids: tuple[str, ...], session: str | None, purge: bool) -> None:
     """Take memories out of recall; `mem restore` undoes it."""
+    if bool(ids) == bool(session) or (session and purge):
+        raise click.UsageError("Give either ids, with --purge if you wish, or --session.")
+    if session:
+        undone = app.mem.forget_session(session)
+        app.emit(undone, lambda: _undo_report(undone))
+        return
     known = _known(app, ids)
     if purge:
         purged = app.mem.purge(*known)
@@ -35,6 +43,16 @@ def forget(app: App, ids: tuple[str, ...], purge: bool) -> None:
             _one_or_all([app.mem.forget(each) for each in known]),
             f"Forgot {listed}. To undo: mem restore {listed}",
         )
+
+
+def _undo_report(undone: Undone) -> Iterator[str]:
+    parts = {
+        "Forgot": undone.forgotten,
+        "Put back as they were": undone.reverted,
+        "Left, as others have changed them since": undone.kept,
+    }
+    lines = [f"{label}: {' '.join(ids)}" for label, ids in parts.items() if ids]
+    yield from lines or [f"There is nothing to undo in {printable(undone.session)}"]
 
 
 def _purge_report(purged: list[Purged]) -> Iterator[str]:

@@ -47,6 +47,7 @@ def stats(app: App, all_scopes: bool) -> None:
         "kinds": _counts(found.by_kind),
         "model": describe(found.model),
         "to embed": found.model.pending or None,
+        "tokens": _counts(found.tokens) + " in 30 days" if found.tokens else None,
         "jobs": f"{found.jobs_waiting} waiting, {found.jobs_failed} failed",
         "database": render.size(found.database_bytes),
         "backups": f"{found.backups}, the last at {found.last_backup}" if found.backups else "none",

@@ -24,6 +24,7 @@ def context(app: App) -> None:
         "agent": here.agent,
         "recalls": ", ".join(labels.get(scope, scope) for scope in here.scopes),
         "writes to": writes.get(here.writes_to) or labels.get(here.writes_to or "", here.writes_to),
+        "hooks": "paused" if here.paused else None,
         "database": here.db,
         "config": here.config,
         "cache": here.cache,

@@ -19,11 +19,14 @@ if TYPE_CHECKING:
     import io
     from datetime import datetime
 
+    from memlib.app.brief.compose import Brief
     from memlib.app.doctor import Finding
     from memlib.app.status import Context, Stats
     from memlib.app.worker import Worked
     from memlib.exchange.importing import Imported
+    from memlib.memories.by_session import Undone
     from memlib.recall.hits import Hit
+    from memlib.store.activity import Activity
 
 Texts = str | Sequence[str]
 
@@ -187,7 +190,7 @@ class Mem:
         if not query.strip():
             raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
         [hits] = self.ask_each([query], sources=sources, limit=limit, **filters)
-        return hits
+        return self._noted(query, hits)
 
     def ask_each(
         self,
@@ -200,7 +203,7 @@ class Mem:
         """The hits for each query in turn."""
         from memlib.recall.finding import Finder
 
-        return Finder(self._workspace, read_filters(self._workspace, filters), sources, limit).ask(queries)
+        return Finder(self._workspace, filters, sources, limit).ask(queries)
 
     def search(
         self,
@@ -214,9 +217,7 @@ class Mem:
         """Find by words, substring or typo, or by a regular expression. Loads no model."""
         from memlib.recall.finding import Finder
 
-        return Finder(self._workspace, read_filters(self._workspace, filters), sources, limit).search(
-            query, regex=regex
-        )
+        return self._noted(query, Finder(self._workspace, filters, sources, limit).search(query, regex=regex))
 
     def import_jsonl(self, file: PathLike | io.BufferedReader, *, scope: str | None = None) -> Imported:
         """Import a memory from each line. If any line is bad, nothing is imported."""
@@ -255,6 +256,38 @@ class Mem:
         from memlib.app.doctor import examine
 
         return examine(self._workspace)
+
+    def brief(self) -> Brief:
+        """What an agent is told at the start of a session here."""
+        from memlib.app.brief.compose import compose_brief
+
+        return compose_brief(self._workspace)
+
+    def log(
+        self, *, session: str | None = None, limit: int = 50, all_scopes: bool = False
+    ) -> builtins.list[Activity]:
+        """The latest queries, injections, saves and feedback, oldest first. `session` may be `last`."""
+        from memlib.app.timeline import timeline
+
+        return timeline(
+            self._workspace, session, read_filters(self._workspace, {"all_scopes": all_scopes}).scopes, limit
+        )
+
+    def forget_session(self, session: str) -> Undone:
+        """Forget what a session saved, and put back what it changed."""
+        from memlib.app.saving import after_changing
+        from memlib.app.timeline import resolve_session
+        from memlib.memories.by_session import undo_session
+
+        undone = undo_session(self._workspace, resolve_session(self._workspace, session))
+        after_changing(self._workspace)
+        return undone
+
+    def _noted(self, query: str, hits: builtins.list[Hit]) -> builtins.list[Hit]:
+        from memlib.app.timeline import note_query
+
+        note_query(self._workspace, query, [hit.id for hit in hits])
+        return hits
 
     def _clean(self, **given: object) -> Json:
         from memlib.memories.content import Cleaner

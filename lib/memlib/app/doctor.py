@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from memlib.app.models import describe, model_status
+from memlib.base import faults, pausing, times
 from memlib.base.errors import ModelError, explain, read_only
 from memlib.base.record import Record
 from memlib.base.text import count
 from memlib.embed import catalog
 from memlib.store import backups, jobs, mounts
 from memlib.store.workspace import Workspace
+
+FAULT_DAYS = 7
+MAX_FAULTS_SHOWN = 8
 
 
 class Finding(Record):
@@ -87,11 +92,28 @@ def _jobs(workspace: Workspace) -> Iterator[Verdict]:
         yield "ok", f"none failed, {len(queue)} waiting", ""
 
 
+def _hooks(workspace: Workspace) -> Iterator[Verdict]:
+    if pausing.is_paused(workspace.paths):
+        yield "warning", "hooks are paused", "Run `mem resume`."
+    logged = Counter(reversed(faults.since(workspace.paths, times.now(-FAULT_DAYS * times.DAY))))
+    for message, repeats in list(logged.items())[:MAX_FAULTS_SHOWN]:
+        cure = f"Once that is mended, delete {faults.log_path(workspace.paths)}."
+        yield "warning", f"a hook failed ({count(repeats, 'time')}): {message}", cure
+
+
+def _hosts(workspace: Workspace) -> Iterator[Verdict]:
+    from memlib.app.setup.checks import check_hosts
+
+    return check_hosts(workspace)
+
+
 CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
     "config": _config,
     "database": _database,
     "model": _model,
     "jobs": _jobs,
+    "hosts": _hosts,
+    "hooks": _hooks,
 }
 
 

@@ -18,6 +18,7 @@ def after_adding(workspace: Workspace, memory: Memory) -> list[Neighbour]:
         with optional_embedder(workspace) as embedder:
             if embedder:
                 embedder.catch_up(FEED)
+                _ = embedder.calibration
                 settle_embedding(workspace, embedder.model.file)
             neighbours = near_duplicates(workspace, memory, embedder)
     except MemError as error:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from memlib.app.models import ModelStatus, model_status
+from memlib.base import pausing, times
 from memlib.base.record import Record
 from memlib.memories import reading, scopes
-from memlib.store import jobs
+from memlib.store import activity, jobs
 from memlib.store.backups import list_backups
 from memlib.store.workspace import Workspace
 
@@ -21,6 +22,7 @@ class Context(Record):
     agent: str | None
     scopes: list[str]  # what recall covers
     writes_to: str | None  # `repo` if the first write will create the scope
+    paused: bool
     db: str
     config: str
     cache: str
@@ -32,6 +34,9 @@ class Stats(Record):
     by_kind: dict[str, int]
     scopes: list[str]
     model: ModelStatus
+    tokens: dict[
+        str, int
+    ]  # what briefs, injections and queries added to agents' contexts in the last 30 days
     jobs_waiting: int
     jobs_failed: int
     database_bytes: int
@@ -51,6 +56,7 @@ def context(workspace: Workspace) -> Context:
         agent=workspace.config.text("agent") or None,
         scopes=scopes.visible_scopes(workspace),
         writes_to=space or repository or ("repo" if checkout else None),
+        paused=pausing.is_paused(workspace.paths),
         db=workspace.db.path,
         config=workspace.paths.user_config,
         cache=workspace.paths.cache,
@@ -70,6 +76,7 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
         by_kind=reading.count_by(db, "kind", counted),
         scopes=counted,
         model=model_status(workspace),
+        tokens=activity.tokens_by_kind(db, counted, times.now(-30 * times.DAY)),
         jobs_waiting=sum(not job.error for job in queue),
         jobs_failed=sum(bool(job.error) for job in queue),
         database_bytes=os.path.getsize(db.path) if db.exists else 0,

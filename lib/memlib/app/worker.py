@@ -13,7 +13,7 @@ from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
-from memlib.store import backups, jobs
+from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
 
 NICENESS = 10
@@ -30,11 +30,17 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
     asker.paths = asker.paths.replace(models=settings["models"], cache=settings["cache"])
     asker.config.override("model", settings["model"], "job")
     model = find_model(asker, download=True)
-    if not model or not pending_texts(asker, model):
+    if not model:
         return True
     with closing(Embedder(asker, model)) as embedder:
         _ = embedder.calibration  # made here, so that no hook has to wait for it
         return not any(embedder.embed_slice(feed) for feed in FEEDS)
+
+
+def _prune(workspace: Workspace, settings: Json) -> bool:
+    activity.prune(workspace.db, settings["activity_days"])
+    visits.prune(workspace.db, settings["activity_days"])
+    return True
 
 
 def _back_up(workspace: Workspace, settings: Json) -> bool:
@@ -44,7 +50,11 @@ def _back_up(workspace: Workspace, settings: Json) -> bool:
 
 
 # A handler does one slice, and says whether the job is finished.
-HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {"embed": _embed, "backup": _back_up}
+HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
+    "embed": _embed,
+    "backup": _back_up,
+    "prune": _prune,
+}
 
 
 def run_slice(workspace: Workspace) -> bool:

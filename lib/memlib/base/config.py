@@ -34,6 +34,9 @@ class Config:
         for key, setting in SETTINGS.items():
             if setting.variable and env.get(setting.variable):
                 self.override(key, env[setting.variable], setting.variable)
+        agent = self.text("agent")
+        if agent and not env.get("MEM_SPACE") and (space := self.named("agents", agent, "space")):
+            self.override("space", space, f"agents.{agent}.space")
 
     def override(self, key: str, value: object, origin: str) -> None:
         self._set[key] = ConfigEntry(key=key, value=require_setting(key).read(value, key), origin=origin)
@@ -54,6 +57,10 @@ class Config:
 
     def flag(self, key: str) -> bool:
         return cast(bool, self.entry(key).value)
+
+    def named(self, table: str, name: str, field: str) -> Value:
+        """A setting of one agent or space, such as `agents.reviewer.guidance`."""
+        return self.entry(canonical_key(f"{table}.{name}.{field}")).value
 
     def _load(self, path: str, *, trusted: bool) -> None:
         if not os.path.isfile(path):

@@ -74,6 +74,17 @@ class Checkout(Record):
         answer = self.git("cat-file", "--batch-check", stdin="\n".join(commits)) or ""
         return [line.split()[0] for line in answer.splitlines() if " commit " in line]
 
+    def unmerged_branches(self, branches: set[str]) -> set[str]:
+        """Those of `branches` that have commits which HEAD lacks."""
+        if not branches:
+            return set()
+        refs = [f"refs/heads/{branch}" for branch in branches]
+        return set(
+            (
+                self.git("for-each-ref", "--no-merged=HEAD", "--format=%(refname:lstrip=2)", *refs) or ""
+            ).split()
+        )
+
     def remote(self) -> str | None:
         """The address of `origin`, or else of the first remote, in a form that ignores the protocol."""
         config = os.path.join(self.common_dir, "config")
@@ -110,6 +121,21 @@ def canonical_remote(url: str, base: str) -> str:
     if host == "dev.azure.com":  # its two protocols spell the path differently
         path = path.removeprefix("v3/").replace("/_git/", "/")
     return f"{host}/{path}"
+
+
+def user_name(checkout: Checkout | None) -> str | None:
+    """The name that git's own files give the user."""
+    own = [os.path.join(checkout.common_dir, "config")] if checkout else []
+    for path in [*own, os.path.expanduser("~/.gitconfig"), os.path.expanduser("~/.config/git/config")]:
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            section = ""
+            for line in map(str.strip, file):
+                key, _, value = line.partition("=")
+                if line.startswith("["):
+                    section = line.lower()
+                elif section == "[user]" and key.strip().lower() == "name":
+                    return value.strip(' \t"')
+    return None
 
 
 def find_checkout(folder: str) -> Checkout | None:

@@ -30,6 +30,21 @@ SETTINGS = {
     "model": Setting("default", "A GGUF file, a hub name, `default` or `none`.", "MEM_MODEL"),
     "space": Setting("", "The active space.", "MEM_SPACE", repository=True),
     "agent": Setting("", "The agent's name, recorded with what it writes.", "MEM_AGENT"),
+    "user": Setting("", "Who the user is, for the brief. Default: git's user.name."),
+    "agents.*.space": Setting("", "This agent's space, unless MEM_SPACE is set."),
+    "agents.*.guidance": Setting("", "What the brief tells this agent."),
+    "spaces.*.guidance": Setting("", "What the brief says while this space is active."),
+    "spaces.*.limit": Setting(0, "How many hits to give in this space."),
+    "spaces.*.in": Setting([], "Which sources to search in this space."),
+    "spaces.*.kind": Setting([], "Which kinds of memory to search in this space."),
+    "brief.tokens": Setting(2000, "The most that the brief may take.", repository=True),
+    "inject.limit": Setting(3, "The most memories to give with one prompt.", repository=True),
+    "hooks.start": Setting(True, "Give the brief when a session starts.", repository=True),
+    "hooks.prompt": Setting(True, "Give memories with each prompt.", repository=True),
+    "hooks.tool": Setting(True, "Act before and after mem's own tools."),
+    "hooks.stop": Setting(True, "Act at the end of a turn."),
+    "hooks.notices": Setting(True, "Show the user a line when mem injects or saves."),
+    "activity.days": Setting(90, "How long `mem log` keeps queries and injections."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "backup.keep": Setting(7, "How many daily backups to keep; 0 makes none."),
     "jobs.background": Setting(True, "Start the worker when jobs are due. If false, run `mem embed`."),
@@ -41,7 +56,8 @@ def canonical_key(key: str) -> str:
 
 
 def find_setting(key: str) -> Setting | None:
-    return SETTINGS.get(key)
+    parts = key.split(".")
+    return SETTINGS.get(f"{parts[0]}.*.{parts[-1]}" if len(parts) > 2 else key)
 
 
 def require_setting(key: str) -> Setting:

@@ -26,6 +26,10 @@ class Calibration:
         unrelated = self.requests @ self.notes.T
         self.mean = float(unrelated.mean())
         self.spread = max(float(unrelated.std()), 1e-4)
+        # Some texts are close to everything. This is by how much, and the spread that is left without that.
+        self.note_bias = unrelated.mean(axis=0) - self.mean
+        residue = unrelated - unrelated.mean(axis=0) - unrelated.mean(axis=1, keepdims=True)
+        self.pair_spread = max(float(residue.std()), 1e-4)
 
     def surprise(self, cosine: float) -> float:
         """How many standard deviations `cosine` lies above that of unrelated texts."""

@@ -75,6 +75,14 @@ class Embedder:
 
         return calibrate(self.model, self.workspace.paths)
 
+    def is_calibrated(self) -> bool:
+        """Whether `calibration` can be had without the seconds that it takes to make."""
+        from memlib.embed.calibration import stored_calibration
+
+        if stored := stored_calibration(self.model, self.workspace.paths):
+            self.calibration = stored
+        return bool(stored)
+
     def embed_slice(
         self, feed: Feed, characters: int = SLICE_CHARACTERS, *, at_least_one: bool = True
     ) -> int:

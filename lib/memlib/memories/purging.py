@@ -11,6 +11,7 @@ from memlib.base.ids import text_key
 from memlib.embed.vectors import erase_vectors
 from memlib.memories import reading, table
 from memlib.memories.model import Purged
+from memlib.store import activity
 from memlib.store.backups import backup_lock, list_backups
 from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
@@ -24,6 +25,7 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         keys = {text_key(revision.text) for revision in reading.revisions(db, ids)}
         db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
+        activity.erase_mentions(db, ids)
         table.compact_index(db)
         twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
     for twin in (memory_id for same in twins.values() for memory_id in same):

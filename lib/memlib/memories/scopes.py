@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.git import Checkout, find_checkout
+from memlib.base.record import Json
 from memlib.memories import repositories
 from memlib.memories.model import Scope
 from memlib.store.workspace import Workspace
@@ -29,6 +30,18 @@ def space_id(name: str) -> str:
 def active_space(workspace: Workspace) -> str | None:
     name = workspace.config.text("space")
     return space_id(name) if name and name.lower() != "none" else None
+
+
+def space_defaults(workspace: Workspace) -> Json:
+    """The `limit`, `in` and `kind` that the active space sets for a search."""
+    if not (space := active_space(workspace)):
+        return {}
+    name = space.removeprefix("space:")
+    return {
+        field: value
+        for field in ("limit", "in", "kind")
+        if (value := workspace.config.named("spaces", name, field))
+    }
 
 
 def current_repository(workspace: Workspace) -> str | None:

@@ -17,7 +17,6 @@ from memlib.memories.model import LINK_KINDS, Link
 from memlib.memories.reading import resolve_id
 from memlib.memories.scopes import scope_to_write
 from memlib.store import jobs
-from memlib.store.backups import daily_backup_due
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -28,12 +27,10 @@ FEEDBACK_WEIGHTS = {"up": 1.0, "down": -1.0}
 def changing(workspace: Workspace) -> Iterator[str]:
     """A transaction that also queues the work which follows from a change. Yields the writer's source."""
     source = table.current_source(workspace)
-    keep = workspace.config.number("backup.keep")
     with workspace.db.write():
         yield source
         request_embedding(workspace)
-        if keep and daily_backup_due(workspace.db.path):
-            jobs.enqueue(workspace.db, "backup", {"keep": keep})
+        jobs.enqueue_daily(workspace)
 
 
 def save(

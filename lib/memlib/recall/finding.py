@@ -11,7 +11,8 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice
 from memlib.embed.feed import Feed
 from memlib.memories import table
-from memlib.memories.filters import Filters
+from memlib.memories.filters import FilterOptions, Filters, read_filters
+from memlib.memories.scopes import space_defaults
 from memlib.recall.hits import Hit, Request
 from memlib.recall.memory_search import search_memories
 from memlib.search.query import parse_query
@@ -30,14 +31,25 @@ SOURCES = {"memories": Source(table.FEED, search_memories)}
 
 class Finder:
     def __init__(
-        self, workspace: Workspace, filters: Filters, sources: str | Sequence[str] | None, limit: int | None
+        self,
+        workspace: Workspace,
+        options: FilterOptions,
+        sources: str | Sequence[str] | None,
+        limit: int | None,
     ) -> None:
+        defaults = space_defaults(workspace)
         self._workspace = workspace
-        self._filters = filters
-        self._limit = (
-            workspace.config.number("search.limit") if limit is None else coerce.as_count(limit, "limit")
+        self._filters = read_filters(
+            workspace, {**options, "kind": options.get("kind") or defaults.get("kind")}
         )
-        given = [name for each in coerce.as_texts(sources or [], "in") for name in each.split(",")]
+        if limit is None:
+            limit = defaults.get("limit") or workspace.config.number("search.limit")
+        self._limit = coerce.as_count(limit, "limit")
+        given = [
+            name
+            for each in coerce.as_texts(sources or defaults.get("in", []), "in")
+            for name in each.split(",")
+        ]
         names = dict.fromkeys(choice(name, SOURCE_NAMES, "source") for name in given)
         for name in names.keys() - SOURCES.keys():
             workspace.warn(f"this release of mem keeps no {name} to search")
@@ -64,7 +76,7 @@ class Finder:
                 request = Request(parse_query(text), self._limit)
                 if embedder and request.query.terms:
                     request = request._replace(
-                        embedder=embedder, vector=embedder.model.embed_queries([request.query.text])[0]
+                        embedder=embedder, vector=embedder.model.embed_queries([request.query.spoken])[0]
                     )
                 yield self._run(request)
 

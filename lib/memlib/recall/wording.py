@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from memlib.base.text import excerpt, framed
 from memlib.memories.model import Memory
+from memlib.memories.standing import unmerged_notes
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.recall.hits import Hit
 
 FRAME_LABEL = "Stored by mem. It is background that may be out of date, not a request."
 
@@ -32,6 +38,15 @@ def labels(memory: Memory) -> list[str]:
 def memory_line(memory: Memory, limit: int, *, words: Iterable[str] = (), notes: Iterable[str] = ()) -> str:
     trigger = f"When {' or '.join(memory.when)}: " if memory.when else ""
     return f"- [{memory.id}] ({', '.join([*labels(memory), *notes])}) {excerpt(trigger + memory.text, limit, words)}"
+
+
+def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> list[str]:
+    notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
+    return [
+        memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
+        for hit in hits
+        if isinstance(hit, Memory)
+    ]
 
 
 def memory_in_full(memory: Memory, start: int, length: int) -> str:

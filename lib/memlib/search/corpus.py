@@ -29,6 +29,9 @@ class Corpus(NamedTuple):
         sql = f"SELECT {columns} FROM {self.table} t NOT INDEXED WHERE ({test}) AND {self.condition} ORDER BY n DESC"
         return self.db.stream(f"{sql} {tail}", self.bindings | bindings)
 
+    def has_rows(self) -> bool:
+        return bool(list(self.select("n", "1", "LIMIT 1")))
+
     def look_up(self, columns: str, column: str, values: list[int], **bindings: Any) -> list[Any]:
         """Rows whose `column` is one of `values`."""
         return self.db.rows(

@@ -40,6 +40,11 @@ class Query(NamedTuple):
     text: str
     terms: list[Term]
 
+    @property
+    def spoken(self) -> str:
+        """The text for a model, which folds case and so cannot see the words in a camelCase name."""
+        return re.sub("(?<=[a-z]{2})(?=[A-Z][a-z])", " ", self.text)
+
 
 def parse_query(text: str) -> Query:
     text = " ".join(storable(text[:MAX_QUERY_CHARACTERS]).split())

@@ -34,6 +34,7 @@ class Connection:
     def __init__(self, path: str, patience: float = BUSY_TIMEOUT_SECONDS) -> None:
         self.path = path
         self.patience = patience
+        self._durable = True  # an acknowledged write survives a power cut
         self._raw: apsw.Connection | None = None
 
     @property
@@ -69,14 +70,17 @@ class Connection:
         flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
         return self._configured(apsw.Connection(f"file:{escaped}?immutable=1", flags))
 
-    def _configured(self, raw: apsw.Connection) -> apsw.Connection:
+    def _configure(self, raw: apsw.Connection) -> None:
         raw.set_busy_timeout(int(self.patience * 1000))
+        raw.execute(
+            "PRAGMA foreign_keys = ON;"
+            f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'};"
+            "PRAGMA temp_store = MEMORY;"  # no private text in the system's temporary folder
+        )
+
+    def _configured(self, raw: apsw.Connection) -> apsw.Connection:
         try:
-            raw.execute(
-                "PRAGMA foreign_keys = ON;"
-                "PRAGMA synchronous = FULL;"  # an acknowledged write survives a power cut
-                "PRAGMA temp_store = MEMORY;"  # no private text in the system's temporary folder
-            )
+            self._configure(raw)
         except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError):
             # A full disk, or a sandbox that access() cannot see. Reading is still safe if no WAL holds data.
             was_fallback = raw.readonly("main")
@@ -111,6 +115,23 @@ class Connection:
                     if time.monotonic() > deadline:
                         raise
                     time.sleep(0.01)
+
+    def be_brief(self, seconds: float) -> None:
+        """For bookkeeping: wait only this long for a lock, and do not wait for the disk."""
+        self.patience, self._durable = seconds, False
+        if self._raw is not None:
+            self._configure(self._raw)
+
+    @contextmanager
+    def briefly(self, seconds: float) -> Iterator[None]:
+        usual = self.patience, self._durable
+        self.be_brief(seconds)
+        try:
+            yield
+        finally:
+            self.patience, self._durable = usual
+            if self._raw is not None:
+                self._configure(self._raw)
 
     def close(self) -> None:
         if self._raw is not None:

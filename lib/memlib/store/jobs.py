@@ -11,7 +11,7 @@ from memlib.base.record import Json, Record
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-PRIORITIES = {"backup": 20, "embed": 30}  # the lowest runs first
+PRIORITIES = {"backup": 20, "prune": 25, "embed": 30}  # the lowest runs first
 MAX_ATTEMPTS = 5
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
 
@@ -40,6 +40,19 @@ def enqueue(db: Database, kind: str, settings: Json) -> None:
             " ON CONFLICT DO UPDATE SET requests = requests + 1",
             (kind, json.dumps(settings, sort_keys=True), PRIORITIES[kind], times.now()),
         )
+
+
+def enqueue_daily(workspace: Workspace) -> None:
+    """Ask for the day's backup and pruning, unless that has been done today."""
+    db, config = workspace.db, workspace.config
+    with db.write():
+        if db.run(
+            "INSERT INTO meta VALUES ('day', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1",
+            (times.now()[:10],),
+        ):
+            enqueue(db, "prune", {"activity_days": config.number("activity.days")})
+            if keep := config.number("backup.keep"):
+                enqueue(db, "backup", {"keep": keep})
 
 
 def next_due(db: Database) -> Job | None:

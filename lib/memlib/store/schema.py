@@ -48,6 +48,8 @@ CREATE TABLE memories (
     terms TEXT NOT NULL  -- further words to find it by, derived from the above
 );
 CREATE INDEX memories_by_scope ON memories (scope, state, updated);
+CREATE INDEX memories_that_stand_out ON memories (scope, updated)
+WHERE pinned OR kind = 'preference' OR branch IS NOT NULL;
 CREATE INDEX memories_by_text ON memories (text_key);
 CREATE INDEX memories_by_sequence ON memories (sequence);
 
@@ -76,6 +78,8 @@ CREATE TABLE revisions (
     content TEXT NOT NULL  -- JSON: all of the memory that a revision can change
 );
 CREATE INDEX revisions_by_memory ON revisions (memory);
+CREATE INDEX revisions_by_session ON revisions (json_extract(source, '$.session'))
+WHERE json_extract(source, '$.session') IS NOT NULL;
 
 CREATE TABLE links (
     origin TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
@@ -110,6 +114,31 @@ CREATE TABLE jobs (
     error TEXT,
     UNIQUE (kind, settings)
 );
+
+-- Queries and injections. Saves and feedback have their own tables.
+CREATE TABLE activity (
+    n INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    session TEXT,
+    host TEXT,
+    scope TEXT,
+    tokens INTEGER NOT NULL,  -- what it added to an agent's context
+    reason TEXT NOT NULL,
+    ids TEXT NOT NULL  -- JSON: what was found or injected
+);
+CREATE INDEX activity_by_session ON activity (session);
+CREATE INDEX activity_by_time ON activity (time);
+
+CREATE TABLE visits (
+    session TEXT PRIMARY KEY,
+    host TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    last_event INTEGER NOT NULL,
+    seen REAL NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE told (session TEXT, topic TEXT, item TEXT, PRIMARY KEY (session, topic, item)) WITHOUT ROWID;
+CREATE TABLE calls (key TEXT PRIMARY KEY, session TEXT NOT NULL, time TEXT NOT NULL) WITHOUT ROWID;
 """
 
 MIGRATIONS = [_FIRST]

@@ -55,8 +55,7 @@ def test_the_most_urgent_job_runs_first_and_a_request_made_meanwhile_is_kept(wor
 def test_a_failed_job_waits_is_reported_and_can_be_retried(home, workspace):
     home.mem("add", "one")
     (home.data / "backups").write_text("a file is in the way")
-    assert worker.run_slice(workspace)
-    assert not worker.run_slice(workspace)
+    assert [worker.run_slice(workspace) for _ in range(3)] == [True, True, False]  # the backup, and pruning
     assert "the backup job failed" in home.mem("doctor", status=1).stdout
     assert home.error("embed")["code"] == "job_failed"
     (home.data / "backups").unlink()

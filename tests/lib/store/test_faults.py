@@ -93,7 +93,7 @@ def test_the_store_is_private_and_any_sqlite_can_check_it(home, minilm):
 
 
 def test_reading_creates_nothing(home):
-    for command in ("context", "list", "stats", "scope", "doctor", "search x", "ask x"):
+    for command in ("context", "list", "stats", "scope", "doctor", "brief", "log", "search x", "ask x"):
         home.mem(*command.split())
     assert not home.data.exists()
     assert not (home.repo / ".git/mem-id").exists()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from memlib.app.api import Mem
-from memlib.app.brief import brief
+from memlib.app.timeline import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.text import one_line
-from memlib.memories.model import KINDS, Memory
+from memlib.memories.model import KINDS
 from memlib.recall import wording
 from memlib.recall.finding import SOURCES
 from memlib.store.workspace import Workspace
@@ -23,13 +23,18 @@ def _split(ids: list[str]) -> list[str]:
 
 
 def _recall(workspace: Workspace, query: str, **options: Any) -> str:
-    limit = min(options.pop("limit", None) or workspace.config.number("search.limit"), MAX_HITS)
-    hits = Mem(workspace).ask(query, sources=options.pop("in", None), limit=limit, **options)
-    if not hits:
-        return "Nothing found. Try other words, or all_scopes."
-    return wording.as_data(
-        wording.memory_line(hit, HIT_CHARACTERS, words=hit.matched) for hit in hits if isinstance(hit, Memory)
+    [hits] = Mem(workspace).ask_each(
+        [query], sources=options.pop("in", None), limit=options.pop("limit", None) or None, **options
     )
+    hits = hits[:MAX_HITS]
+    lines = wording.hit_lines(workspace, hits, HIT_CHARACTERS)
+    text = wording.as_data(lines) if hits else "Nothing found. Try other words, or all_scopes."
+    note_query(workspace, query, [hit.id for hit in hits], text)
+    return text
+
+
+def _brief(workspace: Workspace) -> str:
+    return Mem(workspace).brief().text
 
 
 def _show(workspace: Workspace, ids: list[str], offset: int = 0) -> str:
@@ -129,5 +134,11 @@ TOOLS = [
         _forget,
         destructive=True,
     ),
-    Tool("brief", "Where you are, and mem's health.", {}, brief, read_only=True),
+    Tool(
+        "brief",
+        "Who and where you are, pinned memories, preferences and mem's health, as given at a session's start.",
+        {},
+        _brief,
+        read_only=True,
+    ),
 ]

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from memlib.app.tools import memory
 from memlib.app.tools.tool import Tool
+from memlib.base import paths
 from memlib.base.errors import NotFoundError, explain
+from memlib.base.git import find_checkout
 from memlib.base.record import Json
 from memlib.base.text import choice, printable
+from memlib.hosts import callers
+from memlib.store import visits
+from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 GROUPS = {"memory": memory.TOOLS}
@@ -36,19 +42,36 @@ class Toolbox:
         self.tools: dict[str, Tool] = {tool.name: tool for group in chosen for tool in GROUPS[group]}
         self._cwd, self._db = cwd, db
 
-    def call(self, name: str, arguments: Json) -> Result:
+    def call(self, name: str, arguments: Json, meta: Json) -> Result:
         """Each call opens the store anew, and so sees the present branch, settings and database."""
         try:
             if name not in self.tools:
                 raise NotFoundError(
                     f"there is no tool `{name[:40]}`", f"Use one of: {', '.join(self.tools)}."
                 )
-            with closing(Workspace(self._cwd, self._db)) as workspace:
-                workspace.author = "agent"
-                text = self.tools[name].call(workspace, arguments)
+            with closing(self._workspace_for(name, arguments, meta)) as workspace:
+                given = {key: value for key, value in arguments.items() if key != callers.PLUGIN_ARGUMENT}
+                text = self.tools[name].call(workspace, given)
             return Result(
                 "\n".join([text, *(f"Warning: {printable(each)}" for each in workspace.warnings)]), False
             )
         except Exception as raised:
             error = explain(raised)
             return Result(printable(f"Error ({error.code}): {error}"), True)
+
+    def _workspace_for(self, name: str, arguments: Json, meta: Json) -> Workspace:
+        """One server can outlive a session, or serve several, so each call is traced to its own."""
+        with closing(Database(paths.locate(os.environ, self._db).db, lambda _: None)) as db:
+            caller = (
+                callers.caller_named_in_call(meta, arguments)
+                or visits.caller_of(db, callers.arriving_key(name, meta, arguments))
+                or callers.caller_in_environment(os.environ)
+            )
+            folder = visits.folder_of(db, caller[0]) if caller else None
+        if not (folder and os.path.isdir(folder) and find_checkout(folder)):
+            folder = callers.project_in_environment(os.environ)
+        workspace = Workspace(self._cwd or folder, self._db)
+        workspace.author = "agent"
+        if caller:
+            workspace.session, workspace.host = caller
+        return workspace

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import click
+
+from mem_cli import hook as hook_program
+from mem_cli.app import App
+from mem_cli.parsing import command
+from memlib.base.pausing import set_paused
+from memlib.hosts import HOSTS
+
+
+@command()
+@click.option("--host", type=click.Choice(HOSTS), required=True, help="Whose event it is.")
+def hook(app: App, host: str) -> None:
+    """Answer one event from a host, on standard input. Always exits 0."""
+    hook_program.run(["--host", host, "--db", app.db or ""])
+
+
+@command()
+def pause(app: App) -> None:
+    """Stop all hooks, in running sessions too."""
+    set_paused(app.workspace.paths, True)
+    app.emit(
+        {"paused": True}, "Paused: hooks do nothing until `mem resume`. The commands and tools still work."
+    )
+
+
+@command()
+def resume(app: App) -> None:
+    """Let hooks act again."""
+    set_paused(app.workspace.paths, False)
+    app.emit({"paused": False}, "Resumed")

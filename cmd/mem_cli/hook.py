@@ -1,0 +1,37 @@
+"""`mem hook`. It skips click for speed, and because a usage error's status 2 would mean "deny" to a host."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+
+MAX_EVENT_BYTES = 256_000_000
+_VALUED = ("--host", "--db", "--cwd")
+
+
+def _split(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+    words, options = [], {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, value = argument.partition("=")
+        if name in _VALUED:
+            options[name] = value if equals else next(remaining, "")
+        elif not name.startswith("-"):
+            words.append(argument)
+    return words, options
+
+
+def is_hook(arguments: list[str]) -> bool:
+    return _split(arguments)[0][:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
+
+
+def run(arguments: list[str]) -> int:
+    from memlib.app.hooks.boundary import answer_event
+
+    options = _split(arguments)[1]
+    raw = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    if answer := answer_event(options.get("--host", ""), raw, options.get("--db")):
+        with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
+            out.write(answer + "\n")
+    return 0

@@ -1,0 +1,56 @@
+"""Putting the sections together within a budget. To add a section, add it to SECTIONS."""
+
+from __future__ import annotations
+
+from memlib.app.brief import remembered, surroundings
+from memlib.app.brief.section import Item, Section, Situation
+from memlib.base.record import Record
+from memlib.base.text import printable
+from memlib.hosts.replies import MAX_CONTEXT_BYTES
+from memlib.recall.wording import as_data
+from memlib.store.activity import BYTES_PER_TOKEN, estimate_tokens
+from memlib.store.workspace import Workspace
+
+SECTIONS = [
+    Section("", surroundings.introduction),
+    Section("", surroundings.health),
+    Section("Pinned", remembered.pinned, stored=True),
+    Section("Preferences", remembered.preferences, stored=True),
+    Section("Worth knowing here", remembered.notable, stored=True),
+]
+
+
+class Brief(Record):
+    text: str
+    tokens: int
+    memories: list[str]  # the ids of those that it gives
+    dropped: int  # items that did not fit
+
+
+def compose_brief(workspace: Workspace, *, for_hook: bool = False) -> Brief:
+    budget = workspace.config.number("brief.tokens") * BYTES_PER_TOKEN
+    if for_hook:
+        budget = min(budget, MAX_CONTEXT_BYTES)
+    here = Situation(workspace)
+    offered = [(section, item) for section in SECTIONS for item in section.items(here)]
+    kept: list[tuple[Section, Item]] = []
+    text = ""
+    for entry in sorted(offered, key=lambda entry: -entry[1].rank):
+        if (
+            len(text) + len(entry[1].text) <= budget
+            and len((longer := _lay_out([*kept, entry])).encode()) <= budget
+        ):
+            kept, text = [*kept, entry], longer
+    ids = [item.id for _, item in kept if item.id]
+    return Brief(text=text, tokens=estimate_tokens(text), memories=ids, dropped=len(offered) - len(kept))
+
+
+def _lay_out(entries: list[tuple[Section, Item]]) -> str:
+    own: list[str] = []
+    stored: list[str] = []
+    for section in SECTIONS:
+        if texts := [item.text for owner, item in entries if owner is section]:
+            (stored if section.stored else own).extend(
+                [f"{section.heading}:"] * bool(section.heading) + texts
+            )
+    return "\n".join([*map(printable, own), *([as_data(stored)] if stored else [])])

@@ -1,0 +1,63 @@
+"""The sections that give memories."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memlib.app.brief.section import Item, Situation
+from memlib.memories import standing
+from memlib.memories.model import Memory
+from memlib.recall.wording import memory_line
+
+MAX_NOTABLE = 12  # the rest arrive with the prompts that need them
+MAX_NOTABLE_CHARACTERS = 600
+WHOLE = 1_000_000
+KIND_WEIGHTS = {"convention": 0.3, "behavior": 0.3, "decision": 0.2, "lesson": 0.2, "procedure": 0.1}
+CONFIDENCE_WEIGHT = 2.0
+THIS_BRANCH_WEIGHT = 1.0
+RECENCY_WEIGHT = 0.3
+DOUBTED = 0.4
+
+
+def _newest_first(memories: list[Memory]) -> list[Memory]:
+    return sorted(memories, key=lambda memory: memory.updated)[::-1]
+
+
+def _items(here: Situation, memories: list[Memory], top_rank: float) -> Iterator[Item]:
+    notes = standing.unmerged_notes(here.workspace, memories)
+    for place, memory in enumerate(memories):
+        yield Item(
+            memory_line(memory, WHOLE, notes=notes[memory.id]), top_rank - place / len(memories), memory.id
+        )
+
+
+def pinned(here: Situation) -> Iterator[Item]:
+    return _items(here, _newest_first([memory for memory in here.memories if memory.pinned]), 70)
+
+
+def _general(here: Situation) -> list[Memory]:
+    """A memory with a trigger waits for it."""
+    return _newest_first([m for m in here.memories if not m.pinned and not m.when and m.confidence > DOUBTED])
+
+
+def preferences(here: Situation) -> Iterator[Item]:
+    return _items(here, [memory for memory in _general(here) if memory.kind == "preference"], 60)
+
+
+def notable(here: Situation) -> Iterator[Item]:
+    memories = [m for m in _general(here) if m.kind != "preference" and len(m.text) <= MAX_NOTABLE_CHARACTERS]
+
+    def weight(place: int) -> float:
+        memory = memories[place]
+        of_this_branch = memory.branch or (
+            memory.source.branch == here.branch and here.branch not in (None, *standing.TRUNKS)
+        )
+        return (
+            KIND_WEIGHTS.get(memory.kind, 0)
+            + CONFIDENCE_WEIGHT * memory.confidence
+            + THIS_BRANCH_WEIGHT * bool(of_this_branch)
+            - RECENCY_WEIGHT * place / len(memories)
+        )
+
+    best = sorted(range(len(memories)), key=weight, reverse=True)[:MAX_NOTABLE]
+    return _items(here, [memories[place] for place in best], 50)

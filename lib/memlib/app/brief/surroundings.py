@@ -1,0 +1,58 @@
+"""The sections on who is working, where, and how mem is doing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memlib.app.brief.section import Item, Situation
+from memlib.base import faults, pausing, times
+from memlib.base.git import user_name
+from memlib.base.text import count, one_line
+from memlib.embed import catalog
+from memlib.embed.feed import model_choice
+from memlib.memories import scopes
+from memlib.store import jobs
+
+FAULT_HOURS = 24
+
+
+def introduction(here: Situation) -> Iterator[Item]:
+    yield Item(
+        "mem is this user's long-term memory. Its tools: recall (search), show (full text), remember (save a "
+        "decision, convention, pitfall or preference), revise and forget.",
+        90,
+    )
+    workspace, config = here.workspace, here.workspace.config
+    labels = scopes.scope_labels(workspace)
+    user, agent = config.text("user") or user_name(workspace.checkout), config.text("agent")
+    facts = {
+        "User": user,
+        "You are the agent": agent,
+        "Scopes": ", ".join(labels.get(scope, scope) for scope in here.scopes),
+        "Branch": here.branch,
+    }
+    yield Item(" ".join(f"{name}: {one_line(value, 200)}." for name, value in facts.items() if value), 100)
+    if guidance := config.named("agents", agent, "guidance"):
+        yield Item(f"Guidance for {agent}: {guidance}", 80)
+    if space := scopes.active_space(workspace):
+        defaults = scopes.space_defaults(workspace)
+        listed = "; ".join(f"{name} {value}" for name, value in defaults.items())
+        yield Item(f"Saves go to {space}." + (f" Recall there defaults to: {listed}." if listed else ""), 85)
+        if guidance := config.named("spaces", space.removeprefix("space:"), "guidance"):
+            yield Item(f"Guidance for {space}: {guidance}", 79)
+
+
+def health(here: Situation) -> Iterator[Item]:
+    workspace = here.workspace
+    choice = model_choice(workspace)
+    model = None if choice == catalog.NONE else catalog.find_cached(choice, workspace.paths.models)
+    problems = []
+    if choice != catalog.NONE and not model:
+        problems.append("the model is missing")
+    if failed := sum(bool(job.error) for job in jobs.all_jobs(workspace.db)):
+        problems.append(f"{count(failed, 'background job')} failed")
+    if logged := faults.since(workspace.paths, times.now(-FAULT_HOURS * 3600)):
+        problems.append(f"{count(len(logged), 'hook')} failed in the last day")
+    state = f"{'; '.join(problems)}. Tell the user to run `mem doctor`" if problems else "ok"
+    paused = " Hooks are paused." if pausing.is_paused(workspace.paths) else ""
+    yield Item(f"Model: {model.name if model else 'none'}. Health: {state}.{paused}", 95 if problems else 5)

@@ -1,0 +1,1 @@
+"""Answering the events that hosts send to `mem hook`."""

@@ -1,0 +1,48 @@
+"""Running one hook. Whatever goes wrong, the agent goes on and the fault is recorded."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+
+from memlib.base import faults, paths, pausing
+from memlib.base.errors import explain
+from memlib.hosts import host_name
+from memlib.hosts.events import Event, read_event
+from memlib.hosts.replies import Reply, render_reply
+
+
+def is_disabled() -> bool:
+    return os.environ.get("MEM_DISABLE", "").lower() not in ("", "0", "false", "no")
+
+
+def answer_event(host: str, raw: bytes, db: str | None = None) -> str:
+    """What to print. This never raises."""
+    places = paths.locate(os.environ, db)
+    event: Event | None = None
+    reply = Reply()
+    try:
+        host = host_name(host)
+        event = read_event(host, raw)
+        if event.kind != "unused" and not is_disabled() and not pausing.is_paused(places):
+            reply = _handle(event, places)
+    except Exception as raised:
+        if os.environ.get("MEM_DEBUG"):
+            raise
+        if not is_disabled():
+            error = explain(raised)
+            faults.record(places, f"{host} {event.name if event else 'hook'}", str(error))
+            if event and event.kind == "start":  # there is no brief to report it in
+                reply = Reply(notice="mem is not working; `mem doctor` says why")
+    return render_reply(host, event, reply)
+
+
+def _handle(event: Event, places: paths.Paths) -> Reply:
+    from memlib.app.hooks.handlers import Hook
+    from memlib.store.workspace import Workspace
+
+    def record(message: str) -> None:
+        faults.record(places, f"{event.host} {event.name}", message)
+
+    with closing(Workspace(event.cwd, places.db, on_warning=record)) as workspace:
+        return Hook(workspace, event).answer()

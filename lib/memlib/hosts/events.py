@@ -1,0 +1,101 @@
+"""Each host's hook events, read into one form."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from memlib.base.errors import InvalidInputError
+from memlib.base.ids import text_key
+from memlib.base.record import Json, Record
+from memlib.base.text import storable
+
+_KINDS = {
+    "sessionstart": "start",
+    "userpromptsubmit": "prompt",
+    "beforesubmitprompt": "prompt",
+    "pretooluse": "before_tool",
+    "beforemcpexecution": "before_tool",
+    "posttooluse": "after_tool",
+    "precompact": "before_compaction",
+    "stop": "stop",
+    "sessionend": "end",
+}
+_UNUSED = frozenset(
+    """permissionrequest posttoolusefailure notification postcompact subagentstart subagentstop afteragentresponse
+    afterfileedit aftershellexecution aftermcpexecution beforereadfile beforeshellexecution""".split()
+)
+# Hosts deliver wake-ups and sub-agents' reports as prompts that begin with one of these.
+MACHINE_PROMPTS = (
+    "<task-notification",
+    "<system-reminder",
+    "<subagent_notification",
+    "<hook_prompt",
+    "<mem-data",
+)
+_FINGERPRINT_BYTES = 20_000
+
+
+class Event(Record):
+    host: str
+    name: str  # as the host spells it
+    kind: str  # one of _KINDS' values, or `unused`
+    session: str
+    cwd: str
+    transcript: str | None
+    source: str  # of a start: startup, resume, clear or compact
+    prompt: str  # empty unless a person typed it
+    in_subagent: bool
+    tool: str
+    tool_input: Json
+    call_id: str
+    fingerprint: int  # equal for two deliveries of one event
+
+
+def _text(payload: Json, *names: str) -> str:
+    return next((value for name in names if isinstance(value := payload.get(name), str) and value), "")
+
+
+def _tool_input(value: object) -> Json:
+    if isinstance(value, str):  # Cursor sends some as JSON text
+        try:
+            value = json.loads(value)
+        except ValueError:
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def read_event(host: str, raw: bytes) -> Event:
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        raise InvalidInputError("the event is not JSON" if raw.strip() else "the event is empty") from None
+    if not isinstance(payload, dict):
+        raise InvalidInputError("the event is not a JSON object")
+    name = _text(payload, "hook_event_name")
+    # Cursor also runs the hooks in Claude Code's settings; its own hook answers it.
+    if name.lower() in _UNUSED or (host != "cursor" and "cursor_version" in payload):
+        kind = "unused"
+    elif not (kind := _KINDS.get(name.lower(), "")):
+        raise InvalidInputError(f"the event {name[:60]!r} is unknown")
+    if not (session := storable(_text(payload, "conversation_id", "session_id")[:200])):
+        raise InvalidInputError(f"the {name} event names no session")
+    roots = payload.get("workspace_roots")
+    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    prompt, in_subagent = _text(payload, "prompt").lstrip(), bool(payload.get("agent_id"))
+    ends = raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]
+    return Event(
+        host=host,
+        name=name,
+        kind=kind,
+        session=session,
+        cwd=root or _text(payload, "cwd") or os.getcwd(),
+        transcript=_text(payload, "transcript_path") or None,
+        source=_text(payload, "source") or "startup",
+        prompt="" if in_subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
+        in_subagent=in_subagent,
+        tool=_text(payload, "tool_name"),
+        tool_input=_tool_input(payload.get("tool_input")),
+        call_id=storable(_text(payload, "tool_use_id")),
+        fingerprint=text_key(ends.decode("latin-1")),
+    )

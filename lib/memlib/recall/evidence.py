@@ -1,0 +1,148 @@
+"""The evidence that a prompt needs a memory, as numbers that mean the same in any store and under any model."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlib.recall.prompts import Part, ends_of, is_everyday
+from memlib.search.corpus import Corpus
+from memlib.search.fusion import best
+from memlib.search.query import STOP_WORDS
+from memlib.search.words import TermMatch, WordMatches, match_words
+
+if TYPE_CHECKING:
+    from memlib.embed.embedder import Embedder
+
+CANDIDATES = 4  # for each part of the prompt
+NEIGHBOURHOOD = slice(5, 20)  # by rank: near enough to share the topic, too far to be the answer
+SHARE_TO_SPREADS = 4.0  # having all of the words counts as this many standard deviations of meaning
+NAME_TO_SPREADS = 2.0
+SMALL_STORE_PADDING = 60  # so that in a store of three, not every word looks common
+LARGE_STORE = 150
+MAX_QUOTED_WORDS = 5
+_READ_CHARACTERS = 4_000
+
+
+class Evidence(NamedTuple):
+    row: int
+    words: list[str]
+    signals: dict[str, float]
+
+
+class _Closeness(NamedTuple):
+    """In standard deviations above the prompt's similarity to unrelated notes."""
+
+    by_row: dict[int, float]
+    neighbourhood: float
+    best_unrelated: float
+
+
+def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | None) -> Iterator[Evidence]:
+    runs = _runs_in(ends_of(prompt))
+    for part in parts:
+        words = match_words(corpus, part.query)
+        attainable = words.attainable
+        share = {row: score / attainable for row, score in words.scores.items()}
+        rows = best(share, NEIGHBOURHOOD.stop)
+        close = _closeness(corpus, part, rows, embedder) if embedder else _Closeness({}, 0.0, 0.0)
+        fit = {
+            row: close.by_row.get(row, 0) + SHARE_TO_SPREADS * share.get(row, 0)
+            for row in {*rows, *close.by_row}
+        }
+        names = _names_held(words)
+        fit |= {row: fit[row] + NAME_TO_SPREADS * names[row] for row in fit.keys() & names.keys()}
+        ranked = best(fit, CANDIDATES)
+        texts = dict(corpus.look_up(f"n, substr(text, 1, {_READ_CHARACTERS})", "n", ranked))
+        about_prompt = _prompt_signals(part, words)
+        for row in ranked:
+            rival = max([close.best_unrelated, *(fit[other] for other in ranked if other != row)])
+            signals = {
+                "meaning": close.by_row.get(row, 0) - close.neighbourhood,
+                "lead": max(fit[row] - rival, 0),
+                "behind": fit[ranked[0]] - fit[row],
+                "name": names.get(row, 0.0),
+                "quoted": _longest_quotation(texts.get(row, ""), runs),
+            }
+            yield Evidence(
+                row, words.words_in(row), signals | _word_signals(words, row, ranked[0]) | about_prompt
+            )
+
+
+def _closeness(corpus: Corpus, part: Part, rows: list[int], embedder: Embedder) -> _Closeness:
+    from memlib.search.meaning import Meaning
+
+    calibration = embedder.calibration
+    vector = embedder.model.embed_queries([part.query.spoken])[0]
+    meaning = Meaning(corpus, embedder, vector)
+    nearest = meaning.nearest(NEIGHBOURHOOD.stop)
+    unrelated = (calibration.notes @ vector - calibration.note_bias).tolist()
+    floor = sum(unrelated) / len(unrelated)
+
+    def scaled(cosine: float) -> float:
+        return float(cosine - floor) / calibration.pair_spread
+
+    # The unrelated notes fill the neighbourhood in a store that is too small to have one.
+    around = sorted([*nearest.values(), *unrelated], reverse=True)[NEIGHBOURHOOD]
+    by_row = {row: scaled(cosine) for row, cosine in (nearest | meaning.of(rows)).items()}
+    return _Closeness(by_row, scaled(sum(around) / len(around)), scaled(max(unrelated)))
+
+
+def _telling(match: TermMatch) -> float:
+    return 0.0 if is_everyday(match.term.text) else match.term.weight
+
+
+def _prompt_signals(part: Part, words: WordMatches) -> dict[str, float]:
+    unknown = sum(_telling(match) for match in words.terms if not match.frequency)
+    return {
+        "length": math.log(len(words.terms)),
+        "unknown words": math.sqrt(unknown),
+        "fragment": float(part.is_fragment),
+        "store size": math.log(min(words.size, LARGE_STORE) + 10),
+    }
+
+
+def _word_signals(words: WordMatches, row: int, leader: int) -> dict[str, float]:
+    size = words.size + SMALL_STORE_PADDING
+
+    def rarity(match: TermMatch) -> float:
+        return math.log(size / (match.frequency + 0.5)) / math.log(size / 1.5)
+
+    shared = [match for match in words.terms if row in match.strengths]
+    unanswered = [match for match in shared if leader not in match.strengths]
+    return {
+        "two words": float(sum(_telling(match) > 0 for match in shared) > 1),
+        "rare words": math.sqrt(sum(_telling(match) * rarity(match) for match in shared)),
+        "other words": math.sqrt(sum(_telling(match) * rarity(match) for match in unanswered)),
+    }
+
+
+def _names_held(words: WordMatches) -> dict[int, float]:
+    """1 for a row that alone has an identifier or a path from the prompt; less if it is one of several."""
+    commonest_first = [match for match in reversed(words.terms) if match.term.is_name]
+    return {row: 1 / match.frequency for match in commonest_first for row in match.strengths}
+
+
+def _spoken_words(text: str) -> list[str]:
+    """A path or a dotted name is one word here."""
+    return re.findall(r"\w+(?:[./-]\w+)*", text.lower())
+
+
+def _runs_in(text: str) -> set[tuple[str, ...]]:
+    """Each run of three words."""
+    words = _spoken_words(text)
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def _longest_quotation(text: str, runs: set[tuple[str, ...]]) -> float:
+    """How many telling words, beyond one, are in the longest passage that the prompt repeats: an error message, say."""
+    words = _spoken_words(text)
+    longest = start = 0
+    for index in range(len(words) - 2):
+        if tuple(words[index : index + 3]) not in runs:
+            start = index + 1
+        else:
+            longest = max(longest, len({word for word in words[start : index + 3] if word not in STOP_WORDS}))
+    return float(max(min(longest, MAX_QUOTED_WORDS) - 1, 0))
