@@ -81,7 +81,8 @@ class Config:
             self._warn(f"{path}: ignoring `{key}`, which a repository may not set")
         else:
             try:
-                self.override(key, value, path)
+                if trusted or setting.read(value, key) is not True:
+                    self.override(key, value, path)
             except InvalidInputError as error:
                 raise InvalidInputError(
                     f"{path}: {error.message}", "Mend that line.", code="config"

@@ -14,7 +14,7 @@ class Setting(NamedTuple):
     default: Value
     help: str
     variable: str = ""
-    repository: bool = False  # whether a repository's own file may set it
+    repository: bool = False  # whether a repository's own file may set it; a switch, only to off
 
     def read(self, value: object, key: str) -> Value:
         if isinstance(self.default, bool):
@@ -44,6 +44,10 @@ SETTINGS = {
     "hooks.tool": Setting(True, "Act before and after mem's own tools."),
     "hooks.stop": Setting(True, "Act at the end of a turn."),
     "hooks.notices": Setting(True, "Show the user a line when mem injects or saves."),
+    "capture.enabled": Setting(True, "Keep conversations in the archive.", repository=True),
+    "capture.exclude": Setting([], "Folders, or globs of them, whose conversations are not kept."),
+    "capture.output_characters": Setting(4000, "How much of a tool's output to keep: its two ends."),
+    "capture.output_days": Setting(90, "How long to keep tools' output."),
     "activity.days": Setting(90, "How long `mem log` keeps queries and injections."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "backup.keep": Setting(7, "How many daily backups to keep; 0 makes none."),

@@ -130,6 +130,77 @@ CREATE TABLE activity (
 CREATE INDEX activity_by_session ON activity (session);
 CREATE INDEX activity_by_time ON activity (time);
 
+CREATE TABLE sessions (
+    n INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    id TEXT NOT NULL,  -- as its source has it
+    host TEXT NOT NULL,
+    scope TEXT NOT NULL REFERENCES scopes,
+    state TEXT NOT NULL DEFAULT 'active',  -- or forgotten, or purged: the row stays so that no sync brings it back
+    parent TEXT,
+    cwd TEXT,
+    worktree TEXT,
+    branch TEXT,
+    title TEXT,
+    started TEXT,
+    ended TEXT,
+    turns INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX sessions_by_id ON sessions (id);
+CREATE INDEX sessions_by_scope ON sessions (scope, ended);
+CREATE INDEX sessions_set_aside ON sessions (n) WHERE state != 'active';
+
+CREATE TABLE turns (
+    n INTEGER PRIMARY KEY,  -- also their order in a session
+    id TEXT NOT NULL UNIQUE,  -- a hash of the session's key and `turn`
+    session INTEGER NOT NULL REFERENCES sessions,
+    scope TEXT NOT NULL,
+    role TEXT NOT NULL,
+    time TEXT NOT NULL,
+    sequence INTEGER,  -- this and text_key are set for the turns that get a vector
+    text_key INTEGER,
+    turn TEXT NOT NULL,  -- its id in the source
+    speaker TEXT,
+    tool TEXT,
+    failed INTEGER NOT NULL,
+    files TEXT,  -- JSON
+    text TEXT NOT NULL,
+    terms TEXT NOT NULL,
+    output TEXT
+);
+CREATE INDEX turns_by_session ON turns (session, role = 'tool');
+CREATE INDEX turns_by_sequence ON turns (sequence) WHERE sequence IS NOT NULL;
+CREATE INDEX turns_by_text ON turns (text_key) WHERE text_key IS NOT NULL;
+CREATE INDEX turns_with_output ON turns (time) WHERE output IS NOT NULL;
+
+-- Inserts reach this index in bulk, from the archive's own code, which is much faster than a trigger.
+CREATE VIRTUAL TABLE turns_fts USING fts5 (
+    text, terms, output, content = turns, content_rowid = n, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER turns_deleted AFTER DELETE ON turns BEGIN
+    INSERT INTO turns_fts (turns_fts, rowid, text, terms, output)
+    VALUES ('delete', old.n, old.text, old.terms, old.output);
+END;
+CREATE TRIGGER turns_updated AFTER UPDATE OF text, terms, output ON turns BEGIN
+    INSERT INTO turns_fts (turns_fts, rowid, text, terms, output)
+    VALUES ('delete', old.n, old.text, old.terms, old.output);
+    INSERT INTO turns_fts (rowid, text, terms, output) VALUES (new.n, new.text, new.terms, new.output);
+END;
+
+-- How far each of the hosts' transcripts has been read.
+CREATE TABLE transcripts (
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    path TEXT NOT NULL,
+    version TEXT,  -- set once it has been read to its end
+    cursor TEXT,
+    problem TEXT,
+    PRIMARY KEY (host, session, path)
+) WITHOUT ROWID;
+
+-- What `mem redact` removed, in a form that finds it again without holding it.
+CREATE TABLE redactions (digest BLOB PRIMARY KEY, salt BLOB NOT NULL, cue TEXT NOT NULL, length INTEGER NOT NULL);
+
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     host TEXT NOT NULL,

@@ -1,0 +1,1 @@
+"""Conversations: the archive, capture, digests and handoffs."""

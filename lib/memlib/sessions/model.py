@@ -1,0 +1,36 @@
+"""What the archive holds."""
+
+from __future__ import annotations
+
+from memlib.base.record import Record
+
+
+class Session(Record):
+    id: str
+    host: str  # or `import`
+    scope: str
+    state: str  # active, forgotten or purged
+    parent: str | None  # set for a sub-agent's conversation
+    cwd: str | None
+    worktree: str | None
+    branch: str | None
+    title: str | None
+    started: str | None
+    ended: str | None
+    turns: int
+
+
+class Turn(Record):
+    id: str  # mem's own
+    session: str
+    turn: str  # its id in the source
+    host: str
+    scope: str
+    role: str  # user, assistant, tool or summary
+    speaker: str | None
+    time: str
+    text: str  # for a tool, its input
+    tool: str | None
+    output: str | None
+    failed: bool
+    files: list[str]  # that a tool changed, from the worktree's root

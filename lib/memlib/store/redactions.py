@@ -1,0 +1,41 @@
+"""Strings that `mem redact` removed, which must stay out of whatever is stored later."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+
+from memlib.base.redaction import MARKER, redact
+from memlib.store.connection import Connection
+
+_CUE_LENGTH = 2  # kept in the clear, so that only a few places in a text need hashing
+
+
+def _digest(text: str, salt: bytes) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), salt=salt, digest_size=16).digest()
+
+
+def ban(db: Connection, secret: str) -> None:
+    if Redactor(db).without_banned(secret) != MARKER:
+        salt = os.urandom(16)
+        db.run("INSERT INTO redactions VALUES (?, ?, ?, ?)", (_digest(secret, salt), salt, secret[:_CUE_LENGTH], len(secret)))
+
+
+class Redactor:
+    def __init__(self, db: Connection) -> None:
+        self._banned = db.rows("SELECT digest, salt, cue, length FROM redactions ORDER BY length DESC")
+
+    def redact(self, text: str) -> tuple[str, list[str]]:
+        """`text` without secrets, and what kinds of secret there were."""
+        allowed = self.without_banned(text)
+        cleaned, found = redact(allowed)
+        return cleaned, found if allowed == text else [*found, "string given to `mem redact`"]
+
+    def without_banned(self, text: str) -> str:
+        for digest, salt, cue, length in self._banned:
+            place = text.find(cue)
+            while place >= 0:
+                if _digest(text[place : place + length], salt) == digest:
+                    text = text.replace(text[place : place + length], MARKER)
+                place = text.find(cue, place + 1)
+        return text

@@ -1,0 +1,1 @@
+"""Keeping the store useful: distilling conversations into memories."""
