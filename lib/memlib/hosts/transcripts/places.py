@@ -1,0 +1,87 @@
+"""Finding and opening hosts' files."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from memlib.base.errors import MemError
+from memlib.base.record import Json
+from memlib.hosts.transcripts.types import Transcript
+from memlib.hosts.transcripts.values import parsed
+
+MAX_RECORD_BYTES = 64 << 20
+BATCH_BYTES = 2 << 20
+
+
+def folder(env: Mapping[str, str], variable: str, default: str) -> str:
+    """The folder that a variable names, or else one in the home folder."""
+    home, chosen = env.get("HOME") or os.path.expanduser("~"), env.get(variable)
+    if not chosen:
+        return os.path.join(home, default)
+    return os.path.abspath(home + chosen[1:] if chosen.startswith("~/") else chosen)
+
+
+def children(path: str) -> list[str]:
+    try:
+        return [os.path.join(path, name) for name in sorted(os.listdir(path))]
+    except (OSError, ValueError):
+        return []
+
+
+def files_under(path: str, *endings: str) -> Iterator[str]:
+    """A file that is named outright may have any ending."""
+    if os.path.isfile(path):
+        yield os.path.abspath(path)
+    elif os.path.isdir(path):
+        for parent, folders, names in os.walk(os.path.abspath(path)):
+            folders.sort()
+            yield from (os.path.join(parent, name) for name in sorted(names) if name.endswith(endings))
+
+
+def stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def transcript_of(host: str, path: str) -> Transcript | None:
+    """What the file system alone says. None unless it is a plain file: opening a pipe would hang."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    version = f"{status.st_size}:{status.st_mtime_ns}"
+    return (
+        Transcript(host, stem(path), path, None, status.st_mtime, version)
+        if stat.S_ISREG(status.st_mode)
+        else None
+    )
+
+
+def cannot_read(path: str, reason: object) -> MemError:
+    return MemError(f"cannot read {path}: {reason}", code="unreadable_transcript")
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    try:
+        with open(path, "rb") as file:
+            yield file
+    except OSError as error:
+        raise cannot_read(path, error.strerror or error) from error
+
+
+def beginning(path: str, size: int) -> bytes:
+    """Empty if the file cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(size) if os.fstat(file.fileno()).st_size > size else file.read()
+    except (OSError, ValueError):
+        return b""
+
+
+def document(path: str) -> Json:
+    """The object in a JSON file, or an empty one."""
+    return (parsed(beginning(path, MAX_RECORD_BYTES)) or {}) if os.path.isfile(path) else {}
