@@ -15,10 +15,12 @@ _OWN_TOOL = re.compile(r"(?:mcp_+)?mem[_.]")
 _SCRIPTS = ("exec", "execute")  # tools whose input is JavaScript that calls other tools
 _CALLED_IN_SCRIPT = re.compile(r"""\btools(?:\.|\[["'])([\w.]+)""")
 _SHELLS = frozenset(
-    "bash shell powershell exec_command shell_command local_shell container.exec run_shell_command run_terminal_cmd".split()
+    "bash shell powershell exec_command shell_command local_shell container.exec "
+    "run_shell_command run_terminal_cmd".split()
 )
 _EDITORS = frozenset(
-    "edit multiedit notebookedit write write_file edit_file replace strreplace search_replace delete delete_file".split()
+    "edit multiedit notebookedit write write_file edit_file replace strreplace "
+    "search_replace delete delete_file".split()
 )
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")

@@ -10,23 +10,29 @@ from typing import BinaryIO, ClassVar
 from memlib.base.errors import MemError
 from memlib.base.record import Json
 from memlib.hosts.transcripts.parser import Parser
-from memlib.hosts.transcripts.places import BATCH_BYTES, MAX_RECORD_BYTES, files_under, opened, transcript_of
+from memlib.hosts.transcripts.places import (
+    BATCH_BYTES,
+    CHUNK_BYTES,
+    MAX_RECORD_BYTES,
+    files_under,
+    opened,
+    transcript_of,
+)
 from memlib.hosts.transcripts.types import Batch, Transcript
 from memlib.hosts.transcripts.values import mapping, parsed
 
 _CHECKED_BYTES = 4096
-_CHUNK_BYTES = 1 << 20
 
 
 def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[bytes | None, int]]:
     """Each whole line, or None for one too long to hold, with the offset after it."""
     file.seek(offset)
-    while chunk := file.readline(_CHUNK_BYTES):
+    while chunk := file.readline(CHUNK_BYTES):
         line: bytes | None = chunk
         size = len(chunk)
         if chunk[-1] != 10:
             while chunk and chunk[-1] != 10:
-                chunk = file.readline(_CHUNK_BYTES)
+                chunk = file.readline(CHUNK_BYTES)
                 size += len(chunk)
             line = None
             if size <= MAX_RECORD_BYTES:
@@ -102,11 +108,7 @@ class LineReader:
                 isinstance(start, int) and 0 <= start <= size and cursor.get("check") == _check(file, start)
             ):
                 start, cursor = 0, {}
-
-            def line_at(offset: int, length: int) -> bytes:
-                return os.pread(file.fileno(), length, offset)
-
-            parser, offset, done = self.parser(transcript, mapping(cursor.get("state")), line_at), start, True
+            parser, offset, done = self.parser(transcript, mapping(cursor.get("state")), file), start, True
             for line, end in _lines(file, start):
                 parser.feed(line, offset)
                 offset = end

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from hashlib import blake2b
-from typing import ClassVar
+from typing import BinaryIO, ClassVar
 
 from memlib.base.record import Json
 from memlib.hosts.transcripts.calls import Call
+from memlib.hosts.transcripts.places import record_at
 from memlib.hosts.transcripts.types import RawTurn, Transcript
 from memlib.hosts.transcripts.values import parsed
 
@@ -31,8 +31,8 @@ class Parser:
 
     bookkeeping: ClassVar[re.Pattern[bytes] | None] = None  # the start of a line that is not worth parsing
 
-    def __init__(self, transcript: Transcript, state: Json, line_at: Callable[[int, int], bytes]) -> None:
-        self.transcript, self.state, self._line_at = transcript, dict(state), line_at
+    def __init__(self, transcript: Transcript, state: Json, file: BinaryIO) -> None:
+        self.transcript, self.state, self._file = transcript, dict(state), file
         self.turns: dict[str, RawTurn] = {}
         self.unreadable = 0
         self._open: dict[str, list[int]] = dict(self.state.pop("open", {}))  # where each unanswered call is
@@ -68,6 +68,11 @@ class Parser:
         if turn.role == "tool" or turn.text.strip():
             self.turns[turn.id] = turn
 
+    def complete(self, call: Call | None, output: str, failed: bool) -> None:
+        """For a record that has both a call and its result."""
+        if call:
+            self.add(call.finished(output, failed))
+
     def begin(self, call: Call | None) -> None:
         if call:
             name = call.turn.id
@@ -80,8 +85,8 @@ class Parser:
         """A result whose call is unknown is dropped: it may be mem's own."""
         place = self._open.pop(name, None)
         if place and name not in self._calls:
-            earlier = type(self)(self.transcript, self.state, self._line_at)
-            earlier.feed(self._line_at(*place), place[0])
+            earlier = type(self)(self.transcript, self.state, self._file)
+            earlier.feed(record_at(self._file, *place), place[0])
             self._calls |= earlier._calls
         if place and name in self._calls:
             self.turns[name] = self._calls[name].finished(output, failed)

@@ -15,11 +15,16 @@ from memlib.hosts.transcripts.values import parsed
 
 MAX_RECORD_BYTES = 64 << 20
 BATCH_BYTES = 2 << 20
+CHUNK_BYTES = 1 << 20
+
+
+def home_of(env: Mapping[str, str]) -> str:
+    return env.get("HOME") or os.path.expanduser("~")
 
 
 def folder(env: Mapping[str, str], variable: str, default: str) -> str:
     """The folder that a variable names, or else one in the home folder."""
-    home, chosen = env.get("HOME") or os.path.expanduser("~"), env.get(variable)
+    home, chosen = home_of(env), env.get(variable)
     if not chosen:
         return os.path.join(home, default)
     return os.path.abspath(home + chosen[1:] if chosen.startswith("~/") else chosen)
@@ -71,6 +76,11 @@ def opened(path: str) -> Iterator[BinaryIO]:
             yield file
     except OSError as error:
         raise cannot_read(path, error.strerror or error) from error
+
+
+def record_at(file: BinaryIO, offset: int, size: int) -> bytes | None:
+    """None if it is too big to hold. The file's position stays as it is."""
+    return os.pread(file.fileno(), size, offset) if size <= MAX_RECORD_BYTES else None
 
 
 def beginning(path: str, size: int) -> bytes:

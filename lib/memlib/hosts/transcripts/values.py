@@ -64,6 +64,12 @@ def between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
+def is_element(text: str) -> bool:
+    """Whether it is wholly markup, as hosts wrap what they say in the user's name."""
+    text = text.strip()
+    return bool(re.match(r"<\w+[ >]", text) and re.search(r"</\w+>\Z", text[-100:]))
+
+
 def without(text: str, *tags: str) -> str:
     """Less the elements that a host adds. They start a line, unlike a person's mention of one."""
     for tag in tags:
