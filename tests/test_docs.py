@@ -29,7 +29,7 @@ def test_the_python_example_runs(home, minilm):
 def test_the_public_api_loads_and_is_documented():
     page = (DOCS / "python.md").read_text()
     assert [getattr(memlib, name).__name__ for name in memlib.__all__] == memlib.__all__
-    methods = [name for name, member in vars(memlib.Mem).items() if callable(member) and name[0] != "_"]
+    methods = [name for name in dir(memlib.Mem) if callable(getattr(memlib.Mem, name)) and name[0] != "_"]
     assert [name for name in methods if f"`{name}(" not in page] == []
 
 

@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -78,9 +78,10 @@ class App:
             for line in [lines] if isinstance(lines, str) else lines:
                 print(line)
         elif self.format == "jsonl":
-            for record in data if isinstance(data, list) else [data]:
+            for record in data if isinstance(data, (list, Iterator)) else [data]:
                 self.print_json(record)
         else:
+            data = list(data) if isinstance(data, Iterator) else data
             envelope = {
                 "ok": not error,
                 "data": data,

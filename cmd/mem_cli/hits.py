@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mem_cli import render
@@ -11,11 +11,16 @@ from memlib.base.record import Json
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall.hits import Hit
+from memlib.recall.wording import said
+from memlib.sessions.model import Turn
 
 
 def find(app: App, command: str, query: str, *, explain: bool = False, **options: Any) -> None:
     app.note_scopes(options)
-    hits = (app.mem.ask if command == "ask" else app.mem.search)(query, **options)
+    present(app, (app.mem.ask if command == "ask" else app.mem.search)(query, **options), query, explain)
+
+
+def present(app: App, hits: Sequence[Hit], query: str, explain: bool = False) -> None:
     app.emit([as_record(hit, explain) for hit in hits], lambda: _lines(app, hits, query, explain))
     if not hits and app.format == "text":
         app.note("Nothing found.")
@@ -25,15 +30,18 @@ def as_record(hit: Hit, explain: bool) -> Json:
     return {name: value for name, value in hit.to_dict().items() if explain or name != "explain"}
 
 
-def _lines(app: App, hits: list[Hit], query: str, explain: bool) -> Iterator[str]:
+def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator[str]:
     labels = scope_labels(app.workspace)
     heads, texts = [], []
     for hit in hits:
-        assert isinstance(hit, Memory)
-        heads.append((hit.id, hit.kind, labels[hit.scope]))
-        texts.append((render.marks(hit) + hit.text, hit.matched or [query]))
+        if isinstance(hit, Memory):
+            heads.append((hit.id, hit.kind, labels[hit.scope]))
+            texts.append((render.marks(hit) + hit.text, hit.matched or [query]))
+        elif isinstance(hit, Turn):
+            heads.append((hit.id, (hit.speaker or hit.tool or hit.role)[:12], f"{hit.host} {hit.time[:10]}"))
+            texts.append((said(hit), hit.matched or [query]))
     for hit, line in zip(hits, render.entries(app, heads, texts, render.HIT_LINES), strict=True):
         yield line
         if explain:
-            parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items())
-            yield render.styled(app, f"{'':{len(hit.id)}}  {hit.score:.2f} = {parts}", "dim")
+            parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
+            yield render.styled(app, f"{'':{len(hit.id)}}  {sum(hit.explain.values()):.2f} = {parts}", "dim")

@@ -11,6 +11,8 @@ from mem_cli.app import App
 from memlib.base.text import excerpt, printable
 from memlib.memories.model import Memory, Source
 from memlib.memories.scopes import scope_labels
+from memlib.recall.wording import said
+from memlib.sessions.model import Turn
 
 PIPED_TEXT_WIDTH = 300
 MIN_TEXT_WIDTH = 30
@@ -82,6 +84,11 @@ def memory_list(app: App, memories: Sequence[Memory]) -> Iterator[str]:
     labels = scope_labels(app.workspace)
     heads = [(memory.id, memory.kind, labels[memory.scope]) for memory in memories]
     return entries(app, heads, [(marks(memory) + memory.text, ()) for memory in memories], 1)
+
+
+def turn_in_full(app: App, turn: Turn) -> str:
+    head = printable(f"{turn.speaker or turn.tool or turn.role}  {turn.time}  {turn.id}")
+    return f"{styled(app, head, 'name')}\n{printable(said(turn))}\n"
 
 
 def writer(source: Source) -> str:

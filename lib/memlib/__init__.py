@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from memlib.app.api import Mem as Mem
     from memlib.app.api import open as open
     from memlib.app.brief.compose import Brief as Brief
+    from memlib.app.distilling import Distilled as Distilled
     from memlib.app.doctor import Finding as Finding
     from memlib.app.models import ModelStatus as ModelStatus
+    from memlib.app.redacting import Redacted as Redacted
     from memlib.app.status import Context as Context
     from memlib.app.status import Stats as Stats
     from memlib.app.worker import Worked as Worked
@@ -35,6 +37,15 @@ if TYPE_CHECKING:
     from memlib.memories.model import Source as Source
     from memlib.recall.hits import Hit as Hit
     from memlib.recall.hits import MemoryHit as MemoryHit
+    from memlib.recall.hits import TurnHit as TurnHit
+    from memlib.sessions.model import Session as Session
+    from memlib.sessions.model import Synced as Synced
+    from memlib.sessions.model import Turn as Turn
+    from memlib.sessions.digest import Digest as Digest
+    from memlib.sessions.digest import FailedCommand as FailedCommand
+    from memlib.sessions.focus import Focus as Focus
+    from memlib.sessions.focus import Priority as Priority
+    from memlib.sessions.handoffs import Handoff as Handoff
     from memlib.store.activity import Activity as Activity
 
 __version__ = "0.1.0"
@@ -43,7 +54,11 @@ _EXPORTS = {
     "app.api": "Mem open",
     "app.brief.compose": "Brief",
     "memories.by_session": "Undone",
+    "sessions.digest": "Digest FailedCommand",
+    "sessions.focus": "Focus Priority",
+    "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
+    "app.distilling": "Distilled",
     "app.doctor": "Finding",
     "app.models": "ModelStatus",
     "app.status": "Context Stats",
@@ -51,7 +66,9 @@ _EXPORTS = {
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
-    "recall.hits": "Hit MemoryHit",
+    "recall.hits": "Hit MemoryHit TurnHit",
+    "app.redacting": "Redacted",
+    "sessions.model": "Session Synced Turn",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

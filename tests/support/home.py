@@ -99,6 +99,11 @@ class Home:
         """The one step that uses the network, and only if the model is not in the shared cache yet."""
         self.mem("prefetch", env=self.online() | {"MEM_MODEL": model})
 
+    def fetch(self, model):
+        """Like `prefetch`, for a model that is not an embedder."""
+        script = "import sys; from memlib.embed.fetch import fetch; fetch(*sys.argv[1:], print)"
+        self.run(sys.executable, "-c", script, model, MODELS, env=self.online())
+
     def online(self):
         return _NETWORK_SETTINGS | {"HF_HUB_OFFLINE": None}
 

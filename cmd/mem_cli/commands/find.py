@@ -26,6 +26,7 @@ def _search_options(function: Function) -> Function:
 @command()
 @click.argument("query", nargs=-1)
 @_search_options
+@click.option("--deep", is_flag=True, help="Take longer: follow links, and rerank with a second model.")
 @click.option("--explain", is_flag=True, help="Show what each signal added to a score.")
 @click.option("--batch", is_flag=True, help="Read a query a line; print JSON with its hits, a line each.")
 def ask(app: App, query: tuple[str, ...], explain: bool, batch: bool, **options: Any) -> None:

@@ -45,9 +45,12 @@ def stats(app: App, all_scopes: bool) -> None:
     fields: dict[str, object] = {
         "memories": _counts(found.by_state) or "none",
         "kinds": _counts(found.by_kind),
+        "archive": f"{found.sessions:,} sessions, {found.turns:,} turns" if found.turns else None,
         "model": describe(found.model),
         "to embed": found.model.pending or None,
         "tokens": _counts(found.tokens) + " in 30 days" if found.tokens else None,
+        "distilling": found.llm_provider
+        and f"{found.llm_provider}, {found.llm_tokens_today:,} of {found.llm_daily_tokens:,} tokens today",
         "jobs": f"{found.jobs_waiting} waiting, {found.jobs_failed} failed",
         "database": render.size(found.database_bytes),
         "backups": f"{found.backups}, the last at {found.last_backup}" if found.backups else "none",

@@ -59,5 +59,6 @@ def reindex(app: App) -> None:
     """Rebuild the search index and the vectors."""
     done = maintenance.reindex(app.workspace)
     app.emit(
-        done, f"Reindexed {count(done.memories, 'memory', 'memories')}. Vectors follow in the background."
+        done,
+        f"Reindexed {count(done.memories, 'memory', 'memories')} and {count(done.turns, 'turn')}. Vectors follow in the background.",
     )

@@ -13,6 +13,8 @@ from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
 from memlib.memories.scopes import scope_labels
+from memlib.sessions.model import Turn
+from memlib.sessions.reading import turn_in_context
 
 LIST_LIMIT = 50
 _SEEN_FROM_TARGET = {
@@ -62,11 +64,18 @@ def list_command(
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def show(app: App, ids: tuple[str, ...]) -> None:
-    """Show memories in full."""
-    memories = [app.mem.show(each) for each in ids]
+    """Show memories in full, or a turn with its neighbours."""
+    shown: list[Memory | Turn] = []
+    for each in ids:
+        turns = turn_in_context(app.workspace.db, each)
+        shown.extend(turns if turns else [app.mem.show(each)])
+    texts = (
+        _in_full(app, each) + "\n" if isinstance(each, Memory) else render.turn_in_full(app, each)
+        for each in shown
+    )
     app.emit(
-        memories if len(ids) > 1 else memories[0],
-        lambda: "\n\n".join(_in_full(app, each) for each in memories),
+        shown[0] if len(ids) == 1 and isinstance(shown[0], Memory) else shown,
+        lambda: "\n".join(texts).rstrip(),
     )
 
 
@@ -90,6 +99,7 @@ def _in_full(app: App, memory: Memory) -> str:
         "branch": memory.branch,
         "expires": memory.expires,
         "confidence": f"{memory.confidence:.2f} from {memory.evidence}" if memory.evidence else None,
+        "from turns": " ".join(memory.source_turns),
         "links": ", ".join(links),
         "created": f"{memory.created} by {render.writer(memory.source)}",
         "updated": memory.updated if memory.updated != memory.created else None,

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self, Unpack
 
+from memlib.app.session_api import SessionMethods
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
@@ -20,12 +21,15 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from memlib.app.brief.compose import Brief
+    from memlib.app.distilling import Distilled
     from memlib.app.doctor import Finding
     from memlib.app.status import Context, Stats
     from memlib.app.worker import Worked
     from memlib.exchange.importing import Imported
     from memlib.memories.by_session import Undone
     from memlib.recall.hits import Hit
+    from memlib.sessions.focus import Focus
+    from memlib.sessions.handoffs import Handoff
     from memlib.store.activity import Activity
 
 Texts = str | Sequence[str]
@@ -36,7 +40,7 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
     return Mem(Workspace(cwd, db))
 
 
-class Mem:
+class Mem(SessionMethods):
     """Every method raises `MemError` on failure. Use one object in each thread."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -89,6 +93,53 @@ class Mem:
         )
         memory = self.show(memory_id)
         return Saved(**memory.fields(), existing=existing, similar=after_adding(self._workspace, memory))
+
+    def add_sections(
+        self,
+        markdown: str,
+        *,
+        scope: str | None = None,
+        tags: Texts | None = None,
+        about: Texts | None = None,
+        when: Texts | None = None,
+        branch: str | None = None,
+        expires: str | datetime | None = None,
+        pin: bool = False,
+    ) -> builtins.list[Saved]:
+        """Save a memory for the Summary, and for each item under Conventions, Decisions, Gotchas and Preferences."""
+        from memlib.app.saving import after_adding
+        from memlib.upkeep.sections import add_sections
+
+        shared = self._clean(tags=tags, about=about, when=when, branch=branch, expires=expires, pinned=pin)
+        saved = add_sections(self._workspace, coerce.as_text(markdown, "text"), scope, shared)
+        return [
+            Saved(**memory.fields(), existing=saved[memory.id], similar=after_adding(self._workspace, memory))
+            for memory in map(self.show, saved)
+        ]
+
+    def distill(
+        self,
+        *sessions: str,
+        since: str | datetime | None = None,
+        limit: int | None = None,
+        all_scopes: bool = False,
+        dry_run: bool = False,
+    ) -> Distilled:
+        """Turn captured sessions into memories. What fails is listed in `errors`, and kept for later."""
+        from memlib.app.distilling import choose_sessions, distill_now
+
+        filters = read_filters(self._workspace, {"all_scopes": all_scopes, "since": since})
+        chosen = choose_sessions(self._workspace, sessions, filters.scopes, filters.since, limit)
+        return distill_now(self._workspace, chosen, dry_run=dry_run)
+
+    def confirm(self, id: str) -> Memory:
+        """Make a proposed memory active. It then supersedes what it contradicts."""
+        from memlib.app.saving import after_changing
+        from memlib.upkeep.proposals import confirm
+
+        memory = self.show(confirm(self._workspace, id))
+        after_changing(self._workspace)
+        return memory
 
     def show(self, id: str) -> Memory:
         """The memory with this id, or with the only id that starts so, whatever its scope and state."""
@@ -184,12 +235,13 @@ class Mem:
         *,
         sources: Texts | None = None,
         limit: int | None = None,
+        deep: bool = False,
         **filters: Unpack[FilterOptions],
     ) -> builtins.list[Hit]:
-        """Find by meaning and by words, best first."""
+        """Find by meaning and by words, best first. `deep` follows links and reranks, and takes longer."""
         if not query.strip():
             raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
-        [hits] = self.ask_each([query], sources=sources, limit=limit, **filters)
+        [hits] = self.ask_each([query], sources=sources, limit=limit, deep=deep, **filters)
         return self._noted(query, hits)
 
     def ask_each(
@@ -198,12 +250,13 @@ class Mem:
         *,
         sources: Texts | None = None,
         limit: int | None = None,
+        deep: bool = False,
         **filters: Unpack[FilterOptions],
     ) -> Iterator[builtins.list[Hit]]:
         """The hits for each query in turn."""
         from memlib.recall.finding import Finder
 
-        return Finder(self._workspace, filters, sources, limit).ask(queries)
+        return Finder(self._workspace, filters, sources, limit).ask(queries, deep=deep)
 
     def search(
         self,
@@ -262,6 +315,38 @@ class Mem:
         from memlib.app.brief.compose import compose_brief
 
         return compose_brief(self._workspace)
+
+    def handoff(
+        self,
+        text: str | None = None,
+        *,
+        goal: str | None = None,
+        state: str | None = None,
+        decisions: Texts | None = None,
+        files: Texts | None = None,
+        next: Texts | None = None,
+    ) -> Handoff | None:
+        """Save a handoff for this worktree and branch. With nothing given, return the current one, if any."""
+        from memlib.sessions import handoffs
+
+        fields = {"goal": goal, "state": state, "decisions": decisions, "files": files, "next": next}
+        if all(value is None for value in (text, *fields.values())):
+            return handoffs.current(self._workspace)
+        return handoffs.save(self._workspace, text, fields)
+
+    def focus(
+        self,
+        *,
+        add: Texts | None = None,
+        done: Texts | None = None,
+        replace: Texts | None = None,
+        scope: str | None = None,
+    ) -> Focus:
+        """Priorities and recent activity, after any changes given. `replace=[]` clears the priorities."""
+        from memlib.sessions import focus
+
+        focus.change(self._workspace, add=add, done=done, replace=replace, scope=scope)
+        return focus.show(self._workspace, scope)
 
     def log(
         self, *, session: str | None = None, limit: int = 50, all_scopes: bool = False

@@ -7,6 +7,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from memlib.app.distilling import check_distilling
 from memlib.app.models import describe, model_status
 from memlib.base import faults, pausing, times
 from memlib.base.errors import ModelError, explain, read_only
@@ -82,7 +83,7 @@ def _model(workspace: Workspace) -> Iterator[Verdict]:
 def _jobs(workspace: Workspace) -> Iterator[Verdict]:
     queue = jobs.all_jobs(workspace.db)
     failed = [job for job in queue if job.error]
-    for job in failed:
+    for job in {(job.kind, job.error): job for job in failed}.values():  # one cause can stop many
         yield (
             "fault",
             f"the {job.kind} job failed: {job.error}",
@@ -101,6 +102,13 @@ def _hooks(workspace: Workspace) -> Iterator[Verdict]:
         yield "warning", f"a hook failed ({count(repeats, 'time')}): {message}", cure
 
 
+def _capture(workspace: Workspace) -> Iterator[Verdict]:
+    from memlib.sessions.capture import unread_transcripts
+
+    for path, problem in unread_transcripts(workspace.db)[:MAX_FAULTS_SHOWN]:
+        yield "warning", f"{path} was not captured: {problem}", "Upgrade mem, then run `mem session sync`."
+
+
 def _hosts(workspace: Workspace) -> Iterator[Verdict]:
     from memlib.app.setup.checks import check_hosts
 
@@ -112,6 +120,8 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
     "database": _database,
     "model": _model,
     "jobs": _jobs,
+    "capture": _capture,
+    "llm": check_distilling,
     "hosts": _hosts,
     "hooks": _hooks,
 }

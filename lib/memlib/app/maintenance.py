@@ -10,6 +10,7 @@ from memlib.base.record import Record
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import delete_vector_files
 from memlib.memories import repositories, scopes, table, writing
+from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups
 from memlib.store.database import schema_version
 from memlib.store.workspace import Workspace
@@ -22,6 +23,7 @@ class Migrated(Record):
 
 class Reindexed(Record):
     memories: int
+    turns: int
 
 
 class Merged(Record):
@@ -45,11 +47,11 @@ def migrate(workspace: Workspace) -> Migrated:
 def reindex(workspace: Workspace) -> Reindexed:
     """Rebuild all that is derived from the stored texts."""
     if not workspace.db.exists:
-        return Reindexed(memories=0)
-    memories = table.rebuild_index(workspace.db)
+        return Reindexed(memories=0, turns=0)
+    memories, turns = table.rebuild_index(workspace.db), archive.rebuild_index(workspace.db)
     workspace.db.scrub()
     _embed_afresh(workspace)
-    return Reindexed(memories=memories)
+    return Reindexed(memories=memories, turns=turns)
 
 
 def _embed_afresh(workspace: Workspace) -> None:
@@ -90,6 +92,9 @@ def merge_scopes(workspace: Workspace, origin: str, target: str) -> Merged:
     origin, target = _one_scope(workspace, origin), scopes.scope_to_write(workspace, target)
     if origin == target:
         raise InvalidInputError("both names are the same scope")
-    moved = writing.merge_scopes(workspace, origin, target)
+    with workspace.db.write():
+        moved = writing.merge_scopes(workspace, origin, target)
+        for owner in (archive, handoffs, focus):
+            owner.move_scope(workspace.db, origin, target)
     after_changing(workspace)
     return Merged(from_=origin, to=target, memories=moved)

@@ -7,7 +7,10 @@ import os
 from memlib.app.models import ModelStatus, model_status
 from memlib.base import pausing, times
 from memlib.base.record import Record
+from memlib.llm.budget import spent_today
+from memlib.llm.settings import has_provider
 from memlib.memories import reading, scopes
+from memlib.sessions.reading import count_archive
 from memlib.store import activity, jobs
 from memlib.store.backups import list_backups
 from memlib.store.workspace import Workspace
@@ -30,6 +33,8 @@ class Context(Record):
 
 class Stats(Record):
     memories: int  # active ones, in the scopes counted
+    sessions: int
+    turns: int
     by_state: dict[str, int]
     by_kind: dict[str, int]
     scopes: list[str]
@@ -37,6 +42,9 @@ class Stats(Record):
     tokens: dict[
         str, int
     ]  # what briefs, injections and queries added to agents' contexts in the last 30 days
+    llm_provider: str | None
+    llm_tokens_today: int
+    llm_daily_tokens: int
     jobs_waiting: int
     jobs_failed: int
     database_bytes: int
@@ -70,13 +78,19 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
         jobs.all_jobs(db),
         list_backups(db.path),
     )
+    sessions, turns = count_archive(db, counted)
     return Stats(
         memories=by_state.get("active", 0),
+        sessions=sessions,
+        turns=turns,
         by_state=by_state,
         by_kind=reading.count_by(db, "kind", counted),
         scopes=counted,
         model=model_status(workspace),
         tokens=activity.tokens_by_kind(db, counted, times.now(-30 * times.DAY)),
+        llm_provider=workspace.config.text("llm.provider") if has_provider(workspace.config) else None,
+        llm_tokens_today=spent_today(db),
+        llm_daily_tokens=workspace.config.number("llm.daily_tokens"),
         jobs_waiting=sum(not job.error for job in queue),
         jobs_failed=sum(bool(job.error) for job in queue),
         database_bytes=os.path.getsize(db.path) if db.exists else 0,

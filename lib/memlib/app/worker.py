@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 
+from memlib.app.capturing import run_capture_job
+from memlib.app.distilling import run_job as run_distill_job
 from memlib.app.models import FEEDS, pending_texts
 from memlib.base import files
 from memlib.base.errors import MemError, explain
@@ -13,6 +15,7 @@ from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
+from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
 
@@ -25,10 +28,7 @@ class Worked(Record):
 
 
 def _embed(workspace: Workspace, settings: Json) -> bool:
-    asker = Workspace("/", workspace.db.path, on_warning=workspace.warn)
-    asker.db = workspace.db
-    asker.paths = asker.paths.replace(models=settings["models"], cache=settings["cache"])
-    asker.config.override("model", settings["model"], "job")
+    asker = workspace.for_job(settings)
     model = find_model(asker, download=True)
     if not model:
         return True
@@ -40,7 +40,7 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
 def _prune(workspace: Workspace, settings: Json) -> bool:
     activity.prune(workspace.db, settings["activity_days"])
     visits.prune(workspace.db, settings["activity_days"])
-    return True
+    return expire_outputs(workspace.db, settings["output_days"])
 
 
 def _back_up(workspace: Workspace, settings: Json) -> bool:
@@ -52,8 +52,10 @@ def _back_up(workspace: Workspace, settings: Json) -> bool:
 # A handler does one slice, and says whether the job is finished.
 HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "embed": _embed,
+    "distill": run_distill_job,
     "backup": _back_up,
     "prune": _prune,
+    "capture": run_capture_job,
 }
 
 

@@ -78,6 +78,17 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
 
 
 @contextmanager
+def scratch_file(beside: str) -> Iterator[IO[str]]:
+    """A nameless private file, which vanishes even if the process is killed."""
+    import tempfile
+
+    folder = os.path.dirname(beside)
+    make_private_folder(folder)
+    with writing(folder), tempfile.TemporaryFile("w+", encoding="utf-8", dir=folder) as file:
+        yield file
+
+
+@contextmanager
 def lock(path: str, *, wait: bool = True) -> Iterator[bool]:
     """Hold an exclusive lock, which the system frees if the process dies. Yields whether it was had."""
     descriptor = open_private(path)

@@ -7,7 +7,7 @@ hashes and UUIDs stay. Each rule has cheap cue words: most text meets no pattern
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MARKER = "[redacted]"
@@ -97,14 +97,14 @@ class _Rule(NamedTuple):
     confirms: Callable[[re.Match[str]], bool] = _is_literal
 
 
+_PRIVATE_KEY = _Rule(
+    "private key",
+    "private key",
+    # A key that was pasted without its last line ends where the base64 does.
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:(?!-----)[\s\S]){0,20000}+-----END [A-Z ]{0,50}-----|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
+)
 _RULES = (
-    _Rule(
-        "private key",
-        "private key",
-        # A key that was pasted without its last line ends where the base64 does.
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S]){0,20000}+-----END [A-Z ]{0,50}-----|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
-    ),
     _Rule(
         "password in a URL",
         "://",
@@ -113,7 +113,6 @@ _RULES = (
     _Rule("token in a URL", "://", r"https?://([\w-]{20,200})@"),
     _Rule("webhook", "hooks.slack.com", r"hooks\.slack\.com/services/([\w/]{20,})"),
     _Rule("webhook", "/api/webhooks/", r"/api/webhooks/\d+/([\w-]{30,})"),
-    *(_Rule("key or token", cue, rf"(?<![A-Za-z0-9]){form}") for cue, form in _PREFIXED_KEYS.items()),
     _Rule("token", "bearer ", r"(?i)bearer +([\w.~+/=-]{16,})", lambda match: _looks_random(_value(match))),
     _Rule("token", "authorization", r"(?i)authorization[\"']?: ?[\"']?(?:basic|token) +([\w+/=-]{12,})"),
     *(_Rule("password", name, f"(?i:{name}){_ASSIGNED}", _is_password) for name in _PASSWORD_NAMES),
@@ -121,16 +120,40 @@ _RULES = (
 )
 
 
+_KEY_RULES = tuple(
+    _Rule("key or token", cue, rf"(?<![A-Za-z0-9]){form}") for cue, form in _PREFIXED_KEYS.items()
+)
+_KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_-."
+_ONLY_KEY_CHARACTERS = bytes(byte if byte in _KEY_CHARACTERS else 32 for byte in range(256))
+_SHORTEST_KEY = 15
+
+
+def _matches(rule: _Rule, text: str, lowered: str) -> Iterator[re.Match[str]]:
+    pattern = re.compile(rule.pattern)
+    if not rule.pattern.startswith(f"(?i:{rule.cue})") or len(text) != len(lowered):
+        yield from pattern.finditer(text)
+        return
+    place = lowered.find(rule.cue)  # many times faster than a search that ignores case
+    while place >= 0:
+        if match := pattern.match(text, place):
+            yield match
+        place = lowered.find(rule.cue, match.end() if match else place + 1)
+
+
 def redact(text: str) -> tuple[str, list[str]]:
     """`text` with a marker in place of each secret, and what kinds of secret there were."""
     lowered = text.lower()
+    words = lowered.encode(errors="replace").translate(_ONLY_KEY_CHARACTERS).split()
+    long_words = b" ".join([word for word in words if len(word) >= _SHORTEST_KEY]).decode()
+    cued = [rule for rule in _KEY_RULES if rule.cue in long_words] if long_words else []
     found: list[str] = []
-    for rule in _RULES:
-        if rule.cue in lowered:
-            secrets = [m.span(m.lastindex or 0) for m in re.finditer(rule.pattern, text) if rule.confirms(m)]
-            if secrets:
-                found.append(rule.label)
-                starts, ends = zip(*secrets, strict=True)
-                kept = zip((0, *ends), (*starts, len(text)), strict=True)
-                text = MARKER.join(text[start:end] for start, end in kept)
+    for rule in [_PRIVATE_KEY, *cued, *_RULES]:
+        if rule.cue in lowered and (
+            secrets := [m.span(m.lastindex or 0) for m in _matches(rule, text, lowered) if rule.confirms(m)]
+        ):
+            found.append(rule.label)
+            starts, ends = zip(*secrets, strict=True)
+            kept = zip((0, *ends), (*starts, len(text)), strict=True)
+            text = MARKER.join(text[start:end] for start, end in kept)
+            lowered = text.lower()
     return text, list(dict.fromkeys(found))

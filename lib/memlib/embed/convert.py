@@ -12,11 +12,13 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from memlib.base.errors import ModelError
+from memlib.embed.reranker import SECOND_SEGMENT_KEY
 
 REQUIRED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 POOLING_FILE = "1_Pooling/config.json"
 _UNUSED_TENSORS = ("embeddings.position_ids", "pooler.", "cls.", "classifier.")
 _FULL_PRECISION_TENSORS = ("position_embd", "token_types")  # llama.cpp adds these unconverted
+_WORDS = "embeddings.word_embeddings.weight"
 _HINT = "mem converts BERT models with a WordPiece vocabulary. For any other, use a ready GGUF file."
 
 
@@ -44,11 +46,15 @@ def convert(folder: str, name: str, target: str) -> None:
     writer.add_name(name)
     try:
         config = _read_json(folder, "config.json")
-        _describe(writer, config, folder)
-        _add_vocabulary(writer, _read_json(folder, "tokenizer.json")["model"]["vocab"], config["vocab_size"])
-        _add_tensors(
-            writer, load_file(os.path.join(folder, "model.safetensors")), config["num_hidden_layers"]
-        )
+        vocabulary = _read_json(folder, "tokenizer.json")["model"]["vocab"]
+        stored = load_file(os.path.join(folder, "model.safetensors"))
+        tensors = {_usual_name(original): tensor for original, tensor in stored.items()}
+        is_reranker = "BertForSequenceClassification" in config.get("architectures", ())
+        _describe(writer, config, gguf.PoolingType.RANK if is_reranker else _pooling(folder))
+        if is_reranker:
+            _add_ranking_head(writer, tensors)
+        _add_vocabulary(writer, vocabulary, len(tensors[_WORDS]))
+        _add_tensors(writer, tensors, config["num_hidden_layers"])
     except (OSError, KeyError, TypeError, ValueError, SafetensorError) as error:
         raise ModelError(f"cannot convert {name}: {type(error).__name__}: {error}", _HINT) from error
     writer.write_header_to_file()
@@ -57,7 +63,7 @@ def convert(folder: str, name: str, target: str) -> None:
     writer.close()
 
 
-def _describe(writer: gguf.GGUFWriter, config: Any, folder: str) -> None:
+def _describe(writer: gguf.GGUFWriter, config: Any, pooling: gguf.PoolingType) -> None:
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
@@ -66,9 +72,28 @@ def _describe(writer: gguf.GGUFWriter, config: Any, folder: str) -> None:
     writer.add_layer_norm_eps(config.get("layer_norm_eps", 1e-12))
     writer.add_causal_attention(False)
     writer.add_token_type_count(config.get("type_vocab_size", 2))
+    writer.add_pooling_type(pooling)
+
+
+def _pooling(folder: str) -> gguf.PoolingType:
     pooling = _read_json(folder, POOLING_FILE) if os.path.exists(os.path.join(folder, POOLING_FILE)) else {}
     on_cls = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-    writer.add_pooling_type(gguf.PoolingType.CLS if on_cls else gguf.PoolingType.MEAN)
+    return gguf.PoolingType.CLS if on_cls else gguf.PoolingType.MEAN
+
+
+def _usual_name(name: str) -> str:
+    return name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+def _add_ranking_head(writer: gguf.GGUFWriter, tensors: dict[str, Any]) -> None:
+    for source, name in (("pooler.dense", "cls"), ("classifier", "cls.output")):
+        for part in ("weight", "bias"):
+            writer.add_tensor(f"{name}.{part}", tensors[f"{source}.{part}"].astype(np.float32))
+    # llama.cpp puts every token in BERT's first segment, but the text must be in the second.
+    # So the vocabulary gets a second half, with the difference between the segments added in.
+    words, segments = tensors[_WORDS], tensors["embeddings.token_type_embeddings.weight"]
+    tensors[_WORDS] = np.concatenate([words, words + (segments[1] - segments[0])])
+    writer.add_string(SECOND_SEGMENT_KEY, str(len(words)))
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, ids: dict[str, int], size: int) -> None:
@@ -92,13 +117,12 @@ def _add_vocabulary(writer: gguf.GGUFWriter, ids: dict[str, int], size: int) -> 
 
 def _add_tensors(writer: gguf.GGUFWriter, tensors: dict[str, Any], layers: int) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, layers)
-    for original, tensor in sorted(tensors.items()):
-        source = original.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+    for source, tensor in sorted(tensors.items()):
         if source.startswith(_UNUSED_TENSORS):
             continue
         name = names.get_name(source, try_suffixes=(".weight", ".bias"))
         if name is None:
-            raise KeyError(original)
+            raise KeyError(source)
         # 16-bit weights ran faster than 8-bit ones when measured, and are closer to the original.
         halved = tensor.ndim == 2 and not name.startswith(_FULL_PRECISION_TENSORS)
         writer.add_tensor(name, tensor.astype(np.float16 if halved else np.float32))

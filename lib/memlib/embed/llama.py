@@ -42,6 +42,7 @@ class Encoder:
             raise self._failure("cannot be started")
         if llama.llama_pooling_type(self._context) == llama.LLAMA_POOLING_TYPE_NONE:
             raise ModelError(f"{path} is not an embedding model", "Choose another with `mem model use`.")
+        self.is_reranker: bool = llama.llama_pooling_type(self._context) == llama.LLAMA_POOLING_TYPE_RANK
         self._batch = llama.llama_batch_init(BATCH_TOKENS, 0, 1)
 
     def _failure(self, what: str) -> ModelError:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from memlib.base.errors import ModelError
 from memlib.embed.catalog import ModelFile
 from memlib.embed.llama import Encoder
 
@@ -40,6 +41,8 @@ def prefixes_for(name: str) -> tuple[str, str]:
 class Model:
     def __init__(self, file: ModelFile) -> None:
         self.encoder = encoder = Encoder(file.path)
+        if encoder.is_reranker:
+            raise ModelError(f"{file.name} is a reranker, not an embedding model", "Choose another.")
         self.file = file
         self.fingerprint = file.fingerprint()
         self.dimensions = encoder.dimensions

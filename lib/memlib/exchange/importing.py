@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
-import tempfile
 from typing import IO
 
 from memlib.base import coerce, files
@@ -14,7 +12,7 @@ from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
 from memlib.exchange.jsonl import at_line, read_objects
-from memlib.memories import table, writing
+from memlib.memories import writing
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
 from memlib.store.workspace import Workspace
@@ -32,10 +30,8 @@ class Imported(Record):
 def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope: str | None) -> Imported:
     """A line's own `scope` is kept, unless `scope` is given."""
     name = source if isinstance(source, str) else "standard input"
-    folder = os.path.dirname(workspace.db.path)
-    files.make_private_folder(folder)
     # Lines are checked into a scratch file first, so that a slow pipe never holds the database's lock.
-    with files.writing(folder), tempfile.TemporaryFile("w+", encoding="utf-8", dir=folder) as checked:
+    with files.scratch_file(workspace.db.path) as checked:
         with files.open_text(source, name) as file:
             total, named_scopes = _check(workspace, file, name, checked, keep_scopes=not scope)
         if not total:
@@ -50,7 +46,7 @@ def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope
                 existing += writing.save(workspace.db, fields, author, action="import", created=created)[1]
                 advance(1)
             if total >= BULK_LINES:
-                table.compact_index(workspace.db)
+                workspace.db.compact_index("memories_fts")
     return Imported(added=total - existing, existing=existing)
 
 

@@ -10,10 +10,11 @@ from memlib.base import coerce, times
 from memlib.base.dates import parse_time
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER, redact
+from memlib.base.redaction import MARKER
 from memlib.base.text import choice, storable
 from memlib.memories.anchors import make_anchor
 from memlib.memories.model import KINDS, STATES
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 MAX_TEXT_BYTES = 1_000_000
@@ -48,6 +49,7 @@ def split_tags(tags: object) -> list[str]:
 class Cleaner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._redactor = Redactor(workspace.db)
 
     def clean(self, **given: Any) -> Json:
         """The stored form of each field that is not None."""
@@ -70,7 +72,7 @@ class Cleaner:
         return {"anchors" if name == "about" else name: value for name, value in cleaned.items()}
 
     def _redacted(self, text: str) -> str:
-        text, found = redact(storable(text).strip())
+        text, found = self._redactor.redact(storable(text).strip())
         for label in found:
             self._workspace.warn(f"a {label} was replaced by {MARKER} before saving")
         return text

@@ -53,6 +53,7 @@ class Memory(Record):
     created: str
     updated: str
     source: Source
+    source_turns: list[str]  # the turns that it was distilled from, while the archive shows them
 
 
 class Neighbour(Record):

@@ -9,7 +9,7 @@ from memlib.base import times
 from memlib.base.errors import StorageError
 from memlib.base.ids import text_key
 from memlib.embed.vectors import erase_vectors
-from memlib.memories import reading, table
+from memlib.memories import reading
 from memlib.memories.model import Purged
 from memlib.store import activity
 from memlib.store.backups import backup_lock, list_backups
@@ -26,7 +26,7 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
         activity.erase_mentions(db, ids)
-        table.compact_index(db)
+        db.compact_index("memories_fts")
         twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
     for twin in (memory_id for same in twins.values() for memory_id in same):
         workspace.warn(f"{twin} has the same text, and was not purged")

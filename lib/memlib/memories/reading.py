@@ -31,6 +31,7 @@ _PLAIN_COLUMNS = (
 )
 _SELECT = f"""
 SELECT n, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, anchors, source,
+    (SELECT json_group_array(json_array(s.n, s.turn)) FROM source_turns s WHERE s.memory = t.id),
     (SELECT json_array(count(*), total(max(weight, 0)), total(abs(weight))) FROM feedback WHERE memory = t.id)
 FROM memories t
 """
@@ -44,7 +45,7 @@ def _source(stored: str) -> Source:
 def select(workspace: Workspace, clauses: str, bindings: dict[str, Any]) -> Iterator[tuple[int, Memory]]:
     """The memories that `clauses` pick, each with its row number."""
     anchors = AnchorReader(workspace)
-    for n, *plain, pinned, tags, when, about, source, feedback in workspace.db.rows(
+    for n, *plain, pinned, tags, when, about, source, cited, feedback in workspace.db.rows(
         _SELECT + clauses, {"now": times.now()} | bindings
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
@@ -58,6 +59,7 @@ def select(workspace: Workspace, clauses: str, bindings: dict[str, Any]) -> Iter
                 when=json.loads(when),
                 about=anchors.read(fields["scope"], json.loads(about)),
                 source=_source(source),
+                source_turns=[turn for _, turn in sorted(json.loads(cited))],
                 evidence=evidence,
                 confidence=round((PRIOR + support) / (2 * PRIOR + total), 3),
             ),

@@ -70,6 +70,15 @@ def _by_root_commit(db: Database, checkout: Checkout, remote: str | None) -> str
     return None
 
 
+def last_seen_around(db: Database, folder: str | None) -> str | None:
+    """The repository that was last seen at or above a folder which has since gone."""
+    scope: str | None = db.value(
+        "SELECT coalesce(merged_into, id) FROM scopes WHERE instr(? || '/', path || '/') = 1 ORDER BY length(path) DESC",
+        (folder,),
+    )
+    return scope
+
+
 def _checkout_at(path: str | None) -> Checkout | None:
     checkout = find_checkout(path) if path and os.path.isabs(path) else None
     return checkout if checkout and checkout.root == path else None

@@ -11,7 +11,8 @@ from memlib.base.record import Json
 from memlib.embed.feed import Feed
 from memlib.memories.model import Source
 from memlib.search.terms import extra_terms
-from memlib.store.database import Database
+from memlib.store.connection import Connection
+from memlib.store.database import Database, take_sequence
 from memlib.store.workspace import Workspace
 
 FEED = Feed("memories", "SELECT sequence, scope, text_key AS key, text FROM memories WHERE +state = 'active'")
@@ -49,7 +50,7 @@ def _columns(db: Database, content: Json, time: str) -> Json:
         **{name: content[name] for name in ("scope", "state", "kind", "text", "pinned", "branch", "expires")},
         "revision": new_id(),
         "updated": time,
-        "sequence": db.take_sequence(),
+        "sequence": take_sequence(db),
         "text_key": text_key(content["text"]),
         "tags": _json(content["tags"]),
         "triggers": _json(content["when"]),
@@ -79,7 +80,7 @@ def insert(
     return str(row["id"])
 
 
-def head(db: Database, memory_id: str) -> tuple[str, Json]:
+def head(db: Connection, memory_id: str) -> tuple[str, Json]:
     """A memory's current revision, and its content."""
     [(revision, content)] = db.rows(
         "SELECT r.id, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE m.id = ?",
@@ -118,19 +119,25 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
     return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
 
 
-def compact_index(db: Database) -> None:
-    """Merge the index into one run. That speeds look-ups, and drops the words that a delete had only masked."""
-    db.run("INSERT INTO memories_fts (memories_fts) VALUES ('optimize')")
+def keys_of_revisions_with(db: Connection, spellings: list[str]) -> set[int]:
+    sql = "SELECT content ->> 'text' FROM revisions WHERE instr(content, ?)"
+    return {text_key(text) for spelling in spellings for text in db.column(sql, (spelling,))}
+
+
+def rederive(db: Connection, rows: Iterable[int]) -> None:
+    """Work out these memories' search terms and keys again."""
+    for n in rows:
+        _, content = head(db, db.value("SELECT id FROM memories WHERE n = ?", (n,)))
+        db.run(
+            "UPDATE memories SET terms = ?, text_key = ?, sequence = ? WHERE n = ?",
+            (_terms(content), text_key(content["text"]), take_sequence(db), n),
+        )
 
 
 def rebuild_index(db: Database) -> int:
-    """Derive every memory's search terms again, and rebuild the full-text index. Returns how many there are."""
+    """Returns how many memories there are."""
     with db.write():
         db.run("INSERT INTO memories_fts (memories_fts) VALUES ('rebuild')")
-        ids: Iterable[str] = db.column("SELECT id FROM memories")
-        for memory_id in ids:
-            db.run(
-                "UPDATE memories SET terms = ?1 WHERE id = ?2 AND terms != ?1",
-                (_terms(head(db, memory_id)[1]), memory_id),
-            )
-        return int(db.value("SELECT count(*) FROM memories"))
+        rows = db.column("SELECT n FROM memories ORDER BY sequence")
+        rederive(db, rows)
+    return len(rows)

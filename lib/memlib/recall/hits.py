@@ -8,6 +8,7 @@ from memlib.base.record import Json, Record
 from memlib.memories.model import Memory
 from memlib.search.fusion import Ranked
 from memlib.search.query import Query
+from memlib.sessions.model import Turn
 
 if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
@@ -25,6 +26,10 @@ class Hit(Record):
 
 class MemoryHit(Hit, Memory):
     """A hit with all of the memory's fields."""
+
+
+class TurnHit(Hit, Turn):
+    """A hit with all of the turn's fields."""
 
 
 class Request(NamedTuple):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from memlib.base.text import excerpt, framed
 from memlib.memories.model import Memory
 from memlib.memories.standing import unmerged_notes
+from memlib.sessions.model import Turn
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,19 +41,33 @@ def memory_line(memory: Memory, limit: int, *, words: Iterable[str] = (), notes:
     return f"- [{memory.id}] ({', '.join([*labels(memory), *notes])}) {excerpt(trigger + memory.text, limit, words)}"
 
 
-def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> list[str]:
+def said(turn: Turn) -> str:
+    """A turn's text, with a tool's output after its input."""
+    return turn.text + (f"\n{'failed' if turn.failed else 'output'}: {turn.output}" if turn.output else "")
+
+
+def turn_head(turn: Turn) -> str:
+    return f"[{turn.id}] ({turn.speaker or turn.tool or turn.role}, {turn.time[:16]}, {turn.host} session {turn.session})"
+
+
+def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:
     notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
-    return [
-        memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
-        for hit in hits
-        if isinstance(hit, Memory)
-    ]
+    for hit in hits:
+        if isinstance(hit, Memory):
+            yield memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
+        elif isinstance(hit, Turn):
+            yield f"- {turn_head(hit)} {excerpt(said(hit), limit, hit.matched)}"
 
 
 def memory_in_full(memory: Memory, start: int, length: int) -> str:
     details = [*labels(memory), f"revision {memory.revision}", f"updated {memory.updated[:10]}"]
     lines = [f"[{memory.id}] ({', '.join(details)})"]
-    fields = {"tags": memory.tags, "when": memory.when, "about": [anchor.target for anchor in memory.about]}
+    fields = {
+        "from turns": memory.source_turns,
+        "tags": memory.tags,
+        "when": memory.when,
+        "about": [anchor.target for anchor in memory.about],
+    }
     lines += [f"{name}: {'; '.join(values)}" for name, values in fields.items() if values]
     lines += [f"expires: {memory.expires}"] * bool(memory.expires) + ["pinned"] * memory.pinned
     return "\n".join([*lines, page(memory.text, start, length)])

@@ -19,6 +19,7 @@ class Corpus(NamedTuple):
     condition: str  # SQL over `t`, with named bindings
     bindings: dict[str, Any]
     collections: list[str]  # where its vectors are
+    text_columns: tuple[str, ...] = ("text",)  # what a substring or a pattern is looked for in
 
     @property
     def fts(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 Signal = Mapping[int, float]  # by row; a row that it lacks counts as 0
@@ -28,3 +28,10 @@ def fuse(
 
 def best(signal: Signal, limit: int) -> list[int]:
     return heapq.nlargest(limit, signal, key=lambda row: (signal[row], row))
+
+
+def standardised(values: Sequence[float]) -> Callable[[float | None], float]:
+    """A function that gives a value in standard deviations from the mean of these, and 0 for None."""
+    mean = sum(values) / max(len(values), 1)
+    spread = (sum((value - mean) ** 2 for value in values) / max(len(values), 1)) ** 0.5 or 1.0
+    return lambda value: 0.0 if value is None else (value - mean) / spread

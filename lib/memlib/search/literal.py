@@ -11,20 +11,25 @@ from memlib.base.errors import InvalidInputError
 from memlib.search.corpus import Corpus
 
 REGEX_SECONDS = 10
-_CONTAINS = "t.text LIKE :like ESCAPE '\\'"
 
 
 def _like(text: str) -> str:
     return "%" + re.sub(r"([%_\\])", r"\\\1", text) + "%"
 
 
+def _contains(corpus: Corpus) -> str:
+    return " OR ".join(f"t.{column} LIKE :like ESCAPE '\\'" for column in corpus.text_columns)
+
+
 def rows_containing(corpus: Corpus, text: str, limit: int) -> list[int]:
     """The newest rows that hold `text`, whatever the case of its ASCII letters. This reads the whole table."""
-    return [row for (row,) in corpus.select("n", _CONTAINS, f"LIMIT {limit}", like=_like(text))]
+    return [row for (row,) in corpus.select("n", _contains(corpus), f"LIMIT {limit}", like=_like(text))]
 
 
 def which_contain(corpus: Corpus, text: str, rows: list[int]) -> list[int]:
-    return [row for row, holds in corpus.look_up(f"n, {_CONTAINS}", "n", rows, like=_like(text)) if holds]
+    return [
+        row for row, holds in corpus.look_up(f"n, {_contains(corpus)}", "n", rows, like=_like(text)) if holds
+    ]
 
 
 def compile_regex(pattern: str) -> re.Pattern[str]:
@@ -41,8 +46,11 @@ def compile_regex(pattern: str) -> re.Pattern[str]:
 def rows_matching(corpus: Corpus, pattern: str, limit: int) -> list[int]:
     """The newest rows in which `pattern` is found."""
     regex = compile_regex(pattern)
+    rows = corpus.select(", ".join(["n", *corpus.text_columns]), "1")
     with _time_limit():
-        return list(islice((row for row, text in corpus.select("n, text", "1") if regex.search(text)), limit))
+        return list(
+            islice((row for row, *texts in rows if any(regex.search(text) for text in texts if text)), limit)
+        )
 
 
 @contextmanager

@@ -44,7 +44,8 @@ def pairs(run: str) -> list[str]:
 
 def extra_terms(text: str) -> str:
     terms: list[str] = []
-    for name in dict.fromkeys(re.findall(_NAME, text, re.ASCII)):
+    unusual = " ".join([word for word in text.split() if "_" in word or not word[1:].islower()])
+    for name in dict.fromkeys(re.findall(_NAME, unusual, re.ASCII)):
         if len(name) > _MAX_NAME_LENGTH:
             continue
         parts = name_parts(name)
@@ -54,13 +55,14 @@ def extra_terms(text: str) -> str:
             terms += parts
     if "++" in text or "#" in text:
         terms += map(symbolic_term, re.findall(SYMBOLIC, text, re.ASCII))
-    if not text.isascii():
-        terms += _beyond_ascii(unicodedata.normalize("NFKC", text), text)
-    return " ".join(terms)
+    return " ".join(terms + terms_beyond_ascii(text))
 
 
-def _beyond_ascii(normal: str, original: str) -> list[str]:
-    pieces = re.split(UNSPACED, normal)
+def terms_beyond_ascii(text: str) -> list[str]:
+    if text.isascii():
+        return []
+    original = " ".join([word for word in text.split() if not word.isascii()])
+    pieces = re.split(UNSPACED, unicodedata.normalize("NFKC", original))
     # A run's last character stands alone too, so that a one-character query finds it as a prefix.
     terms = [term for run in pieces[1::2] for term in [*pairs(run), run[-1]]]
     indexed = set(WORD.findall(original.lower()))

@@ -6,29 +6,23 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlib.base import times
 from memlib.base.ids import text_key
 from memlib.base.text import one_line, storable
-from memlib.embed.feed import Feed
 from memlib.hosts.transcripts.types import RawTurn
-from memlib.search.terms import extra_terms
+from memlib.search.terms import extra_terms, terms_beyond_ascii
 from memlib.sessions.cleaning import MAX_INPUT_CHARACTERS, MAX_TEXT_CHARACTERS, clean
+from memlib.sessions.reading import EMBEDDED_CHARACTERS
 from memlib.store.connection import Connection, as_list
-from memlib.store.database import Database
+from memlib.store.database import Database, take_sequence
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 IMPORT = "import"
 TITLE_CHARACTERS = 120
-EMBEDDED_CHARACTERS = 3_000  # the rest of a long turn is mostly pasted, and is found by its words
-FEED = Feed(
-    "turns",
-    f"SELECT sequence, scope, text_key AS key, coalesce(speaker || ': ', '') || substr(text, 1, {EMBEDDED_CHARACTERS})"
-    " AS text FROM turns WHERE sequence IS NOT NULL",
-)
 
 
 class Heading(NamedTuple):
@@ -74,7 +68,8 @@ def session_key(host: str, session: str, scope: str = "") -> str:
 
 
 def derived_terms(text: str, output: str | None, tool: str | None) -> str:
-    return extra_terms(f"{text}\n{output}" if output else text) + (f" {tool}" if tool else "")
+    # Splitting the names in tools' output would double the time of a backfill. They are found as they are spelt.
+    return " ".join([extra_terms(text), *terms_beyond_ascii(output or ""), tool or ""]).strip()
 
 
 def derived_key(role: str, speaker: str | None, text: str) -> int | None:
@@ -90,19 +85,46 @@ def prepare(workspace: Workspace, heading: Heading, turns: Sequence[RawTurn], de
     rows, branch = [], None
     for turn in turns:
         time, branch = turn.time or time, turn.branch or branch
-        text = clean(turn.text, MAX_INPUT_CHARACTERS if turn.role == "tool" else MAX_TEXT_CHARACTERS, redactor)
+        text = clean(
+            turn.text, MAX_INPUT_CHARACTERS if turn.role == "tool" else MAX_TEXT_CHARACTERS, redactor
+        )
         keeps_output = output_limit and time >= outputs_from
         output = clean(turn.output, output_limit, redactor) if turn.output and keeps_output else None
         if text or turn.role == "tool":
             name = storable(turn.id)
             digest = hashlib.blake2b(prefix + name.encode(), digest_size=10).digest()
-            speaker, tool = (clean(label, 200, redactor) if label else None for label in (turn.speaker, turn.tool))
-            files = json.dumps([_from_root(heading, redactor.redact(path)[0]) for path in turn.files]) if turn.files else None
+            speaker, tool = (
+                clean(label, 200, redactor) if label else None for label in (turn.speaker, turn.tool)
+            )
+            files = (
+                json.dumps([_from_root(heading, redactor.redact(path)[0]) for path in turn.files])
+                if turn.files
+                else None
+            )
             turn_id = "t" + base64.b32encode(digest)[:13].decode().lower()
             key, terms = derived_key(turn.role, speaker, text), derived_terms(text, output, tool)
-            rows.append(Row(turn_id, turn.role, time, key, name, speaker, tool, turn.failed, files, text, terms, output))
-    title = clean(heading.title or "", MAX_TEXT_CHARACTERS, redactor) or next((r.text for r in rows if r.role == "user"), "")
-    return Prepared(heading._replace(title=one_line(title, TITLE_CHARACTERS) or None), rows, branch and storable(branch))
+            rows.append(
+                Row(
+                    turn_id,
+                    turn.role,
+                    time,
+                    key,
+                    name,
+                    speaker,
+                    tool,
+                    turn.failed,
+                    files,
+                    text,
+                    terms,
+                    output,
+                )
+            )
+    title = clean(heading.title or "", MAX_TEXT_CHARACTERS, redactor) or next(
+        (r.text for r in rows if r.role == "user"), ""
+    )
+    return Prepared(
+        heading._replace(title=one_line(title, TITLE_CHARACTERS) or None), rows, branch and storable(branch)
+    )
 
 
 def _from_root(heading: Heading, path: str) -> str:
@@ -137,27 +159,45 @@ def store(db: Database, prepared: Prepared) -> int:
 
 
 def _merged(earlier: Row, later: Row) -> Row:
-    row = earlier._replace(**{name: value for name in ("text", "tool", "failed", "files", "output") if (value := getattr(later, name))})
+    row = earlier._replace(
+        **{
+            name: value
+            for name in ("text", "tool", "failed", "files", "output")
+            if (value := getattr(later, name))
+        }
+    )
     if row == earlier:
         return earlier
-    return row._replace(text_key=derived_key(row.role, row.speaker, row.text), terms=derived_terms(row.text, row.output, row.tool))
+    return row._replace(
+        text_key=derived_key(row.role, row.speaker, row.text),
+        terms=derived_terms(row.text, row.output, row.tool),
+    )
 
 
 def _update(db: Database, rows: list[Row]) -> None:
     for row in rows:
-        sequence = None if row.text_key is None else db.take_sequence()
-        db.run(f"UPDATE turns SET sequence = ?, {' = ?, '.join(Row._fields[1:])} = ? WHERE id = ?", (sequence, *row[1:], row.id))
+        sequence = None if row.text_key is None else take_sequence(db)
+        db.run(
+            f"UPDATE turns SET sequence = ?, {' = ?, '.join(Row._fields[1:])} = ? WHERE id = ?",
+            (sequence, *row[1:], row.id),
+        )
 
 
 def _insert(db: Database, session: int, scope: str, rows: list[Row]) -> None:
     if not rows:
         return
-    first, sequence = db.value("SELECT coalesce(max(n), 0) + 1 FROM turns"), db.take_sequence(len(rows))
+    first, sequence = db.value("SELECT coalesce(max(n), 0) + 1 FROM turns"), take_sequence(db, len(rows))
     db.run_many(
         f"INSERT INTO turns (n, session, scope, sequence, {', '.join(Row._fields)}) VALUES (?, ?, ?, ?{', ?' * len(Row._fields)})",
-        ((first + at, session, scope, None if row.text_key is None else sequence + at, *row) for at, row in enumerate(rows)),
+        (
+            (first + at, session, scope, None if row.text_key is None else sequence + at, *row)
+            for at, row in enumerate(rows)
+        ),
     )
-    db.run("INSERT INTO turns_fts (rowid, text, terms, output) SELECT n, text, terms, output FROM turns WHERE n >= ?", (first,))
+    db.run(
+        "INSERT INTO turns_fts (rowid, text, terms, output) SELECT n, text, terms, output FROM turns WHERE n >= ?",
+        (first,),
+    )
     moments = [row.time for row in rows]
     db.run(
         "UPDATE sessions SET turns = turns + ?1, started = min(coalesce(started, ?2), ?2),"
@@ -166,14 +206,33 @@ def _insert(db: Database, session: int, scope: str, rows: list[Row]) -> None:
     )
 
 
-def rederive(db: Connection, condition: str = "1", bindings: Sequence[object] = ()) -> None:
-    """Work out the search terms and keys of the turns that pass `condition` again."""
-    for n in db.column(f"SELECT n FROM turns WHERE {condition}", bindings):
-        [(role, speaker, tool, text, output)] = db.rows("SELECT role, speaker, tool, text, output FROM turns WHERE n = ?", (n,))
-        db.run(
-            "UPDATE turns SET terms = ?1, text_key = ?2 WHERE n = ?3 AND (terms != ?1 OR text_key IS NOT ?2)",
-            (derived_terms(text, output, tool), derived_key(role, speaker, text), n),
+def rederive(db: Connection, rows: Iterable[int]) -> None:
+    """Work out these turns' search terms and keys again."""
+    for n in rows:
+        [(role, speaker, tool, text, output)] = db.rows(
+            "SELECT role, speaker, tool, text, output FROM turns WHERE n = ?", (n,)
         )
+        terms, key = derived_terms(text, output, tool), derived_key(role, speaker, text)
+        db.run("UPDATE turns SET terms = ?1 WHERE n = ?2 AND terms != ?1", (terms, n))
+        if db.run("UPDATE turns SET text_key = ?1 WHERE n = ?2 AND text_key != ?1", (key, n)):
+            db.run("UPDATE turns SET sequence = ? WHERE n = ?", (take_sequence(db), n))
+
+
+def rebuild_index(db: Database) -> int:
+    """Returns how many turns there are."""
+    with db.write():
+        db.run("INSERT INTO turns_fts (turns_fts) VALUES ('rebuild')")
+    rows = db.column("SELECT n FROM turns")
+    for start in range(0, len(rows), 5_000):
+        with db.write():
+            rederive(
+                db,
+                db.column(
+                    "SELECT n FROM turns WHERE n BETWEEN ? AND ?",
+                    (rows[start], rows[start : start + 5_000][-1]),
+                ),
+            )
+    return len(rows)
 
 
 def expire_outputs(db: Database, days: int, limit: int = 2_000) -> bool:
@@ -181,14 +240,20 @@ def expire_outputs(db: Database, days: int, limit: int = 2_000) -> bool:
     with db.write():
         sql = "SELECT n, text, tool FROM turns WHERE output IS NOT NULL AND time < ? LIMIT ?"
         old = db.rows(sql, (times.now(-days * times.DAY), limit))
-        db.run_many("UPDATE turns SET output = NULL, terms = ? WHERE n = ?", [(derived_terms(text, None, tool), n) for n, text, tool in old])
+        db.run_many(
+            "UPDATE turns SET output = NULL, terms = ? WHERE n = ?",
+            [(derived_terms(text, None, tool), n) for n, text, tool in old],
+        )
     return len(old) < limit
 
 
 def move_scope(db: Database, origin: str, target: str) -> None:
     with db.write():
-        rows = db.column("SELECT n FROM turns WHERE session IN (SELECT n FROM sessions WHERE scope = ?) ORDER BY n", (origin,))
-        first = db.take_sequence(len(rows))
+        rows = db.column(
+            "SELECT n FROM turns WHERE session IN (SELECT n FROM sessions WHERE scope = ?) ORDER BY n",
+            (origin,),
+        )
+        first = take_sequence(db, len(rows))
         db.run_many(
             "UPDATE turns SET scope = ?, sequence = iif(sequence, ?, NULL) WHERE n = ?",
             ((target, first + at, n) for at, n in enumerate(rows)),

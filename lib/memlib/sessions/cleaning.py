@@ -12,7 +12,7 @@ MAX_INPUT_CHARACTERS = 20_000  # of a tool call
 _SECRET_CHARACTERS = 8_000  # the longest that a cut could split, a private key
 # A span that is never closed runs to the end: better to lose text than to keep what was marked private.
 _PRIVATE = r"(?i)<(/?)private>"
-_INJECTED = rf'(?s)<{FRAME_TAG} note=.*?(?:</{FRAME_TAG}>|\Z)'
+_INJECTED = rf"(?s)<{FRAME_TAG} note=.*?(?:</{FRAME_TAG}>|\Z)"
 
 
 def _without_private(text: str) -> str:
@@ -25,8 +25,8 @@ def _without_private(text: str) -> str:
 
 
 def _ends(text: str, limit: int, left_out: int = 0) -> str:
-    half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half + left_out:,} characters left out …]\n{text[len(text) - half :]}"
+    half = min(limit, len(text)) // 2
+    return f"{text[:half]}\n[... {len(text) - 2 * half + left_out:,} characters left out ...]\n{text[len(text) - half :]}"
 
 
 def clean(text: str, limit: int, redactor: Redactor) -> str:
@@ -36,7 +36,11 @@ def clean(text: str, limit: int, redactor: Redactor) -> str:
         if FRAME_TAG in text:
             text = re.sub(_INJECTED, "", text)
     # Secrets are looked for before the cut, so that none is left as an unrecognisable half.
-    margin = limit // 2 + _SECRET_CHARACTERS
-    skipped = max(len(text) - 2 * margin, 0)
-    text = redactor.redact(storable(f"{text[:margin]}\n{text[-margin:]}" if skipped else text))[0].strip()
-    return _ends(text, limit, skipped) if len(text) > limit else text
+    half = limit // 2
+    head, tail = half + _SECRET_CHARACTERS, len(text) - half - _SECRET_CHARACTERS
+    if len(text) > limit and "PRIVATE KEY" not in text:  # any other secret ends with its line
+        head = min(head, text.find("\n", half) % (len(text) + 1))
+        tail = max(tail, text.rfind("\n", 0, len(text) - half))
+    skipped = max(tail - head, 0)
+    text = redactor.redact(storable(f"{text[:head]}\n{text[tail:]}" if skipped else text))[0].strip()
+    return _ends(text, limit, skipped) if skipped or len(text) > limit else text

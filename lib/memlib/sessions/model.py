@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from memlib.base.record import Record
 
 
@@ -34,3 +36,11 @@ class Turn(Record):
     output: str | None
     failed: bool
     files: list[str]  # that a tool changed, from the worktree's root
+
+
+class Synced(Record):
+    sessions: int  # that were read
+    turns: int  # that were new
+    excluded: int = 0  # sessions for which capture is switched off
+    paths: Sequence[str] = ()
+    dry_run: bool = False

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.embed.feed import Feed
 from memlib.memories.scopes import visible_scopes
 from memlib.sessions.model import Session, Turn
 from memlib.store.connection import as_list
@@ -15,8 +16,16 @@ from memlib.store.workspace import Workspace
 
 UNFILED = "space:unfiled"  # for conversations that were held outside any repository
 LAST = "last"
+EMBEDDED_CHARACTERS = 3_000  # the rest of a long turn is mostly pasted, and is found by its words
+FEED = Feed(
+    "turns",
+    f"SELECT sequence, scope, text_key AS key, coalesce(speaker || ': ', '') || substr(text, 1, {EMBEDDED_CHARACTERS})"
+    " AS text FROM turns WHERE sequence IS NOT NULL",
+)
 _SESSION_COLUMNS = ", ".join(Session._fields)
-_TURN_COLUMNS = ", ".join({"session": "s.id", "host": "s.host"}.get(name, f"t.{name}") for name in Turn._fields)
+_TURN_COLUMNS = ", ".join(
+    {"session": "s.id", "host": "s.host"}.get(name, f"t.{name}") for name in Turn._fields
+)
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -36,12 +45,20 @@ def select_turns(db: Database, clauses: str, bindings: Sequence[Any] = ()) -> It
     """Each with its row number. `clauses` may speak of the turn `t` and its session `s`."""
     sql = f"SELECT t.n, {_TURN_COLUMNS} FROM turns t CROSS JOIN sessions s ON s.n = t.session {clauses}"
     for n, *rest in db.stream(sql, bindings):
-        fields = dict(zip(Turn._fields, rest, strict=True))
-        yield n, Turn(**fields | {"failed": bool(fields["failed"]), "files": json.loads(fields["files"] or "[]")})
+        fields: dict[str, Any] = dict(zip(Turn._fields, rest, strict=True))
+        fields.update(failed=bool(fields["failed"]), files=json.loads(fields["files"] or "[]"))
+        yield n, Turn(**fields)
 
 
 def list_sessions(
-    db: Database, scopes: Sequence[str], limit: int | None, *, since: str | None = None, until: str | None = None, host: str | None = None, state: str = "active"
+    db: Database,
+    scopes: Sequence[str],
+    limit: int | None,
+    *,
+    since: str | None = None,
+    until: str | None = None,
+    host: str | None = None,
+    state: str = "active",
 ) -> list[Session]:
     """The most recent first."""
     clauses = (
@@ -69,7 +86,9 @@ def find_session(workspace: Workspace, name: str) -> tuple[int, Session]:
         ids = ", ".join(f"{each.id} ({each.scope})" for each in list(found.values())[:5])
         raise InvalidInputError(f"several sessions match {name}", f"Name one of: {ids}.")
     if not found:
-        raise NotFoundError(f"there is no session {name[:80]!r} in the archive", "`mem session list` shows them.")
+        raise NotFoundError(
+            f"there is no session {name[:80]!r} in the archive", "`mem session list` shows them."
+        )
     return next(iter(found.items()))
 
 
@@ -84,7 +103,7 @@ def turns_by_rows(db: Database, rows: Sequence[int]) -> dict[int, Turn]:
     return dict(select_turns(db, f"WHERE t.n {_IN_LIST} ORDER BY t.n", (as_list(rows),)))
 
 
-def turn_in_context(db: Database, turn_id: str, reach: int) -> list[Turn]:
+def turn_in_context(db: Database, turn_id: str, reach: int = 2) -> list[Turn]:
     """A turn, with up to `reach` on each side. Empty if there is no such turn."""
     rows = db.column(
         """
@@ -97,6 +116,10 @@ def turn_in_context(db: Database, turn_id: str, reach: int) -> list[Turn]:
         (turn_id.strip().strip("[]").lower(), reach),
     )
     return list(turns_by_rows(db, rows).values())
+
+
+def has_turns(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM turns LIMIT 1"))
 
 
 def count_archive(db: Database, scopes: Sequence[str]) -> tuple[int, int]:

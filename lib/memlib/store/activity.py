@@ -71,12 +71,12 @@ def tokens_by_kind(db: Database, scopes: Sequence[str], since: str) -> dict[str,
     )
 
 
-def erase_mentions(db: Database, ids: Sequence[str]) -> None:
+def erase_mentions(db: Database, ids: Sequence[str], session: str | None = None) -> None:
     """A query that found a memory, or the reason for injecting it, quotes its words."""
     db.run(
-        "UPDATE activity SET reason = '[purged]' WHERE EXISTS"
+        "UPDATE activity SET reason = '[purged]' WHERE session = ? OR EXISTS"
         " (SELECT value FROM json_each(ids) INTERSECT SELECT value FROM json_each(?))",
-        (as_list(ids),),
+        (session, as_list(ids)),
     )
 
 

@@ -13,6 +13,7 @@ from memlib.base.record import Record
 from memlib.store.connection import Connection, sidecars
 from memlib.store.database import Database, schema_version
 
+_UNUSABLE = ("damaged", "newer_schema")
 KEEP_AUTOMATIC = 5  # of those made before a migration or a restore; `manual` ones are never removed
 
 
@@ -42,6 +43,12 @@ def list_backups(db_path: str) -> list[Backup]:
         for path in reversed(files.listing(os.path.dirname(prefix)))
         if (name := pattern.fullmatch(path))
     ]
+
+
+def set_aside_files(db_path: str) -> list[str]:
+    """The damaged or too new databases that a restore has moved away."""
+    asides = tuple(f"{db_path}.{reason}-" for reason in _UNUSABLE)
+    return [path for path in files.listing(os.path.dirname(db_path)) if path.startswith(asides)]
 
 
 def _stamp() -> str:
@@ -117,7 +124,7 @@ def _keep_current(db: Database) -> str | None:
         verify(db)
         return make_backup(db, "restore").path
     except StorageError as error:
-        if error.code not in ("damaged", "newer_schema"):
+        if error.code not in _UNUSABLE:
             raise
         db.close()
         aside = f"{db.path}.{error.code}-{_stamp()}"

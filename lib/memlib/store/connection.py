@@ -182,6 +182,10 @@ class Connection:
             if self.raw.in_transaction:
                 self.run("ROLLBACK")
 
+    def compact_index(self, index: str) -> None:
+        """Merge a full-text index into one run. That speeds it up, and drops the words that deletes only masked."""
+        self.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+
     def scrub(self) -> bool:
         """Rewrite the file so that nothing deleted lingers in it. False if a reader kept old pages alive."""
         self.run("VACUUM")

@@ -33,6 +33,15 @@ def schema_version(db: Connection) -> int:
     return int(version)
 
 
+def take_sequence(db: Connection, count: int = 1) -> int:
+    """The first of `count` unused change numbers. They follow the clock, so a restore reuses none."""
+    last = db.value(
+        "UPDATE meta SET value = max(value, ?) + ? WHERE key = 'sequence' RETURNING value",
+        (time.time_ns() // 1000, count),
+    )
+    return int(last) - count + 1
+
+
 class Database(Connection):
     def __init__(self, path: str, warn: Callable[[str], None]) -> None:
         super().__init__(path)
@@ -69,14 +78,6 @@ class Database(Connection):
     @property
     def store_id(self) -> str:
         return str(self.value("SELECT value FROM meta WHERE key = 'store_id'"))
-
-    def take_sequence(self, count: int = 1) -> int:
-        """The first of `count` unused change numbers. They follow the clock, so a restore reuses none."""
-        last = self.value(
-            "UPDATE meta SET value = max(value, ?) + ? WHERE key = 'sequence' RETURNING value",
-            (time.time_ns() // 1000, count),
-        )
-        return int(last) - count + 1
 
     def stale_indexes(self) -> list[str]:
         """The full-text indexes that disagree with their tables."""

@@ -11,7 +11,7 @@ from memlib.base.record import Json, Record
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-PRIORITIES = {"backup": 20, "prune": 25, "embed": 30}  # the lowest runs first
+PRIORITIES = {"capture": 10, "backup": 20, "prune": 25, "distill": 28, "embed": 30}  # the lowest runs first
 MAX_ATTEMPTS = 5
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
 
@@ -50,7 +50,14 @@ def enqueue_daily(workspace: Workspace) -> None:
             "INSERT INTO meta VALUES ('day', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1",
             (times.now()[:10],),
         ):
-            enqueue(db, "prune", {"activity_days": config.number("activity.days")})
+            enqueue(
+                db,
+                "prune",
+                {
+                    "activity_days": config.number("activity.days"),
+                    "output_days": config.number("capture.output_days"),
+                },
+            )
             if keep := config.number("backup.keep"):
                 enqueue(db, "backup", {"keep": keep})
 
@@ -64,6 +71,17 @@ def next_due(db: Database) -> Job | None:
 
 def all_jobs(db: Database) -> list[Job]:
     return _select(db, "ORDER BY priority, id")
+
+
+def with_setting(db: Database, kind: str, name: str, value: object) -> list[Job]:
+    return _select(db, "WHERE kind = ? AND settings ->> ? = ? ORDER BY id", kind, name, value)
+
+
+def reschedule(db: Database, job: Job, when: str) -> None:
+    """One that has used up its attempts gets one more."""
+    with db.write():
+        sql = "UPDATE jobs SET not_before = ?, attempts = min(attempts, ?) WHERE id = ?"
+        db.run(sql, (when, MAX_ATTEMPTS - 1, job.id))
 
 
 def begin(db: Database, job: Job) -> None:

@@ -147,6 +147,7 @@ CREATE TABLE sessions (
     turns INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX sessions_by_id ON sessions (id);
+CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX sessions_by_scope ON sessions (scope, ended);
 CREATE INDEX sessions_set_aside ON sessions (n) WHERE state != 'active';
 
@@ -169,6 +170,9 @@ CREATE TABLE turns (
     output TEXT
 );
 CREATE INDEX turns_by_session ON turns (session, role = 'tool');
+CREATE INDEX turns_that_ask ON turns (session) WHERE role = 'user';
+CREATE INDEX turns_that_edit ON turns (session) WHERE files IS NOT NULL;
+CREATE INDEX turns_that_failed ON turns (session) WHERE failed;
 CREATE INDEX turns_by_sequence ON turns (sequence) WHERE sequence IS NOT NULL;
 CREATE INDEX turns_by_text ON turns (text_key) WHERE text_key IS NOT NULL;
 CREATE INDEX turns_with_output ON turns (time) WHERE output IS NOT NULL;
@@ -201,10 +205,61 @@ CREATE TABLE transcripts (
 -- What `mem redact` removed, in a form that finds it again without holding it.
 CREATE TABLE redactions (digest BLOB PRIMARY KEY, salt BLOB NOT NULL, cue TEXT NOT NULL, length INTEGER NOT NULL);
 
+-- Only `cleared` ever changes: a newer handoff is a new row.
+CREATE TABLE handoffs (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    scope TEXT NOT NULL REFERENCES scopes,
+    time TEXT NOT NULL,
+    cleared TEXT,  -- when
+    worktree TEXT NOT NULL,
+    branch TEXT,
+    "commit" TEXT,
+    host TEXT,
+    session TEXT,
+    agent TEXT,
+    goal TEXT NOT NULL,
+    state TEXT NOT NULL,
+    decisions TEXT NOT NULL,  -- this and the next two are JSON
+    files TEXT NOT NULL,
+    next TEXT NOT NULL
+);
+CREATE INDEX handoffs_by_place ON handoffs (scope, worktree, branch, time);
+
+-- A priority's text never changes, and its row stays when it is closed.
+CREATE TABLE priorities (
+    id TEXT PRIMARY KEY,
+    scope TEXT NOT NULL REFERENCES scopes,
+    state TEXT NOT NULL,  -- open, done or dropped
+    position INTEGER NOT NULL,
+    created TEXT NOT NULL,
+    updated TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX priorities_by_scope ON priorities (scope, state);
+
+CREATE TABLE distillations (
+    session INTEGER PRIMARY KEY REFERENCES sessions,
+    through INTEGER NOT NULL DEFAULT 0,  -- the row of the last turn that is done
+    summary TEXT,  -- a memory's id, which stays after a purge so that no other is written
+    setbacks INTEGER NOT NULL DEFAULT 0
+);
+-- The turns that a memory was distilled from.
+CREATE TABLE citations (
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    turn TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    PRIMARY KEY (memory, turn)
+) WITHOUT ROWID;
+CREATE INDEX citations_by_turn ON citations (turn);
+CREATE VIEW source_turns AS SELECT c.memory, c.turn, t.n
+FROM citations c CROSS JOIN turns t ON t.id = c.turn CROSS JOIN sessions s ON s.n = t.session WHERE s.state = 'active';
+CREATE TABLE llm_spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) WITHOUT ROWID;
+
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     host TEXT NOT NULL,
     cwd TEXT NOT NULL,
+    transcript TEXT,
     last_event INTEGER NOT NULL,
     seen REAL NOT NULL
 ) WITHOUT ROWID;

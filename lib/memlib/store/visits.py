@@ -12,15 +12,15 @@ REPEAT_SECONDS = 5.0
 CALL_SECONDS = 3600  # a call may wait this long for the user's permission
 
 
-def arrive(db: Database, session: str, host: str, cwd: str, fingerprint: int) -> bool:
+def arrive(db: Database, session: str, host: str, cwd: str, transcript: str | None, fingerprint: int) -> bool:
     """Note an event. False if it has just been handled, as when hooks are set up both globally and in the project."""
     with db.write():
         return bool(
             db.run(
-                "INSERT INTO visits (session, host, cwd, last_event, seen) VALUES (?1, ?2, ?3, ?4, ?5)"
-                " ON CONFLICT DO UPDATE SET cwd = ?3, last_event = ?4, seen = ?5"
+                "INSERT INTO visits (session, host, cwd, last_event, seen, transcript) VALUES (?1, ?2, ?3, ?4, ?5, ?7)"
+                " ON CONFLICT DO UPDATE SET cwd = ?3, last_event = ?4, seen = ?5, transcript = coalesce(?7, transcript)"
                 " WHERE last_event != ?4 OR abs(?5 - seen) > ?6",
-                (session, host, cwd, fingerprint, time.time(), REPEAT_SECONDS),
+                (session, host, cwd, fingerprint, time.time(), REPEAT_SECONDS, transcript),
             )
         )
 
@@ -46,6 +46,12 @@ def latest_under(db: Database, folder: str) -> str | None:
 def folder_of(db: Database, session: str) -> str | None:
     folder: str | None = db.value("SELECT cwd FROM visits WHERE session = ?", (session,))
     return folder
+
+
+def transcript_of(db: Database, session: str) -> tuple[str, str | None] | None:
+    """The session's host, and the path that its hooks gave."""
+    rows = db.rows("SELECT host, transcript FROM visits WHERE session = ?", (session,))
+    return rows[0] if rows else None
 
 
 def told(db: Database, session: str, topic: str) -> set[str]:

@@ -10,6 +10,7 @@ from memlib.base import paths
 from memlib.base.config import Config
 from memlib.base.errors import NotFoundError
 from memlib.base.git import Checkout, find_checkout
+from memlib.base.record import Json
 from memlib.store.database import Database
 
 PathLike = str | os.PathLike[str]
@@ -37,6 +38,7 @@ class Workspace:
         self.db = Database(self.paths.db, self.warn)
         self.warnings: list[str] = []
         self._on_warning = on_warning
+        self._model: str | None = None
         # Who is writing. A program that knows better than the environment says so.
         self.author = "user"
         self.host: str | None = None
@@ -48,7 +50,23 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
-        return Config(self.paths, self.checkout.root if self.checkout else None, os.environ, self.warn)
+        config = Config(self.paths, self.checkout.root if self.checkout else None, os.environ, self.warn)
+        if self._model:
+            config.override("model", self._model, "job")
+        return config
+
+    def moved_to(self, folder: str) -> Workspace:
+        """The same database and job settings, seen from another folder."""
+        moved = Workspace(folder, self.db.path, on_warning=self.warn)
+        moved.db, moved.paths, moved._model = self.db, self.paths, self._model
+        return moved
+
+    def for_job(self, settings: Json) -> Workspace:
+        """With the model and caches of whoever asked for a job, in place of the worker's own."""
+        moved = self.moved_to(self.cwd)
+        moved.paths = self.paths.replace(models=settings["models"], cache=settings["cache"])
+        moved._model = settings["model"]
+        return moved
 
     def reload_config(self) -> None:
         self.__dict__.pop("config", None)

@@ -148,7 +148,7 @@ def test_installed_hosts_are_detected_and_a_terminal_is_asked(home):
     assert [each["host"] for each in planned["hosts"]] == ["codex", "cursor"]
     keyboard, terminal = pty.openpty()
     with home.start(BIN / "mem", "setup", env=env, stdin=terminal, stdout=terminal) as process:
-        os.write(keyboard, b"n\ny\n")
+        os.write(keyboard, b"n\ny\nn\nn\n")
         assert process.wait(60) == 0
     os.close(keyboard)
     os.close(terminal)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from memlib.base.errors import StorageError
 from memlib.base.text import count, one_line, printable
+from memlib.hosts import LOCATING_VARIABLES
 from memlib.hosts.callers import announced_key
 from memlib.hosts.events import Event
-from memlib.hosts.replies import Reply, starts_again_after_compaction
+from memlib.hosts.replies import MAX_CONTEXT_BYTES, Reply, starts_again_after_compaction
 from memlib.store import activity, visits
 from memlib.store.workspace import Workspace
 
@@ -38,16 +40,23 @@ class Hook:
     def answer(self) -> Reply:
         event, config = self.event, self.workspace.config
         if not self._note(
-            lambda: visits.arrive(self.db, self.session, event.host, event.cwd, event.fingerprint), True
+            lambda: visits.arrive(
+                self.db, self.session, event.host, event.cwd, event.transcript, event.fingerprint
+            ),
+            True,
         ):
             return Reply()
         if event.kind == "before_compaction" or (
             event.kind == "start" and event.source in ("compact", "clear")
         ):
             self._note(self._forget_what_was_told, None)
+        if event.kind in ("stop", "before_compaction", "end") and config.flag("hooks.stop"):
+            self._note(self._queue_capture, None)
         if event.kind not in _SWITCHES or not config.flag(_SWITCHES[event.kind]):
             return Reply()
         reply: Reply = getattr(self, f"_on_{event.kind}")()
+        if event.kind == "prompt":
+            reply = self._with_nudge(reply)
         return reply if config.flag("hooks.notices") else reply.replace(notice="")
 
     def _note(self, write: Callable[[], Result], otherwise: Result) -> Result:
@@ -72,6 +81,23 @@ class Hook:
             visits.untell(self.db, self.session, MEMORIES)
             if not starts_again_after_compaction(self.event.host):
                 visits.tell(self.db, self.session, COMPACTED, ["yes"])
+
+    def _queue_capture(self) -> None:
+        from memlib.embed.feed import job_settings
+        from memlib.sessions.policy import is_captured
+        from memlib.store import jobs
+
+        event = self.event
+        if is_captured(self.workspace, event.cwd):
+            where = {"host": event.host, "session": event.session, "path": event.transcript, "cwd": event.cwd}
+            env = {name: os.environ[name] for name in LOCATING_VARIABLES if name in os.environ}
+            settings = where | {
+                "ended": event.kind == "end",
+                "env": env,
+                "embedding": job_settings(self.workspace),
+            }
+            jobs.enqueue(self.db, "capture", settings)
+            jobs.wake_worker(self.workspace)
 
     def _owed_brief(self) -> Reply | None:
         """For a host that cannot inject right after a compaction."""
@@ -118,6 +144,15 @@ class Hook:
         return Reply(
             context=text, notice=_notice("recalled", {pick.memory.id: pick.memory.text for pick in picks})
         )
+
+    def _with_nudge(self, reply: Reply) -> Reply:
+        from memlib.app.hooks.nudge import NUDGE, is_due
+
+        context = f"{reply.context}\n{NUDGE}".lstrip()
+        if len(context.encode()) > MAX_CONTEXT_BYTES or not is_due(self.workspace, self.event, self._tell):
+            return reply
+        self._log("nudge", "work with nothing saved", [], NUDGE)
+        return reply.replace(context=context)
 
     def _on_before_tool(self) -> Reply:
         if key := announced_key(self.event):

@@ -11,9 +11,11 @@ from memlib.base.text import one_line
 from memlib.memories.model import KINDS
 from memlib.recall import wording
 from memlib.recall.finding import SOURCES
+from memlib.sessions.reading import turn_in_context
 from memlib.store.workspace import Workspace
 
 HIT_CHARACTERS = 400
+NEIGHBOUR_CHARACTERS = 1_000
 MAX_HITS = 50
 RESULT_CHARACTERS = 30_000  # hosts cut or drop results from about 40 KB
 
@@ -38,9 +40,23 @@ def _brief(workspace: Workspace) -> str:
 
 
 def _show(workspace: Workspace, ids: list[str], offset: int = 0) -> str:
-    memories = [Mem(workspace).show(each) for each in _split(ids)[:MAX_HITS]]
-    room = RESULT_CHARACTERS // max(len(memories), 1)
-    return wording.as_data(wording.memory_in_full(memory, offset, room) + "\n" for memory in memories)
+    names = _split(ids)[:MAX_HITS]
+    room = RESULT_CHARACTERS // max(len(names), 1)
+    return wording.as_data(_in_full(workspace, name, offset, room) + "\n" for name in names)
+
+
+def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
+    if not (turns := turn_in_context(workspace.db, name)):
+        return wording.memory_in_full(Mem(workspace).show(name), offset, room)
+    return "\n".join(
+        f"{wording.turn_head(turn)} "
+        + (
+            wording.page(wording.said(turn), offset, room // 2)
+            if turn.id in name.lower()
+            else one_line(wording.said(turn), min(room // 10, NEIGHBOUR_CHARACTERS))
+        )
+        for turn in turns
+    )
 
 
 def _remember(workspace: Workspace, text: str, **options: Any) -> str:
@@ -81,7 +97,7 @@ _FIELDS = {
 TOOLS = [
     Tool(
         "recall",
-        "Search long-term memory by meaning and words. Use it before you change unfamiliar code, and when "
+        "Search memories and past conversations by meaning and words. Use it before you change unfamiliar code, and when "
         "asked about past decisions, conventions or preferences. Gives short hits with ids.",
         {
             "query": Argument(str, "A question or keywords", required=True),
@@ -93,13 +109,14 @@ TOOLS = [
             "tags": Argument(list),
             "since": Argument(str, "A date, or a span such as 7d"),
             "until": Argument(str),
+            "deep": Argument(bool, "Slower and better, for when a first try missed"),
         },
         _recall,
         read_only=True,
     ),
     Tool(
         "show",
-        "The full text and details of hits, by id.",
+        "The full text of hits, by id. A turn comes with its neighbours.",
         {"ids": Argument(list, required=True), "offset": Argument(int, "Where to go on in a long text")},
         _show,
         read_only=True,

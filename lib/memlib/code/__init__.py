@@ -1,0 +1,1 @@
+"""Source code: parsing, name resolution, the index and its graph."""

@@ -1,0 +1,24 @@
+"""One list from the hits of several sources."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from memlib.recall.hits import Hit
+
+# Memories are scored on a fixed scale: about 0.6 for a vague likeness, and from 1.2 for a good match.
+BEST_OF_OTHERS = 1.1
+DECAY = 0.88  # for each further hit from one source, so that much chatter cannot bury one curated memory
+
+
+def blend(by_source: Sequence[list[Hit]]) -> list[Hit]:
+    """Each source keeps its order. Other sources' scores are relative to their own candidates, so go by rank."""
+    lists = [hits for hits in by_source if hits]
+    if len(lists) == 1:
+        return lists[0]
+    blended = [
+        hit if hit.type == "memory" else hit.replace(score=round(BEST_OF_OTHERS * DECAY**rank, 4))
+        for hits in lists
+        for rank, hit in enumerate(hits)
+    ]
+    return sorted(blended, key=lambda hit: -hit.score)

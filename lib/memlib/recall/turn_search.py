@@ -1,0 +1,173 @@
+"""Ranking turns: words and meaning, each standardised over the candidates, and then their surroundings."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from memlib.base.text import storable
+from memlib.memories.filters import Filters
+from memlib.recall import turn_signals
+from memlib.recall.hits import Hit, Request, TurnHit, hit_fields
+from memlib.search import literal
+from memlib.search.corpus import Corpus
+from memlib.search.fusion import Ranked, Signal, best, fuse, standardised
+from memlib.search.lexical import Lexical, match_lexically
+from memlib.search.periods import Period, period_in
+from memlib.search.terms import WORD, fold
+from memlib.sessions import corpus as archive
+from memlib.sessions.reading import turns_by_rows
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.search.meaning import Meaning
+
+WEIGHTS = {
+    "words": 1.0,
+    "meaning": 0.8,
+    "exact": 3.0,
+    "follows a match": 0.55,
+    "follows a match by two": 0.45,
+    "precedes a match": 0.3,
+    "precedes a match by two": 0.15,
+    "session's words": 3.0,
+    "session's best": 0.6,
+    "speaker": 1.8,
+    "period": 10.0,
+    "substance": 1.5,
+    "asks": -1.5,
+    "tool call": -1.0,
+}
+CANDIDATES = 120
+SEEDS = 60  # the matches whose neighbours are considered
+PERIOD_ROWS = 1_500
+MIN_SURPRISE = 1.5
+
+
+def search_turns(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
+    if filters.kinds or filters.tags:  # only memories have these
+        return []
+    corpus = archive.turn_corpus(workspace, filters)
+    search = _Search(corpus, request)
+    ranked = search.by_words() if request.by_words_only else search.in_context()
+    turns, seen = turns_by_rows(workspace.db, [each.row for each in ranked]), set()
+    hits: list[Hit] = []
+    for each in ranked:
+        turn = turns.get(each.row)
+        if (
+            turn and (turn.turn, turn.time, turn.text) not in seen
+        ):  # a forked session repeats its parent's turns
+            seen.add((turn.turn, turn.time, turn.text))
+            hits.append(
+                TurnHit(**turn.fields(), **hit_fields("turn", each, search.lexical.words_in(each.row)))
+            )
+    return hits[: request.limit]
+
+
+def grep_turns(workspace: Workspace, filters: Filters, text: str, regex: bool, limit: int) -> list[TurnHit]:
+    corpus, text = archive.turn_corpus(workspace, filters), storable(text)
+    rows = (literal.rows_matching if regex else literal.rows_containing)(corpus, text, limit)
+    turns = turns_by_rows(workspace.db, rows)
+    fields = hit_fields("turn", Ranked(0, 1.0, {"exact": 1.0}), [] if regex else [text])
+    return [TurnHit(**turns[row].fields(), **fields) for row in rows if row in turns]
+
+
+class _Search:
+    def __init__(self, corpus: Corpus, request: Request) -> None:
+        self.corpus, self.request = corpus, request
+        self.depth = max(CANDIDATES, request.limit)
+        self.period: Period | None = None if request.by_words_only else period_in(request.query.text)
+        dating = WORD.findall(self.period.words) if self.period else []
+        self.query = request.query._replace(terms=[t for t in request.query.terms if t.text not in dating])
+        self.lexical = self._match(corpus)
+        self.meaning: Meaning | None = None
+        if request.embedder and request.vector is not None:
+            from memlib.search.meaning import Meaning
+
+            self.meaning = Meaning(corpus, request.embedder, request.vector)
+
+    def _match(self, corpus: Corpus) -> Lexical:
+        return match_lexically(
+            corpus, self.query, self.depth, strict=self.request.by_words_only, regex=self.request.regex
+        )
+
+    def by_words(self) -> list[Ranked]:
+        signals = {"words": self.lexical.share, "exact": self.lexical.exact}
+        return fuse(
+            {*self.lexical.share, *self.lexical.exact},
+            signals,
+            {"words": 1, "exact": 0.5},
+            self.request.limit * 2,
+        )
+
+    def in_context(self) -> list[Ranked]:
+        corpus, matches = self.corpus, self.lexical.words.terms
+        near = self._nearest()
+        if self.period:  # in a large archive, the period's turns would not be among the best of all time
+            dated = archive.within(corpus, self.period.start, self.period.end)
+            for match, more in zip(matches, self._match(dated).words.terms, strict=True):
+                match.strengths.update(more.strengths)
+            rows = archive.spoken_rows(dated, PERIOD_ROWS)
+            near += best(self.meaning.of(rows), SEEDS) if self.meaning else []
+            near += rows[:SEEDS]
+        places = archive.places_of(
+            corpus, {*near, *self.lexical.exact, *(row for m in matches for row in m.strengths)}
+        )
+        speakers = turn_signals.named_speakers(places, {term.text for term in self.query.terms})
+        names = {word for speaker in speakers for word in WORD.findall(fold(speaker))}
+        matches = [
+            match for match in matches if match.term.text not in names
+        ] or matches  # others say the name
+        words: Counter[int] = Counter()
+        for match in matches:
+            words.update(
+                {row: match.term.weight * match.rarity * value for row, value in match.strengths.items()}
+            )
+        period = turn_signals.in_period(places, self.period)
+        pool = {
+            *near,
+            *best(words, self.depth),
+            *best({r: words[r] for r in period if r in words}, SEEDS),
+            *self.lexical.exact,
+        }
+        cosines = self.meaning.of(pool) if self.meaning else {}
+        scale_words, scale_meaning = (
+            standardised([words[row] for row in pool]),
+            standardised(list(cosines.values())),
+        )
+        own = {
+            row: scale_words(words[row]) + WEIGHTS["meaning"] * scale_meaning(cosines.get(row))
+            for row in pool
+        }
+        neighbours = archive.neighbours_of(corpus, best(own, SEEDS))
+        extra = {row for sides in neighbours.values() for side in sides for row in side} - pool
+        places |= archive.places_of(corpus, extra - places.keys())
+        cosines |= self.meaning.of(extra) if self.meaning else {}
+        chosen = {row: places[row] for row in pool | extra if row in places}
+        signals: dict[str, Signal] = {
+            "words": {row: scale_words(words[row]) for row in chosen},
+            "meaning": {row: scale_meaning(cosine) for row, cosine in cosines.items()},
+            "exact": self.lexical.exact,
+            "follows a match": turn_signals.from_neighbours(own, neighbours, after=True, step=1),
+            "follows a match by two": turn_signals.from_neighbours(own, neighbours, after=True, step=2),
+            "precedes a match": turn_signals.from_neighbours(own, neighbours, after=False, step=1),
+            "precedes a match by two": turn_signals.from_neighbours(own, neighbours, after=False, step=2),
+            "session's words": turn_signals.session_words(places, matches),
+            "session's best": turn_signals.session_best(chosen, own),
+            "speaker": turn_signals.spoken_by(chosen, speakers),
+            "period": turn_signals.in_period(chosen, self.period),
+            "substance": turn_signals.substance(chosen),
+            "asks": turn_signals.asking(chosen),
+            "tool call": turn_signals.tool_call(chosen),
+        }
+        return fuse(chosen, signals, WEIGHTS, self.request.limit * 2)
+
+    def _nearest(self) -> list[int]:
+        if not self.meaning or not self.request.embedder:
+            return []
+        surprise = self.request.embedder.calibration.surprise
+        return [
+            row
+            for row, cosine in self.meaning.nearest(self.depth).items()
+            if surprise(cosine) >= MIN_SURPRISE
+        ]

@@ -1,0 +1,86 @@
+"""The signals that rank turns of conversations."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+
+from memlib.search.fusion import Signal
+from memlib.search.periods import Period
+from memlib.search.terms import WORD, fold
+from memlib.search.words import TermMatch
+from memlib.sessions.corpus import Place
+
+Places = Mapping[int, Place]
+LATE_MENTION_DAYS = 10  # people speak of a thing for a while after it happens
+FULL_LENGTH = 300
+SUBAGENT = "agent"  # the speaker of a task that one agent gives another
+
+
+def named_speakers(places: Places, query_words: set[str]) -> set[str]:
+    speakers = {place.speaker for place in places.values()} - {SUBAGENT}
+    return {speaker for speaker in speakers if speaker and query_words & set(WORD.findall(fold(speaker))[:1])}
+
+
+def spoken_by(places: Places, speakers: set[str]) -> Signal:
+    return {row: 1.0 for row, place in places.items() if place.speaker in speakers}
+
+
+def in_period(places: Places, period: Period | None) -> Signal:
+    """1 inside the period, falling away over the days after it."""
+    if not period:
+        return {}
+    end = datetime.fromisoformat(period.end)
+    late = {
+        row: (datetime.fromisoformat(place.time) - end).days
+        for row, place in places.items()
+        if place.time >= period.start
+    }
+    return {
+        row: 1.0 if days < 0 else 0.6 * (1 - days / LATE_MENTION_DAYS)
+        for row, days in late.items()
+        if days < LATE_MENTION_DAYS
+    }
+
+
+def from_neighbours(
+    own: Signal, neighbours: Mapping[int, tuple[list[int], list[int]]], *, after: bool, step: int
+) -> Signal:
+    """What a turn gets from the match that lies `step` turns before it (if it comes `after` the match) or behind it."""
+    sides = {row: pair[after] for row, pair in neighbours.items()}
+    return {side[step - 1]: max(own[row], 0) for row, side in sides.items() if len(side) >= step}
+
+
+def session_words(places: Places, matches: list[TermMatch]) -> Signal:
+    """How much of the query a turn's whole session has."""
+    covered: dict[int, float] = defaultdict(float)
+    for match in matches:
+        mentions: dict[int, float] = defaultdict(float)
+        for row in match.strengths.keys() & places.keys():
+            mentions[places[row].session] += match.strengths[row]
+        for session, strength in mentions.items():
+            covered[session] += match.term.weight * match.rarity * strength / (strength + 0.5)
+    most = max(covered.values(), default=0) or 1
+    return {row: covered[place.session] / most for row, place in places.items()}
+
+
+def session_best(places: Places, own: Signal) -> Signal:
+    best: dict[int, float] = defaultdict(float)
+    for row in own.keys() & places.keys():
+        best[places[row].session] = max(best[places[row].session], own[row])
+    return {row: best[place.session] for row, place in places.items()}
+
+
+def substance(places: Places) -> Signal:
+    """A turn of a few words seldom answers anything."""
+    return {row: math.log(min(place.length + 10, FULL_LENGTH) / FULL_LENGTH) for row, place in places.items()}
+
+
+def asking(places: Places) -> Signal:
+    return {row: 1.0 for row, place in places.items() if place.asks}
+
+
+def tool_call(places: Places) -> Signal:
+    return {row: 1.0 for row, place in places.items() if place.role == "tool"}

@@ -1,0 +1,166 @@
+from datetime import datetime
+
+import pytest
+
+from memlib.base import times
+from memlib.embed.reranker import RERANKER
+from memlib.search.periods import period_in
+from support.home import jsonl, read_jsonl, texts
+from support.mcp_client import connect
+
+
+def turn(session, number, text, **fields):
+    return {
+        "session": session,
+        "id": number,
+        "role": "user",
+        "time": "2026-01-05T10:00:00Z",
+        "text": text,
+    } | fields
+
+
+def stock(home, turns):
+    return home.json("session", "import", "-", stdin=jsonl(turns))
+
+
+def test_an_import_is_idempotent_and_its_transcript_imports_elsewhere(home):
+    turns = [
+        turn("a", 1, "hello", speaker="Ops", role="Human", time=1767607200),
+        turn("a", 2, "hi", role="assistant"),
+    ]
+    assert [stock(home, turns)["turns"] for _ in range(2)] == [2, 0]
+    printed = home.mem("session", "transcript", "a", "--jsonl").stdout
+    home.mem("--db", "other.db", "session", "import", "-", stdin=printed)
+    copied = home.json("--db", "other.db", "session", "transcript")
+    expected = [
+        ("1", "user", "Ops", "2026-01-05T10:00:00Z"),
+        ("2", "assistant", None, "2026-01-05T10:00:00Z"),
+    ]
+    assert [(each["turn"], each["role"], each["speaker"], each["time"]) for each in copied] == expected
+
+
+@pytest.mark.parametrize("bad", [{"text": None}, {"role": "oracle"}, {"time": "01/02/2026"}, {"session": ""}])
+def test_a_bad_line_is_named_and_no_turn_is_imported(home, bad):
+    lines = jsonl([turn("a", 1, "good"), turn("b", 1, "bad") | bad])
+    assert "line 2" in home.error("session", "import", "-", stdin=lines)["message"]
+    assert home.json("session", "list") == []
+
+
+def test_an_answer_is_found_through_the_question_before_it(home, mem):
+    filler = [turn("b", number, f"unrelated remark number {number}") for number in range(30)]
+    stock(
+        home,
+        [turn("a", 1, "Which broker did we settle on?"), turn("a", 2, "NATS, for its simplicity."), *filler],
+    )
+    assert set(texts(mem.ask("broker"))) == {"Which broker did we settle on?", "NATS, for its simplicity."}
+
+
+def test_a_named_speaker_and_a_named_time_count(home, mem):
+    moments = {
+        "yesterday": times.now(-times.DAY),
+        "march": "2020-03-10T09:00:00Z",
+        "june": "2020-06-10T09:00:00Z",
+    }
+    stock(
+        home,
+        [
+            turn(name, 1, f"we changed the cache {name[0]}", time=time, speaker=name[0] + "bot")
+            for name, time in moments.items()
+        ],
+    )
+    for query, session in [
+        ("cache change yesterday", "yesterday"),
+        ("the cache in March 2020", "march"),
+        ("what did jbot say of the cache", "june"),
+        ("what did we do yesterday?", "yesterday"),
+    ]:
+        assert mem.ask(query)[0].session == session
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "after"),
+    [
+        ("what broke yesterday", "2026-02-10", "2026-02-11"),
+        ("the plan in March", "2025-03-01", "2025-04-01"),
+        ("last week", "2026-02-02", "2026-02-09"),
+        ("last month's outage", "2026-01-01", "2026-02-01"),
+        ("on Monday", "2026-02-09", "2026-02-10"),
+        ("3 days ago", "2026-02-08", "2026-02-09"),
+        ("on May 8, 2023", "2023-05-08", "2023-05-09"),
+        ("8th of December 2023", "2023-12-08", "2023-12-09"),
+    ],
+)
+def test_periods(question, first, after):
+    period = period_in(question, datetime(2026, 2, 11, 15))
+    assert (period.start[:10], period.end[:10]) == (first, after)
+
+
+@pytest.mark.parametrize(
+    "question", ["may I march on", "port 2020 is open", "on February 31", "the last commit"]
+)
+def test_what_only_looks_like_a_period(question):
+    assert period_in(question) is None
+
+
+def test_a_memory_is_not_buried_under_chatter(home, mem, minilm):
+    stock(
+        home,
+        [turn(f"s{number}", 1, f"when does our car coverage expire? ({number})") for number in range(40)],
+    )
+    saved = mem.add("The automobile fleet is insured until March")
+    hits = mem.ask("when does our car coverage expire?")
+    assert (hits[0].id, hits[1].type) == (saved.id, "turn")
+    assert {hit.type for hit in mem.ask("car coverage", kind="fact")} == {"memory"}
+
+
+def test_substring_and_regex_reach_tool_calls(home):
+    stock(
+        home,
+        [
+            turn(
+                "a",
+                1,
+                "grep -rn foo",
+                role="tool",
+                tool="Bash",
+                time=times.now(),
+                output="src/x.py:41: ERR_9917",
+            ),
+            turn("a", 2, "no"),
+        ],
+    )
+    for query in (["--", "-rn fo"], ["rr_99"], ["--regex", r"ERR_\d{4}$"]):
+        assert [
+            hit["turn"] for hit in read_jsonl(home.mem("session", "search", "--jsonl", *query).stdout)
+        ] == ["1"]
+
+
+def test_recall_finds_a_turn_and_show_gives_its_neighbours(home):
+    stock(home, [turn("a", number, f"remark{number}") for number in range(9)])
+    turn_id = home.json("search", "remark4")[0]["id"]
+    assert texts(home.json("show", turn_id)) == [f"remark{number}" for number in range(2, 7)]
+    with connect(home) as client:
+        assert turn_id in client.call("recall", query="remark4", **{"in": "sessions"})
+        shown = client.call("show", ids=turn_id)
+    assert [number for number in range(9) if f"remark{number}" in shown] == [2, 3, 4, 5, 6]
+
+
+def test_deep_follows_links_and_reranks(home, mem, minilm):
+    home.fetch(RERANKER)
+    museums = mem.add("Many people visit the museums in Berlin, and many live nearby")
+    count = mem.add("Berlin had 3,520,031 registered inhabitants")
+    linked = mem.add("zzz")
+    mem.link(count.id, linked.id)
+    hits = {hit.id: hit for hit in mem.ask("How many people live in Berlin?", deep=True)}
+    assert hits[count.id].explain["reranker"] > hits[museums.id].explain["reranker"]
+    assert hits[linked.id].explain.keys() == {"linked"}
+    assert "reranker" in home.error("model", "use", RERANKER)["message"]
+
+
+def test_merged_scopes_take_their_conversations_along(home, mem, minilm):
+    other = home.new_repo("other")
+    home.mem(
+        "session", "import", "-", stdin=jsonl([turn("a", 1, "The automobile fleet is insured")]), cwd=other
+    )
+    home.mem("scope", "merge", other, "repo")
+    assert len(mem.ask("car coverage")) == 1
