@@ -138,7 +138,7 @@ class RolloutParser(Parser):
         if kind in ("UserMessage", "AgentMessage"):
             role = "user" if kind == "UserMessage" else "assistant"
             self._say(role, _ITEM, item.get("id"), joined(item.get("content")))
-            return isinstance(item.get("content"), (str, list))
+            return bool(pieces(item.get("content")))
         if kind == "Plan":
             self.add(
                 RawTurn(
@@ -183,7 +183,7 @@ class RolloutParser(Parser):
                 self._say("user", _SENT, item.get("id"), "\n".join(typed))
             elif role == "assistant":
                 self._say("assistant", _SENT, item.get("id"), joined(content))
-            return isinstance(content, (str, list))
+            return role in ("user", "assistant", "developer", "system") and bool(pieces(content))
         if kind == "agent_message":
             self._task(item)
         elif kind in ("function_call_output", "custom_tool_call_output"):

@@ -53,6 +53,9 @@ class _Parser(Parser):
         if role not in ("user", "assistant") or not isinstance(content, (str, list)):
             return record.get("type") == "turn_ended"
         name, text = self.name(None, None), joined(content).strip()
+        calls = [block for block in mappings(content) if block.get("type") == "tool_use"]
+        if not (text or calls):
+            return False
         if role == "user":
             self.state["time"] = _time(between(text, "timestamp")[:100]) or self.state.get("time")
             typed = between(text, "user_query") or ("" if is_element(text) else text)
@@ -64,9 +67,8 @@ class _Parser(Parser):
         self.add(
             RawTurn(name, "assistant", text.removesuffix("[REDACTED]").strip(), time)
         )  # that marks reasoning
-        for at, block in enumerate(mappings(content)):
-            if block.get("type") == "tool_use":
-                self.complete(call_of(f"{name}:{at}", _tool(block), block.get("input"), time), "", False)
+        for at, block in enumerate(calls):
+            self.complete(call_of(f"{name}:{at}", _tool(block), block.get("input"), time), "", False)
         return True
 
 

@@ -23,6 +23,7 @@ _BOOKKEEPING = (
 _PARTS = (
     "text tool reasoning step-start step-finish patch snapshot file agent compaction subtask retry".split()
 )
+_BRIEFING = "You are a subagent spawned by another session.\n"
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
 
 
@@ -63,6 +64,7 @@ def turns_of(message: Message, in_subagent: bool) -> list[RawTurn] | None:
     ]
     text = joined(said) or string(data.get("text")) or string(data.get("summary"))
     if kind == "user":
+        text = text.removeprefix(_BRIEFING)
         quoted = _QUOTED.fullmatch(text)  # as `opencode run` stores its argument
         turn = RawTurn(
             name,
