@@ -25,13 +25,25 @@ from memlib.memories.scopes import scope_labels
     help="A memory that this replaces.",
 )
 @click.option("--pin", is_flag=True, help="Give it to every session.")
-def add(app: App, text: tuple[str, ...], **fields: Any) -> None:
+@click.option(
+    "--sections",
+    is_flag=True,
+    help="Split Markdown with Summary, Conventions, Decisions and Gotchas headings into memories.",
+)
+def add(app: App, text: tuple[str, ...], sections: bool, **fields: Any) -> None:
     """Save a memory.
 
     It goes to the active space, or else to this repository. With - the text is read from standard input.
     """
-    saved = app.mem.add(read_text_argument(app, " ".join(text)), **fields)
-    app.emit(saved, lambda: _reply(app, saved))
+    if sections and any([fields.pop("kind"), fields.pop("supersedes")]):
+        raise click.UsageError("--sections saves several memories, so it takes no --kind or --supersedes.")
+    given = read_text_argument(app, " ".join(text))
+    if sections:
+        each = app.mem.add_sections(given, **fields)
+        app.emit(each, lambda: (line for saved in each for line in _reply(app, saved)))
+    else:
+        saved = app.mem.add(given, **fields)
+        app.emit(saved, lambda: _reply(app, saved))
 
 
 def _reply(app: App, saved: Saved) -> Iterator[str]:

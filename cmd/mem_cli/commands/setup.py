@@ -10,8 +10,9 @@ import click
 
 from mem_cli.app import App
 from mem_cli.parsing import command, words
+from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
-from memlib.base.text import printable
+from memlib.base.text import count, printable
 from memlib.hosts import HOSTS, host_name
 
 if TYPE_CHECKING:
@@ -51,7 +52,17 @@ def setup(
         _print_snippet(app)
         return
     chosen = [host_name(host) for host in hosts] or _detect(app, ask=not dry_run)
-    _emit(app, set_up(app.workspace, chosen, everywhere=everywhere, features=features, dry_run=dry_run))
+    report = set_up(app.workspace, chosen, everywhere=everywhere, features=features, dry_run=dry_run)
+    if dry_run or not chosen:
+        _emit(app, report)
+    elif _can_ask(app):
+        _emit(app, report)
+        _offer_backfill(app, everywhere)
+        _offer_distilling(app, chosen)
+    else:
+        _emit(
+            app, report.replace(offers=offers.offered_commands(app.workspace, chosen, everywhere=everywhere))
+        )
 
 
 @command()
@@ -72,6 +83,46 @@ def uninstall(app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool)
     _emit(app, report.replace(hosts=touched), nothing=f"Nothing to remove.{other}")
 
 
+def _can_ask(app: App) -> bool:
+    return app.format == "text" and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _offer_backfill(app: App, everywhere: bool) -> None:
+    whose = "all your" if everywhere else "this project's"
+    if offers.can_backfill(app.workspace) and click.confirm(
+        f"\nMake {whose} past conversations searchable? They stay on this machine.", default=True
+    ):
+        from memlib.app import capturing
+
+        synced = capturing.sync(app.workspace, all_projects=everywhere)
+        click.echo(f"Captured {count(synced.turns, 'turn')} from {count(synced.sessions, 'session')}")
+
+
+def _offer_distilling(app: App, wired: list[str]) -> None:
+    from memlib.base.config_edit import set_user_value
+
+    workspace = app.workspace
+    if not offers.distilling_is_undecided(workspace):
+        return
+    if not (clients := offers.usable_clients(wired)):
+        click.echo("\nTo have a language model distil sessions: mem config set llm.provider NAME")
+        return
+    click.echo(
+        "\nmem can distil each session into memories. That sends the conversations of all your agents to a model\n"
+        f"through the client that you choose, on your account, up to {workspace.config.number('llm.daily_tokens'):,} "
+        "tokens a day."
+    )
+    provider = "none"  # recorded, so that setup does not ask again
+    if click.confirm(f"Distil sessions with {' or '.join(clients)}?", default=False):
+        provider = clients[0]
+        if len(clients) > 1:
+            provider = click.prompt("With which", type=click.Choice(clients), default=provider)
+        if click.confirm("Approve each memory yourself before it is used?", default=False):
+            set_user_value(workspace.paths, "llm.propose", True)
+    set_user_value(workspace.paths, "llm.provider", provider)
+    click.echo("To change this later: mem config set llm.provider NAME")
+
+
 def _detect(app: App, *, ask: bool) -> list[str]:
     from memlib.hosts.wiring.catalog import TITLES, is_installed
 
@@ -81,7 +132,7 @@ def _detect(app: App, *, ask: bool) -> list[str]:
             "found no agent host on this machine",
             f"Name one ({', '.join(HOSTS)}), or run `mem setup --print` for another MCP client.",
         )
-    if ask and app.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():
+    if ask and _can_ask(app):
         return [host for host in found if click.confirm(f"Set up {TITLES[host]}?", default=True)]
     return found
 
@@ -124,6 +175,9 @@ def _lines(report: Report) -> Iterator[str]:
     if not report.dry_run and (steps := [step for each in report.hosts for step in each.steps]):
         yield "\nLeft for you, unless already done:"
         yield from (f"  - {step}" for step in steps)
+    if report.offers:
+        yield "\nIf you wish:"
+        yield from (f"  - {offer}" for offer in report.offers)
 
 
 def _host_lines(report: Report, host: HostReport) -> Iterator[str]:

@@ -39,6 +39,7 @@ class Report(Record):
     hosts: list[HostReport]
     links: Sequence[str] = ()  # those made or moved
     model: str | None = None
+    offers: Sequence[str] = ()  # what a terminal would have been asked, as commands
 
 
 def project_of(workspace: Workspace) -> str | None:

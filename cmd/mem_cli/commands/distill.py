@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from mem_cli import render
+from mem_cli.app import App
+from mem_cli.parsing import command, id_argument
+from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.text import count, printable
+from memlib.memories.links import links_of
+from memlib.memories.model import Memory
+
+if TYPE_CHECKING:
+    from memlib.app.distilling import Distilled
+
+
+@command()
+@click.argument("sessions", nargs=-1, metavar="[SESSION]...")
+@click.option("--since", metavar="TIME", help="Only sessions that were going on after this.")
+@click.option("-n", "--limit", type=click.IntRange(min=1), help="Only this many, the latest.")
+@click.option("--all-scopes", is_flag=True, help="Those of every repository and space.")
+@click.option("--dry-run", is_flag=True, help="Say what would be sent, and send nothing.")
+def distill(
+    app: App, sessions: tuple[str, ...], since: str | None, limit: int | None, all_scopes: bool, dry_run: bool
+) -> None:
+    """Turn captured sessions into memories, with a language model.
+
+    By default, all that has not been distilled here. SESSION is an id, the start of one, or `last`.
+    """
+    done = app.mem.distill(*sessions, since=since, limit=limit, all_scopes=all_scopes, dry_run=dry_run)
+    errors = [MemError(message, code="distill_failed") for message in done.errors]
+    app.emit(done, lambda: _report(app, done, dry_run), error=errors[0] if errors else None)
+    if errors:
+        for error in errors if app.format != "json" else ():
+            app.report(error)
+        raise click.exceptions.Exit(1)
+
+
+def _report(app: App, done: Distilled, dry_run: bool) -> Iterator[str]:
+    sessions = count(len(done.sessions), "session")
+    if not done.sessions and not done.waiting:
+        yield "There is nothing new to distil. `mem session sync` captures past conversations."
+    elif dry_run:
+        yield f"Would send {sessions}, about {count(done.tokens, 'token')} of conversation:"
+        yield from (f"  {printable(session)}" for session in done.sessions)
+    else:
+        yield from render.memory_list(app, done.memories) if done.memories else ()
+        made = count(len(done.memories), "memory", "memories")
+        yield f"Distilled {sessions} into {made}, with {count(done.tokens, 'token')}"
+        if done.superseded:
+            yield f"Superseded {' '.join(done.superseded)}"
+        if proposed := [memory.id for memory in done.memories if memory.state == "proposed"]:
+            yield f"To approve: mem confirm {' '.join(proposed)}"
+        if done.waiting:
+            yield f"{count(done.waiting, 'session')} left for later"
+
+
+@command()
+@id_argument("ids", "ID…", nargs=-1, required=True)
+def confirm(app: App, ids: tuple[str, ...]) -> None:
+    """Approve proposed memories; `mem forget` rejects them.
+
+    Each becomes active, and supersedes what it contradicts.
+    """
+    known = [app.mem.show(each) for each in ids]
+    for memory in known:  # before any is changed
+        if memory.state not in ("proposed", "active"):
+            raise InvalidInputError(
+                f"{memory.id} is {memory.state}, not proposed", "`mem restore` brings it back."
+            )
+    # Oldest first, since a later proposal may replace an earlier one.
+    for memory in sorted(known, key=lambda memory: memory.created):
+        app.mem.confirm(memory.id)
+    memories = [app.mem.show(memory.id) for memory in known]
+    app.emit(memories if len(ids) > 1 else memories[0], lambda: (_confirmed(app, each) for each in memories))
+
+
+def _confirmed(app: App, memory: Memory) -> str:
+    links = links_of(app.workspace.db, [memory.id], "supersedes")
+    replaced = " ".join(link.to for link in links if link.from_ == memory.id)
+    return f"Confirmed {memory.id}" + (f", which supersedes {replaced}" if replaced else "")

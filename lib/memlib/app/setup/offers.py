@@ -1,0 +1,34 @@
+"""What setup offers once the hosts are wired. Neither happens unless the user asks for it."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+
+from memlib.llm.settings import CLIENTS
+from memlib.store.workspace import Workspace
+
+
+def can_backfill(workspace: Workspace) -> bool:
+    return workspace.config.flag("capture.enabled")
+
+
+def distilling_is_undecided(workspace: Workspace) -> bool:
+    return can_backfill(workspace) and workspace.config.entry("llm.provider").origin == "default"
+
+
+def usable_clients(wired: Sequence[str]) -> list[str]:
+    """The installed clients that can distil; those just wired come first."""
+    return sorted((name for name in CLIENTS if shutil.which(name)), key=lambda name: name not in wired)
+
+
+def offered_commands(workspace: Workspace, wired: Sequence[str], *, everywhere: bool) -> list[str]:
+    offers = []
+    if can_backfill(workspace):
+        offers.append(
+            f"To make past conversations searchable: mem session sync{' --all-projects' * everywhere}"
+        )
+    if distilling_is_undecided(workspace):
+        provider = next(iter(usable_clients(wired)), "NAME")
+        offers.append(f"To have a language model distil sessions: mem config set llm.provider {provider}")
+    return offers

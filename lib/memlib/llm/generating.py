@@ -1,0 +1,40 @@
+"""One request to whichever provider is set, within the daily cap."""
+
+from __future__ import annotations
+
+from memlib.base.errors import MemError
+from memlib.base.record import Json
+from memlib.hosts import one_shot
+from memlib.hosts.one_shot import Answer
+from memlib.llm import apis, budget, local
+from memlib.llm.settings import CLIENTS, MAX_REPLY_TOKENS, Llm
+from memlib.store.activity import estimate_tokens
+from memlib.store.workspace import Workspace
+
+
+def check_ready(llm: Llm) -> None:
+    """Raise what can be known to be wrong without a request."""
+    if llm.provider in CLIENTS:
+        one_shot.find_client(llm.provider)
+    elif llm.provider == "local":
+        local.model_file(llm)
+    else:
+        apis.api_key(llm)
+
+
+def generate(workspace: Workspace, llm: Llm, prompt: str, schema: Json) -> Answer:
+    """Only a local model is held to `schema`, so the caller checks the reply."""
+    db, reserved = workspace.db, estimate_tokens(prompt) + MAX_REPLY_TOKENS
+    day = budget.reserve(db, reserved, llm.daily_tokens)
+    try:
+        if llm.provider in CLIENTS:
+            answer = one_shot.ask(llm.provider, prompt, llm.model, workspace.paths.cache, llm.timeout)
+        else:
+            answer = local.ask(llm, prompt, schema) if llm.provider == "local" else apis.ask(llm, prompt)
+    except MemError as error:
+        if error.code != "provider_timeout":  # which may well have been billed
+            budget.charge(db, day, -reserved)
+        raise
+    tokens = answer.tokens or estimate_tokens(prompt + answer.text)
+    budget.charge(db, day, tokens - reserved)
+    return Answer(answer.text, tokens)
