@@ -140,7 +140,7 @@ def _matches(rule: _Rule, text: str, lowered: str) -> Iterator[re.Match[str]]:
         place = lowered.find(rule.cue, match.end() if match else place + 1)
 
 
-def redact(text: str) -> tuple[str, list[str]]:
+def redact(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
     """`text` with a marker in place of each secret, and what kinds of secret there were."""
     lowered = text.lower()
     words = lowered.encode(errors="replace").translate(_ONLY_KEY_CHARACTERS).split()
@@ -154,6 +154,7 @@ def redact(text: str) -> tuple[str, list[str]]:
             found.append(rule.label)
             starts, ends = zip(*secrets, strict=True)
             kept = zip((0, *ends), (*starts, len(text)), strict=True)
-            text = MARKER.join(text[start:end] for start, end in kept)
+            markers = [MARKER + "\n" * (keep_lines and text.count("\n", *secret)) for secret in secrets]
+            text = "".join(text[slice(*span)] + mark for span, mark in zip(kept, [*markers, ""], strict=True))
             lowered = text.lower()
     return text, list(dict.fromkeys(found))
