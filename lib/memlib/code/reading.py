@@ -1,0 +1,68 @@
+"""Reading a file for the index, or saying why it is skipped."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import stat
+
+MAX_FILE_BYTES = 1 << 20
+_SAMPLE_BYTES = 8192
+_MINIFIED_LINE_BYTES = 1000  # on average, over the sample
+_PROSE = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc")  # where a paragraph may be one line
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+_BINARY_ENDINGS = frozenset(
+    "png jpg jpeg gif webp avif ico icns bmp tiff psd mp3 mp4 m4a mov avi mkv webm wav ogg flac pdf zip gz tgz bz2 xz"
+    " zst 7z tar jar war whl woff woff2 ttf otf eot so dylib dll exe o a lib class pyc pyo wasm mo sqlite sqlite3"
+    " gguf onnx safetensors npy npz parquet docx xlsx pptx".split()
+)
+_BY_NAME = re.compile(
+    r"(?P<secret>\.env([.-](?!(example|sample|template|dist)$).*)?|\.envrc|\.(netrc|npmrc|pypirc|pgpass|htpasswd)"
+    r"|\.git-credentials|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)|kubeconfig"
+    r"|\.?(credentials|secrets?|client_secret.*|service[-_]?account.*)\.(json|ya?ml|toml|ini|txt)|credentials"
+    r"|.*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup))"
+    r"|(?P<minified>.*[.-]min\.(m?js|css)|.*\.(m?js|css|ts)\.map)"
+    r"|(?P<generated>.*\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.svg)",
+    re.DOTALL,
+)
+
+
+def skipped_by_name(path: str) -> str | None:
+    name = path.rpartition("/")[2].lower()
+    if "." in name and name.rpartition(".")[2] in _BINARY_ENDINGS:
+        return "binary"
+    match = _BY_NAME.fullmatch(name)
+    return match.lastgroup if match else None
+
+
+def read_source(root: str, path: str) -> bytes | str:
+    """The file's bytes, or the reason for skipping it. Only the start of a skipped file is read."""
+    full = os.path.join(root, path)
+    try:
+        status = os.lstat(full)
+        if not stat.S_ISREG(status.st_mode):
+            return "symlink" if stat.S_ISLNK(status.st_mode) else "unreadable"
+        if status.st_size > MAX_FILE_BYTES:
+            return "oversized"
+        with open(os.open(full, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            start = file.read(_SAMPLE_BYTES)
+            if b"\0" in start and not start.startswith(_WIDE):
+                return "binary"
+            if len(start) < _SAMPLE_BYTES:
+                return start
+            if start.count(b"\n") < _SAMPLE_BYTES // _MINIFIED_LINE_BYTES and not path.endswith(_PROSE):
+                return "minified"
+            return start + file.read(MAX_FILE_BYTES)
+    except OSError:
+        return "unreadable"
+
+
+def decoded(data: bytes) -> str:
+    if data.startswith(_WIDE):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")

@@ -1,0 +1,41 @@
+"""Asking the worker for an index, and for the vectors that follow one. Hooks import this."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from memlib.base.errors import MemError
+from memlib.code import places
+from memlib.embed.feed import job_settings, request_embedding
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+
+
+def request_index(workspace: Workspace) -> None:
+    """Queue an update of this worktree's index, or a checkout's first build, and wake the worker."""
+    root = places.index_root(workspace)
+    may_build = workspace.checkout and workspace.config.number("index.max_files")
+    if may_build or os.path.exists(places.index_path(workspace, root)):
+        _enqueue(workspace, root)
+
+
+def request_quietly(workspace: Workspace, root: str) -> None:
+    """For a query, which answers even where nothing can be written."""
+    with suppress(MemError, OSError), workspace.db.briefly(1):
+        _enqueue(workspace, root)
+
+
+def _enqueue(workspace: Workspace, root: str) -> None:
+    jobs.enqueue(workspace.db, "index", job_settings(workspace) | {"root": root})
+    jobs.wake_worker(workspace)
+
+
+def after_update(workspace: Workspace) -> None:
+    try:
+        with workspace.db.briefly(1):
+            request_embedding(workspace)
+            if workspace.db.exists:
+                jobs.wake_worker(workspace)
+    except (MemError, OSError) as error:
+        workspace.warn(f"the code is indexed, but its vectors were not queued: {error}")

@@ -1,0 +1,67 @@
+"""Telling what has changed since the last update, with one `stat` for each file and folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import NamedTuple
+
+UNSURE = 0  # matches nothing, so the file is looked at again
+ABSENT = 1
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+class Snapshot(NamedTuple):
+    include: list[str]
+    # Stamps of all that decides which files there are: folders, ignore files and git's index.
+    listing: dict[str, int]
+    files: dict[str, int]  # less those that are skipped for their name alone
+
+
+def stamp(path: str) -> int:
+    """To be taken before reading. A second write in the same tick of the clock would leave the times as they are."""
+    now = time.time_ns()
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ABSENT
+    tick = _FINE_TICK_NS if status.st_ctime_ns % 1_000_000_000 else _COARSE_TICK_NS
+    if abs(now - status.st_ctime_ns) < tick:
+        return UNSURE
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def differing(root: str, stamps: dict[str, int]) -> list[str]:
+    """The paths that no longer have their stamp. Every query waits for this loop."""
+    found = []
+    folder, stat = os.open(root, os.O_RDONLY), os.stat
+    try:
+        for path, known in stamps.items():
+            try:
+                status = stat(path, dir_fd=folder, follow_symlinks=False)
+                now = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+            except OSError:
+                now = ABSENT
+            if now != known:
+                found.append(path)
+    finally:
+        os.close(folder)
+    return found
+
+
+class Drift(NamedTuple):
+    """How the tree differs from a snapshot."""
+
+    snapshot: Snapshot
+    relist: bool
+    files: list[str]
+
+    @property
+    def any(self) -> bool:
+        return self.relist or bool(self.files)
+
+
+def drift_from(snapshot: Snapshot, root: str, include: list[str]) -> Drift:
+    relist = not snapshot.listing or include != snapshot.include or bool(differing(root, snapshot.listing))
+    return Drift(snapshot, relist, differing(root, snapshot.files))
