@@ -53,7 +53,9 @@ def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
     if isinstance(data, str):
         return Examined(path, stamp, skipped=data)
     digest = hashlib.sha256(data).digest()[:16]
-    return Examined(path, stamp, digest, content=None if digest == known_digest else _content(path, data, digest))
+    return Examined(
+        path, stamp, digest, content=None if digest == known_digest else _content(path, data, digest)
+    )
 
 
 def _content(path: str, data: bytes, digest: bytes) -> Content:
@@ -70,7 +72,12 @@ def _content(path: str, data: bytes, digest: bytes) -> Content:
     )
     rest = (parsed.language, [tuple(each) for each in definitions], parsed.fingerprint, parsed.uses)
     return Content(
-        chunks, parsed.fingerprint, parsed.language, symbols, marshal.dumps(parsed.exports), marshal.dumps(rest)
+        chunks,
+        parsed.fingerprint,
+        parsed.language,
+        symbols,
+        marshal.dumps(parsed.exports),
+        marshal.dumps(rest),
     )
 
 
@@ -79,7 +86,9 @@ def _without_secrets(definitions: list[Definition]) -> list[Definition]:
     text = "\n".join(f"{each.signature}\n{each.doc}" for each in definitions)
     if not redact(text)[1]:
         return definitions
-    return [each._replace(signature=redact(each.signature)[0], doc=redact(each.doc)[0]) for each in definitions]
+    return [
+        each._replace(signature=redact(each.signature)[0], doc=redact(each.doc)[0]) for each in definitions
+    ]
 
 
 def resolve(project: RecordingProject, path: str, exports: dict[str, Any], rest: Any) -> Resolved:
@@ -94,7 +103,9 @@ def resolve(project: RecordingProject, path: str, exports: dict[str, Any], rest:
     except RecursionError:
         references, failure = [], "it is nested too deeply"
     edges: dict[tuple[str, str, str], EdgeRow] = {}
-    for origin, target, kind, confidence, line in sorted(references, key=lambda each: (-each.confidence, each.line)):
+    for origin, target, kind, confidence, line in sorted(
+        references, key=lambda each: (-each.confidence, each.line)
+    ):
         key = (origin if origin in own else path, target, kind)
         if key not in edges and (target in own or project.defines(target)):
             edges[key] = (*key, confidence, line)

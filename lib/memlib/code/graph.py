@@ -56,7 +56,9 @@ class Reached(Record):
 
 
 def _select(index: CodeIndex, condition: str, *bindings: object) -> list[Symbol]:
-    rows = index.db.rows(f"SELECT {_COLUMNS} FROM symbols WHERE {condition} ORDER BY path, line, symbol", bindings)
+    rows = index.db.rows(
+        f"SELECT {_COLUMNS} FROM symbols WHERE {condition} ORDER BY path, line, symbol", bindings
+    )
     return [Symbol(**dict(zip(Symbol._fields, row, strict=True))) for row in rows]
 
 
@@ -74,7 +76,9 @@ def find_symbols(index: CodeIndex, name: str) -> list[Symbol]:
         return [_file(name)] if "." in name or not found else found
     if found:
         return found
-    paths = index.db.column("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY 1", (f"/{name}",))
+    paths = index.db.column(
+        "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY 1", (f"/{name}",)
+    )
     return [*map(_file, paths)] or _by_native_spelling(named, name)
 
 
@@ -101,7 +105,9 @@ def find_symbol(index: CodeIndex, name: str) -> Symbol:
         raise NotFoundError(f"no symbol or file is named {name}", _suggestion(index, name))
     more = f" and {len(found) - MAX_CANDIDATES:,} more" if len(found) > MAX_CANDIDATES else ""
     listed = ", ".join(each.symbol for each in found[:MAX_CANDIDATES])
-    raise InvalidInputError(f"{name} is ambiguous: {listed}{more}", "Give more of the name.", code="ambiguous")
+    raise InvalidInputError(
+        f"{name} is ambiguous: {listed}{more}", "Give more of the name.", code="ambiguous"
+    )
 
 
 def _suggestion(index: CodeIndex, name: str) -> str:
@@ -118,12 +124,16 @@ def _suggestion(index: CodeIndex, name: str) -> str:
 
 def members(index: CodeIndex, symbol: str) -> list[Symbol]:
     """All that is defined within a symbol or a file."""
-    return _select(index, "path = ?1 OR (symbol > ?1 || '.' AND symbol < ?1 || '/' AND instr(?1, '::'))", symbol)
+    return _select(
+        index, "path = ?1 OR (symbol > ?1 || '.' AND symbol < ?1 || '/' AND instr(?1, '::'))", symbol
+    )
 
 
 def is_test(symbol: str) -> bool:
     path, _, name = symbol.partition("::")
-    return bool(re.search(_TEST_PATH, path)) or (path.endswith(".rs") and name.startswith(("tests.", "test.")))
+    return bool(re.search(_TEST_PATH, path)) or (
+        path.endswith(".rs") and name.startswith(("tests.", "test."))
+    )
 
 
 def edges(index: CodeIndex, kinds: Sequence[str] = (), *, guesses: bool = False) -> Iterator[Edge]:
@@ -197,3 +207,8 @@ def impact(
         if not frontier:
             break
     return sorted(found, key=lambda each: (each.depth, each.path, each.line, each.symbol))
+
+
+def is_initialiser(symbol: str) -> bool:
+    *owners, name = symbol.partition("::")[2].split(".")
+    return bool(owners) and name in ("__init__", "constructor", owners[-1])

@@ -31,7 +31,9 @@ def _expression(pattern: str) -> str:
     body = body.removeprefix("/")
     if body.endswith("/**"):
         body = body[:-2] + "**/?*"
-    return start + "".join(map(_translated, re.findall(_PIECE, body))) + ("/" if pattern.endswith("/") else "/?")
+    return (
+        start + "".join(map(_translated, re.findall(_PIECE, body))) + ("/" if pattern.endswith("/") else "/?")
+    )
 
 
 class Rules:

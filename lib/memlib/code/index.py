@@ -37,7 +37,9 @@ def open_index(workspace: Workspace, *, refresh: float | None = 1.0, build: bool
     if not db and build:
         db = _built(workspace, root, path)
     elif not db and refresh is not None and os.path.exists(path):
-        _leave_to_worker(workspace, root, "the code index is damaged or from another release, and is being rebuilt")
+        _leave_to_worker(
+            workspace, root, "the code index is damaged or from another release, and is being rebuilt"
+        )
     return CodeIndex(db, root) if db else None
 
 

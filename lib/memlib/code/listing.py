@@ -56,7 +56,11 @@ class Lister:
         self.stamps[path] = stamp(os.path.join(self._root, path))
 
     def _wants_folder(self, folder: str) -> bool:
-        if os.path.basename(folder[:-1]) in NEVER_ENTERED or folder in self._own or self._ignored.verdict(folder):
+        if (
+            os.path.basename(folder[:-1]) in NEVER_ENTERED
+            or folder in self._own
+            or self._ignored.verdict(folder)
+        ):
             return False
         return not self._prefixes or any(
             folder.startswith(prefix) or prefix.startswith(folder) for prefix in self._prefixes
@@ -107,7 +111,11 @@ class Lister:
             os.path.realpath(os.path.join(self._checkout.common_dir, "info/exclude")),
             os.path.realpath(os.path.join(self._root, named or os.path.join(settings, "git/ignore"))),
         ]
-        for path in (*sources, os.path.join(self._checkout.git_dir, "index"), os.path.expanduser("~/.gitconfig")):
+        for path in (
+            *sources,
+            os.path.join(self._checkout.git_dir, "index"),
+            os.path.expanduser("~/.gitconfig"),
+        ):
             self._watch(path)
         return [rules for rules in map(read_rules, sources) if rules]
 

@@ -54,3 +54,7 @@ def remove_database(path: str) -> None:
     files.remove(path, *sidecars(path))
 
 
+def remove_index(path: str) -> None:
+    """With whatever is kept beside it under its name. The caller holds its lock."""
+    stem = path.removesuffix(SUFFIX)
+    files.remove(*(name for name in files.listing(os.path.dirname(path)) if name.startswith(stem + ".")))

@@ -38,7 +38,10 @@ def about_presence(path: str) -> list[Question]:
 
 def about_exports(path: str, old: dict[str, Any], new: dict[str, Any]) -> list[Question]:
     changed = [key for key in old.keys() | new.keys() if old.get(key) != new.get(key)]
-    return [*(("export", path, key) for key in changed), *(("exporting", key) for key in old.keys() ^ new.keys())]
+    return [
+        *(("export", path, key) for key in changed),
+        *(("exporting", key) for key in old.keys() ^ new.keys()),
+    ]
 
 
 class RecordingProject:
@@ -77,7 +80,9 @@ class RecordingProject:
     def files_exporting(self, key: str) -> list[str]:
         self.asked.add(("exporting", key))
         if not self._loaded and key not in self._exporters:
-            self._exporters[key] = self._db.column("SELECT path FROM exported WHERE key = ? ORDER BY 1", (key,))
+            self._exporters[key] = self._db.column(
+                "SELECT path FROM exported WHERE key = ? ORDER BY 1", (key,)
+            )
         return list(self._exporters.get(key, ()))
 
     def files_in(self, folder: str) -> list[str]:

@@ -31,7 +31,9 @@ def workers_for(items: int) -> int:
     return max(1, min(cores, MAX_WORKERS, items // (BATCH * MIN_BATCHES_PER_WORKER)))
 
 
-def spread(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Generator[list[Result], None, None]:
+def spread(
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Generator[list[Result], None, None]:
     """Yields the results a batch at a time, in order. The function must not touch a database of this process.
 
     The workers are plain forks: a pool's would outlive a killed parent, or import the caller's script again.
@@ -60,7 +62,9 @@ def _start(results: Iterator[object], others: list[IO[bytes]]) -> tuple[int, IO[
     if sys.platform == "linux":
         with suppress(OSError):  # room for a worker to go on while the parent is busy
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the progress bar's thread
+    with warnings.catch_warnings(
+        action="ignore", category=DeprecationWarning
+    ):  # of the progress bar's thread
         child = os.fork()
     if not child:
         _serve(results, writing, [reading, *(pipe.fileno() for pipe in others)])

@@ -26,7 +26,9 @@ _CACHE_KILOBYTES = 40_000
 class Update:
     """`run` raises TimeoutError if the deadline passes, and then changes nothing."""
 
-    def __init__(self, workspace: Workspace, db: IndexDatabase, root: str, deadline: float | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, db: IndexDatabase, root: str, deadline: float | None = None
+    ) -> None:
         self._workspace, self._db, self._root, self._deadline = workspace, db, root, deadline
         self._known: dict[str, tuple[bytes | None, str | None]] = {}
         self._questions: set[Question] = set()  # those whose answers have changed
@@ -40,7 +42,9 @@ class Update:
         db.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._known = {row[0]: row[1:] for row in db.rows("SELECT path, digest, skipped FROM listed")}
         self._fresh = not self._known
-        listing, paths = self._list(include, ceiling) if drift.relist else (drift.snapshot.listing, set(self._known))
+        listing, paths = (
+            self._list(include, ceiling) if drift.relist else (drift.snapshot.listing, set(self._known))
+        )
         stamps = {path: stamp for path, stamp in drift.snapshot.files.items() if path in paths}
         # A file with no stamp is new, is skipped for its name, or came with a copy of a sibling's index.
         unstamped = {path: skipped_by_name(path) for path in sorted(paths - stamps.keys())}
@@ -76,7 +80,10 @@ class Update:
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int
     ) -> Iterator[list[Result]]:
-        with progress_bar(label, len(items), "files") as advance, closing(spread(function, items, workers)) as batches:
+        with (
+            progress_bar(label, len(items), "files") as advance,
+            closing(spread(function, items, workers)) as batches,
+        ):
             for batch in batches:
                 self._check_time()
                 yield batch
@@ -155,12 +162,17 @@ class Update:
         if (workers := workers_for(len(parses))) > 1:
             project.load_all()
         for batch in self._spread(
-            "Resolving", lambda row: resolve(project, row[0], db.unpack(row[1]), db.unpack(row[2])), parses, workers
+            "Resolving",
+            lambda row: resolve(project, row[0], db.unpack(row[1]), db.unpack(row[2])),
+            parses,
+            workers,
         ):
             for each in batch:
                 if each.path not in self._parsed:
                     self._erase_edges(each.path)
                 if each.failure:
                     self._workspace.warn(f"{each.path} has no edges: {each.failure}")
-            db.run_many("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", [row for each in batch for row in each.edges])
+            db.run_many(
+                "INSERT INTO edges VALUES (?, ?, ?, ?, ?)", [row for each in batch for row in each.edges]
+            )
             db.run_many("INSERT OR REPLACE INTO asked VALUES (?, ?)", [(e.path, e.questions) for e in batch])

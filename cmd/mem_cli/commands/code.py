@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+import click
+
+from mem_cli.app import App
+from mem_cli.parsing import command
+from memlib.app import code_queries, code_text
+from memlib.base.text import printable
+from memlib.code.graph import DIRECTIONS, EDGE_KINDS
+
+_guesses_option = click.option("--guesses", is_flag=True, help="Include edges that only a name suggests.")
+
+
+@command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
+@click.option("--rebuild", is_flag=True, help="Start from nothing.")
+def index(app: App, folder: str | None, rebuild: bool) -> None:
+    """Build or update the code index of this checkout, or of DIR."""
+    from memlib.app.indexing import index_now
+
+    done = index_now(app.workspace, folder, rebuild=rebuild)
+    app.emit(done, lambda: code_text.indexed_lines(done))
+
+
+@command()
+@click.argument("name")
+@_guesses_option
+def symbol(app: App, name: str, guesses: bool) -> None:
+    """Show a definition, its callers and callees, and the memories about it.
+
+    NAME is a file, or any unambiguous end of path::Class.method.
+    """
+    found = code_queries.describe_symbol(app.workspace, name, guesses=guesses)
+    app.emit(found, lambda: "\n".join(code_text.symbol_lines(found)))
+
+
+@command()
+@click.argument("name")
+@click.option(
+    "--direction",
+    type=click.Choice(DIRECTIONS),
+    default="up",
+    help="up (the default) to its users; down to what it uses.",
+)
+@click.option(
+    "--depth", type=click.IntRange(1), default=3, show_default=True, help="How many edges to follow."
+)
+@click.option("--mermaid", is_flag=True, help="Print a Mermaid flowchart.")
+@_guesses_option
+def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guesses: bool) -> None:
+    """Show what a change to a symbol or file could break."""
+    found = code_queries.trace_impact(app.workspace, name, direction=direction, depth=depth, guesses=guesses)
+    lines = code_text.mermaid_lines if mermaid else code_text.impact_lines
+    data = found.to_dict() | {"mermaid": "\n".join(lines(found))} if mermaid else found
+    app.emit(data, lambda: "\n".join(lines(found)))
+
+
+@command()
+@click.option(
+    "--kind", "kinds", type=click.Choice(EDGE_KINDS), multiple=True, help="Only this kind. Repeatable."
+)
+@_guesses_option
+def edges(app: App, kinds: tuple[str, ...], guesses: bool) -> None:
+    """List the code graph's edges."""
+    found = code_queries.list_edges(app.workspace, kinds, guesses=guesses)
+    app.emit(found, lambda: (printable(f"{e.from_}  {e.kind}  {e.to}  {e.confidence:.2f}") for e in found))
