@@ -8,11 +8,14 @@ from typing import Any
 from mem_cli import render
 from mem_cli.app import App
 from memlib.base.record import Json
+from memlib.base.text import excerpt, printable
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
-from memlib.recall.hits import Hit
+from memlib.recall.hits import CodeHit, Hit
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
+
+CODE_CHARACTERS = 156  # two lines of a narrow terminal
 
 
 def find(app: App, command: str, query: str, *, explain: bool = False, **options: Any) -> None:
@@ -40,8 +43,24 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
         elif isinstance(hit, Turn):
             heads.append((hit.id, (hit.speaker or hit.tool or hit.role)[:12], f"{hit.host} {hit.time[:10]}"))
             texts.append((said(hit), hit.matched or [query]))
-    for hit, line in zip(hits, render.entries(app, heads, texts, render.HIT_LINES), strict=True):
-        yield line
+    entries = render.entries(app, heads, texts, render.HIT_LINES)
+    for hit in hits:
+        yield _code_entry(app, hit, query) if isinstance(hit, CodeHit) else next(entries)
         if explain:
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
-            yield render.styled(app, f"{'':{len(hit.id)}}  {sum(hit.explain.values()):.2f} = {parts}", "dim")
+            yield render.styled(
+                app,
+                f"{'':{0 if isinstance(hit, CodeHit) else len(hit.id)}}  {sum(hit.explain.values()):.2f} = {parts}",
+                "dim",
+            )
+
+
+def _code_entry(app: App, hit: CodeHit, query: str) -> str:
+    """Paths are too long for a column, so the text goes underneath."""
+    words, name = hit.matched or [query], hit.symbol.removeprefix(hit.path).removeprefix("::")
+    head = render.styled(app, printable(hit.id), "name")
+    label = "  " + render.styled(app, printable(f"{hit.kind} {name}"), "dim") if name else ""
+    text = printable(
+        excerpt(hit.text, CODE_CHARACTERS, [query, *words] if query not in hit.text else [query])
+    )
+    return f"{head}{label}\n  {render.highlighted(app, text, words)}"

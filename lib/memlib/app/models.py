@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from memlib.base.errors import ModelError
 from memlib.base.record import Record
 from memlib.embed import catalog
 from memlib.embed.catalog import ModelFile
 from memlib.embed.embedder import count_pending, find_model
-from memlib.embed.feed import job_settings, model_choice, request_embedding
+from memlib.embed.feed import Feed, job_settings, model_choice, request_embedding
 from memlib.embed.vectors import VectorStore
-from memlib.recall.finding import SOURCES
+from memlib.recall.finding import STORED, code_source
 from memlib.store import jobs
 from memlib.store.workspace import Workspace
 
-FEEDS = [source.feed for source in SOURCES.values()]
+FEEDS = [feed for source in STORED.values() for feed in source.feeds]
 
 
 class ModelStatus(Record):
@@ -28,11 +29,29 @@ class ModelStatus(Record):
     pending: int  # texts without a vector
 
 
-def pending_texts(workspace: Workspace, model: ModelFile | None) -> int:
-    if not model or not workspace.db.exists:
+@contextmanager
+def feeds_with_code(workspace: Workspace, worktree: str | None) -> Iterator[list[Feed]]:
+    """All that is to be embedded, in order: memories, turns, and then the cards of a worktree that has an index."""
+    if not worktree or not os.path.isdir(worktree):
+        yield FEEDS
+        return
+    with code_source(workspace.moved_to(worktree), refresh=None) as code:
+        yield [*FEEDS, *(code.feeds if code else ())]
+
+
+def indexed_worktree(workspace: Workspace) -> str | None:
+    with feeds_with_code(workspace, workspace.cwd) as feeds:
+        return feeds[-1].worktree
+
+
+def pending_texts(workspace: Workspace, model: ModelFile | None, *, code: bool = True) -> int:
+    if not model:
         return 0
-    with closing(VectorStore.of(workspace, model.fingerprint())) as vectors:
-        return sum(count_pending(workspace.db, vectors, feed) for feed in FEEDS)
+    with (
+        feeds_with_code(workspace, workspace.cwd if code else None) as feeds,
+        closing(VectorStore.of(workspace, model.fingerprint())) as vectors,
+    ):
+        return sum(count_pending(workspace.db, vectors, feed) for feed in feeds)
 
 
 def settle_embedding(workspace: Workspace, model: ModelFile) -> None:
@@ -41,7 +60,7 @@ def settle_embedding(workspace: Workspace, model: ModelFile) -> None:
         if (
             job.kind == "embed"
             and job.settings == job_settings(workspace)
-            and not pending_texts(workspace, model)
+            and not pending_texts(workspace, model, code=False)
         ):
             jobs.succeed(workspace.db, job, finished=True)
 
@@ -89,9 +108,10 @@ def _make_ready(workspace: Workspace, choice: str, *, accept_fallback: bool) -> 
 
 def _embed_again(workspace: Workspace) -> None:
     if workspace.db.exists and workspace.db.writable:
+        worktree = indexed_worktree(workspace)
         with workspace.db.write():
             jobs.drop(workspace.db, "embed")
-            request_embedding(workspace)
+            request_embedding(workspace, worktree)
         jobs.wake_worker(workspace)
 
 

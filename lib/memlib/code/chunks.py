@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memlib.base.ids import text_key
@@ -30,6 +31,7 @@ CREATE TABLE chunks (
     names TEXT NOT NULL, terms TEXT NOT NULL, text TEXT NOT NULL
 );
 CREATE INDEX chunks_by_path ON chunks (path);
+CREATE INDEX chunks_by_owner ON chunks (owner) WHERE defines IS NOT NULL;
 CREATE INDEX chunks_by_card ON chunks (text_key) WHERE text_key IS NOT NULL;
 CREATE INDEX chunks_with_cards ON chunks (n, role) WHERE text_key IS NOT NULL;
 CREATE VIRTUAL TABLE chunks_fts USING fts5 (
@@ -83,7 +85,12 @@ def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
 
 def spoken(name: str) -> str:
     """`HTTPAdapter.send_all` gives `http adapter send all`."""
-    return " ".join(part for word in terms.WORD.findall(name) for part in terms.name_parts(word))
+    return " ".join(map(_spoken_word, terms.WORD.findall(name)))
+
+
+@lru_cache(maxsize=20_000)
+def _spoken_word(word: str) -> str:
+    return " ".join(terms.name_parts(word))
 
 
 def _name_words(name: str) -> str:
@@ -93,7 +100,7 @@ def _name_words(name: str) -> str:
 
 def _extra_terms(body: str, role: str) -> str:
     # Translations and other data are most of some repositories' bytes, and their plain words are enough.
-    return "" if role == roles.DATA else terms.extra_terms(body)
+    return "" if role == roles.DATA else terms.extra_terms_of_code(body)
 
 
 def _symbol_card(place: str, role: str, owner: Definition) -> str | None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.errors import ModelError, StorageError
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 SLICE_TEXTS = 64
 SLICE_CHARACTERS = 8_000  # a second or two of work
 INLINE_CHARACTERS = 4_000  # what a command embeds itself, rather than leave to the worker
+INLINE_CARDS = 40
+SKIPPED_AT_ONCE = 1_000
 
 
 class Passage(NamedTuple):
@@ -57,7 +60,7 @@ def find_model(workspace: Workspace, *, download: bool) -> ModelFile | None:
 
 def count_pending(db: Connection, vectors: VectorStore, feed: Feed) -> int:
     sql = f"SELECT count(*) FROM ({feed.select}) WHERE sequence BETWEEN ? AND ?"
-    return sum(db.value(sql, span) for span in vectors.unseen(feed.name))
+    return sum((feed.db or db).value(sql, span) for span in vectors.unseen(feed.bookmark))
 
 
 class Embedder:
@@ -88,15 +91,16 @@ class Embedder:
     ) -> int:
         """Embed the newest texts that lack a vector. Returns how many texts it dealt with."""
         sql = f"SELECT sequence, scope, key, text FROM ({feed.select}) WHERE sequence BETWEEN ? AND ?"
-        for index, (low, high) in enumerate(self.vectors.unseen(feed.name)):
-            rows = self.workspace.db.rows(f"{sql} ORDER BY sequence DESC LIMIT {SLICE_TEXTS}", (low, high))
+        db = feed.db or self.workspace.db
+        for index, (low, high) in enumerate(self.vectors.unseen(feed.bookmark)):
+            rows = db.rows(f"{sql} ORDER BY sequence DESC LIMIT {SLICE_TEXTS}", (low, high))
             passages = _within([Passage(*row) for row in rows], characters, at_least_one)
             if not passages:
                 continue
             self._store(feed, passages)
             exhausted = len(passages) == len(rows) < SLICE_TEXTS
             top = high if index else passages[0].sequence  # the first span is open to future writes
-            self.vectors.mark_seen(feed.name, low if exhausted else passages[-1].sequence, top)
+            self.vectors.mark_seen(feed.bookmark, low if exhausted else passages[-1].sequence, top)
             return len(passages)
         return 0
 
@@ -111,31 +115,59 @@ class Embedder:
         with self.vectors.write():
             # Checked under the lock that a purge takes, so that no purged text's vector is written after it.
             sql = f"SELECT scope, key FROM ({feed.select}) WHERE sequence IN (SELECT value FROM json_each(?))"
-            current = self.workspace.db.rows(sql, (as_list(passage.sequence for passage in passages),))
+            current = (feed.db or self.workspace.db).rows(
+                sql, (as_list(passage.sequence for passage in passages),)
+            )
             for scope in {scope for scope, _ in current}:
                 self.vectors.add(
                     feed.collection(scope), {key: vectors[key] for at, key in current if at == scope}
                 )
 
-    def catch_up(self, feed: Feed) -> None:
+    def catch_up(self, *feeds: Feed) -> None:
         """Embed the little that is new, and leave a backlog to the worker."""
-        workspace = self.workspace
-        if not count_pending(workspace.db, self.vectors, feed):
+        workspace, worktree = self.workspace, feeds[0].worktree
+        if not (waiting := self._pending(feeds)):
             return
         if not self.vectors.ready and vector_files(workspace):
             workspace.warn(f"the model is now {self.model.file.name}, so all text is being embedded again")
         try:
-            self.embed_slice(feed, INLINE_CHARACTERS, at_least_one=False)
+            if worktree and waiting > INLINE_CARDS:
+                for feed in feeds:
+                    self._skip_embedded(feed)
+                waiting = self._pending(feeds)
+            # The newest memories are the likeliest to be wanted, but no part of a backlog of code is.
+            for feed in feeds if not worktree or waiting <= INLINE_CARDS else ():
+                self.embed_slice(feed, INLINE_CHARACTERS, at_least_one=False)
         except StorageError as error:
             if error.code not in ("read_only", "disk_full"):  # where it cannot write, mem still reads
                 raise
-        if waiting := count_pending(workspace.db, self.vectors, feed):
-            workspace.warn(
-                f"{count(waiting, 'text')} can only be found by words until embedded (`mem embed`)"
-            )
+        if waiting := self._pending(feeds):
+            what = count(waiting, "piece of code", "pieces of code") if worktree else count(waiting, "text")
+            workspace.warn(f"{what} can only be found by words until embedded (`mem embed`)")
             with suppress(StorageError):
-                request_embedding(workspace)
+                request_embedding(workspace, worktree)
                 jobs.wake_worker(workspace)
+
+    def _skip_embedded(self, feed: Feed) -> None:
+        """Pass over the texts that have their vectors from another worktree or branch, while there are such."""
+        db = feed.db or self.workspace.db
+        sql = (
+            f"SELECT sequence, scope, key FROM ({feed.select}) WHERE sequence BETWEEN ? AND ? ORDER BY 1 DESC"
+        )
+        for index, (low, high) in enumerate(self.vectors.unseen(feed.bookmark)):
+            while rows := db.rows(f"{sql} LIMIT {SKIPPED_AT_ONCE}", (low, high)):
+                held = self.vectors.collections_of([key for _, _, key in rows])
+                lacking = [at for at, scope, key in rows if feed.collection(scope) not in held.get(key, ())]
+                if len(lacking) == SKIPPED_AT_ONCE:
+                    return
+                top = high if index else rows[0][0]  # the first span is open to future writes
+                high = rows[-1][0] - 1
+                for above, below in pairwise([top + 1, *lacking, high]):
+                    if above - below > 1 and held:
+                        self.vectors.mark_seen(feed.bookmark, below + 1, above - 1)
+
+    def _pending(self, feeds: Iterable[Feed]) -> int:
+        return sum(count_pending(self.workspace.db, self.vectors, feed) for feed in feeds)
 
 
 @contextmanager

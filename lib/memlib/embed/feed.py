@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlib.base.record import Json
 from memlib.embed import catalog
 from memlib.store import jobs
+from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
 
 
@@ -14,6 +15,13 @@ class Feed(NamedTuple):
     name: str
     # Yields `sequence`, `scope`, `key` and `text`. A row whose text or scope changes gets a new sequence.
     select: str
+    db: Connection | None = None  # where `select` runs, if not in the user's database
+    series: str = ""  # tells apart feeds that number their rows separately but share their vectors
+    worktree: str | None = None  # where the worker will find this feed again
+
+    @property
+    def bookmark(self) -> str:
+        return self.name + self.series
 
     def collection(self, scope: str) -> str:
         return f"{self.name} {scope}"
@@ -31,7 +39,9 @@ def job_settings(workspace: Workspace) -> Json:
     }
 
 
-def request_embedding(workspace: Workspace) -> None:
-    """Queue the job that gives a vector to every text that lacks one."""
+def request_embedding(workspace: Workspace, worktree: str | None = None) -> None:
+    """Queue the job that gives a vector to every text that lacks one, and then to a worktree's code."""
     if model_choice(workspace) != catalog.NONE:
-        jobs.enqueue(workspace.db, "embed", job_settings(workspace))
+        jobs.enqueue(
+            workspace.db, "embed", job_settings(workspace) | ({"worktree": worktree} if worktree else {})
+        )

@@ -9,6 +9,9 @@ from memlib.recall.hits import Hit
 # Memories are scored on a fixed scale: about 0.6 for a vague likeness, and from 1.2 for a good match.
 BEST_OF_OTHERS = 1.1
 DECAY = 0.88  # for each further hit from one source, so that much chatter cannot bury one curated memory
+# Nearly any query matches much code, so only two such hits come before even a vague memory.
+BEST_OF_CODE = 1.0
+CODE_DECAY = 0.75  # to the power of the rank's square: 1, 0.75, 0.32, 0.08
 
 
 def blend(by_source: Sequence[list[Hit]]) -> list[Hit]:
@@ -17,8 +20,14 @@ def blend(by_source: Sequence[list[Hit]]) -> list[Hit]:
     if len(lists) == 1:
         return lists[0]
     blended = [
-        hit if hit.type == "memory" else hit.replace(score=round(BEST_OF_OTHERS * DECAY**rank, 4))
+        hit if hit.type == "memory" else hit.replace(score=_by_rank(hit, rank))
         for hits in lists
         for rank, hit in enumerate(hits)
     ]
     return sorted(blended, key=lambda hit: -hit.score)
+
+
+def _by_rank(hit: Hit, rank: int) -> float:
+    return round(
+        BEST_OF_CODE * CODE_DECAY**rank**2 if hit.type == "code" else BEST_OF_OTHERS * DECAY**rank, 4
+    )

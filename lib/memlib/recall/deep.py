@@ -8,7 +8,7 @@ from memlib.base.text import excerpt
 from memlib.memories import links, reading
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall.finding import DEEP_CANDIDATES
-from memlib.recall.hits import Hit, MemoryHit
+from memlib.recall.hits import CodeHit, Hit, MemoryHit
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 from memlib.store.connection import as_list
@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from memlib.embed.reranker import Reranker
 
 PASSAGE_CHARACTERS = 700
-RERANK_WEIGHTS = {"memory": 0.06, "turn": 0.5}  # for each unit of log odds, on that source's own scale
+RERANK_WEIGHTS = {
+    "memory": 0.06,
+    "turn": 0.5,
+    "code": 0.2,
+}  # for each unit of log odds, on that source's own scale
 LINKED_FROM = 3
 LINK_SHARE = 0.8  # of the score of the hit that a memory is linked to
 
@@ -57,6 +61,8 @@ def reranked(reranker: Reranker, query: str, hits: list[Hit]) -> list[Hit]:
 
 
 def _passage(hit: Hit) -> str:
+    if isinstance(hit, CodeHit):
+        return f"{hit.symbol}: {excerpt(hit.text, PASSAGE_CHARACTERS, hit.matched)}"
     if not isinstance(hit, Turn):
         return excerpt(hit.text, PASSAGE_CHARACTERS, hit.matched)
     return f"{hit.speaker}: " * bool(hit.speaker) + excerpt(said(hit), PASSAGE_CHARACTERS, hit.matched)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base import coerce
-from memlib.base.errors import InvalidInputError, ModelError, StorageError
-from memlib.embed.catalog import NONE
+from memlib.base.errors import InvalidInputError, MemError, ModelError, StorageError
 from memlib.base.text import choice
+from memlib.embed.catalog import NONE
 from memlib.embed.feed import Feed, model_choice
 from memlib.memories import table
 from memlib.memories.filters import FilterOptions, Filters, read_filters
@@ -25,11 +25,13 @@ if TYPE_CHECKING:
     from memlib.embed.reranker import Reranker
 
 DEEP_CANDIDATES = 30
+REFRESH_SECONDS = 2.0  # for changed files, when code is asked for
+BRIEF_REFRESH_SECONDS = 0.3  # when it is only one source among all
 SOURCE_NAMES = ("memories", "sessions", "code", "facts")
 
 
 class Source(NamedTuple):
-    feed: Feed
+    feeds: Sequence[Feed]
     search: Callable[[Workspace, Filters, Request], list[Hit]]
 
 
@@ -41,7 +43,37 @@ def _search_turns(workspace: Workspace, filters: Filters, request: Request) -> l
     return search_turns(workspace, filters, request)
 
 
-SOURCES = {"memories": Source(table.FEED, search_memories), "sessions": Source(reading.FEED, _search_turns)}
+STORED = {
+    "memories": Source([table.FEED], search_memories),
+    "sessions": Source([reading.FEED], _search_turns),
+}
+SOURCES = (*STORED, "code")
+
+
+@contextmanager
+def code_source(
+    workspace: Workspace, *, refresh: float | None, build: bool = False
+) -> Iterator[Source | None]:
+    """This worktree's code, if it has an index."""
+    from memlib.code.index import open_index
+
+    if not (index := open_index(workspace, refresh=refresh, build=build)):
+        yield None
+        return
+    from memlib.code.cards import card_feeds
+    from memlib.recall.code_search import search_code
+
+    with closing(index):
+        yield Source(
+            card_feeds(workspace, index), lambda _, __, request: search_code(workspace, index, request)
+        )
+
+
+def _admits_code(filters: Filters, options: FilterOptions) -> bool:
+    """Code has no kind, tag or date, and belongs to the repository."""
+    if filters.kinds or filters.tags or filters.since or filters.until:
+        return False
+    return not options.get("scope") or any(scope.startswith("repo:") for scope in filters.scopes)
 
 
 class Finder:
@@ -66,27 +98,46 @@ class Finder:
             for name in each.split(",")
         ]
         names = dict.fromkeys(choice(name, SOURCE_NAMES, "source") for name in given)
-        for name in names.keys() - SOURCES.keys():
+        for name in names.keys() - SOURCES:
             workspace.warn(f"this release of mem keeps no {name} to search")
-        self._sources = [SOURCES[name] for name in names or SOURCES if name in SOURCES]
+        self._sources = [STORED[name] for name in names or STORED if name in STORED]
+        self._code_named = "code" in names
+        self._code_implied = not names and _admits_code(self._filters, options)
+
+    def _open_code(self, stack: ExitStack) -> Source | None:
+        workspace, code = self._workspace, None
+        if self._code_named:
+            code = stack.enter_context(code_source(workspace, refresh=REFRESH_SECONDS, build=True))
+        elif self._code_implied:
+            try:
+                code = stack.enter_context(code_source(workspace, refresh=BRIEF_REFRESH_SECONDS))
+            except MemError as error:  # a broken cache must not hide the memories
+                workspace.warn(f"{error.message}; leaving code out. {error.hint}")
+        self._sources += [code] if code else []
+        return code
 
     def search(self, text: str, *, regex: bool) -> list[Hit]:
         if not text:
             raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
-        return self._run(
-            Request(parse_query(text), self._limit, by_words_only=True, regex=text if regex else None)
-        )
+        with ExitStack() as stack:
+            self._open_code(stack)
+            return self._run(
+                Request(parse_query(text), self._limit, by_words_only=True, regex=text if regex else None)
+            )
 
     def ask(self, texts: Iterable[str], *, deep: bool = False) -> Iterator[list[Hit]]:
         from memlib.embed.embedder import optional_embedder
 
         with ExitStack() as stack:
-            embedder = None
-            if self._workspace.db.exists and self._sources:
+            embedder, db = None, self._workspace.db
+            if self._open_code(stack) and not db.exists and model_choice(self._workspace) != NONE:
+                with suppress(StorageError), db.write():
+                    pass  # vectors, and the job that makes them, belong to a database
+            if db.exists and self._sources:
                 embedder = stack.enter_context(optional_embedder(self._workspace))
             for source in self._sources if embedder else ():
                 assert embedder is not None
-                embedder.catch_up(source.feed)
+                embedder.catch_up(*source.feeds)
             reranker = self._reranker() if deep else None
             for text in texts:
                 request = Request(parse_query(text), max(self._limit, DEEP_CANDIDATES * deep))

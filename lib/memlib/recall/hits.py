@@ -32,6 +32,16 @@ class TurnHit(Hit, Turn):
     """A hit with all of the turn's fields."""
 
 
+class CodeHit(Hit):
+    """A definition, or a passage of a file. Its id is `path:line`."""
+
+    path: str  # relative to the repository
+    line: int  # of the definition, though `text` starts with any comment above it
+    end_line: int  # of `text`
+    symbol: str  # `path::Class.method`, or the path alone outside any definition
+    kind: str
+
+
 class Request(NamedTuple):
     """One search, as each source is asked for it."""
 

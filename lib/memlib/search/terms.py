@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 WORD = re.compile(r"[^\W_]+")
 SYMBOLIC = r"\b[A-Za-z]{1,20}(?:\+\+|#)(?![A-Za-z_])"
@@ -17,6 +18,7 @@ UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u
 _HUMP = r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 _NAME = r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+"
 _MAX_NAME_LENGTH = 60  # longer is encoded data, not a name
+_ONLY_NAME_BYTES = bytes(byte if bytes([byte]).isalnum() or byte in b"_+#" else 32 for byte in range(256))
 
 
 def fold(word: str) -> str:
@@ -56,6 +58,17 @@ def extra_terms(text: str) -> str:
     if "++" in text or "#" in text:
         terms += map(symbolic_term, re.findall(SYMBOLIC, text, re.ASCII))
     return " ".join(terms + terms_beyond_ascii(text))
+
+
+def extra_terms_of_code(text: str) -> str:
+    """Like `extra_terms`, and several times faster on text that repeats its names."""
+    words = dict.fromkeys(text.encode().translate(_ONLY_NAME_BYTES).split())
+    return " ".join([*filter(None, map(_terms_of_word, words)), *terms_beyond_ascii(text)])
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of_word(word: bytes) -> str:
+    return "" if word.isalpha() and word[1:].islower() else extra_terms(word.decode())
 
 
 def terms_beyond_ascii(text: str) -> list[str]:

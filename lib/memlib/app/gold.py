@@ -1,0 +1,116 @@
+"""Reading a gold file: queries, and what each should find."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+import unicodedata
+from typing import Any, NamedTuple
+
+from memlib.base.errors import InvalidInputError
+from memlib.base.files import read_text
+from memlib.base.text import choice
+from memlib.recall.finding import SOURCE_NAMES
+from memlib.recall.hits import CodeHit, Hit
+
+MAX_CHARACTERS = 5_000_000
+EXPECTATIONS = ("expect_path", "expect_symbol", "expect_text", "expect_id")
+KEYS = ("q", "in", *EXPECTATIONS, "expect_nothing")
+_FORM = 'Write each query as [[query]], with q = "…" and, for one, expect_path = ["…"].'
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+class Expected(NamedTuple):
+    key: str
+    value: str
+
+    def is_met_by(self, hit: Hit) -> bool:
+        if self.key == "expect_id":
+            return hit.id == self.value
+        if self.key == "expect_text":
+            return _plain(self.value) in _plain(hit.text)
+        if not isinstance(hit, CodeHit):
+            return False
+        if self.key == "expect_path":
+            return _plain(self.value.replace("\\", "/").removeprefix("./")) in _plain(hit.path)
+        return bool(re.search(rf"(?:^|[/:.]){re.escape(self.value)}$", hit.symbol))
+
+
+class Case(NamedTuple):
+    query: str
+    sources: tuple[str, ...]
+    expected: list[Expected]  # empty if it should find nothing
+
+
+class _KeyFault(Exception):
+    """Its arguments are the key, the cause and the cure."""
+
+
+def read_gold(path: str) -> list[Case]:
+    text = read_text(path, MAX_CHARACTERS)
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        cause, _, where = str(error).partition(" (at ")
+        line = int(found[0]) if (found := re.search(r"\d+", where)) else text.rstrip().count("\n") + 1
+        raise InvalidInputError(f"{path}, line {line}: {cause}", "Mend the TOML there.") from None
+    lines, tables = text.split("\n"), document.pop("query", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InvalidInputError(
+            f"{path}, line {_line_of(lines, 'query')}: query is not a list of tables", _FORM
+        )
+    for key in document:
+        raise InvalidInputError(f"{path}, line {_line_of(lines, key)}: {key!r} is outside any query", _FORM)
+    if not tables:
+        raise InvalidInputError(f"{path} has no queries", _FORM)
+    starts = [index for index, line in enumerate(lines) if re.match(r"""\s*\[\[\s*["']?query\b""", line)]
+    cases = []
+    for number, table in enumerate(tables):
+        try:
+            cases.append(_case(table))
+        except _KeyFault as fault:
+            key, cause, cure = fault.args
+            line = _line_of(lines, key, starts[number]) if number < len(starts) else _line_of(lines, "query")
+            raise InvalidInputError(f"{path}, line {line}: query {number + 1} {cause}", cure) from None
+    return cases
+
+
+def _line_of(lines: list[str], key: str | None, start: int = 0) -> int:
+    """The first line from `start` that sets the key, or else the line at `start`."""
+    setting = re.compile(rf"""[\s\["']*{re.escape(key or "")}["']?\s*[=.\]]""")
+    return 1 + next((at for at in range(start, len(lines)) if key and setting.match(lines[at])), start)
+
+
+def _case(table: dict[str, Any]) -> Case:
+    for key in table:
+        if key not in KEYS:
+            raise _KeyFault(key, f"has the unknown key {key!r}", f"Use: {', '.join(KEYS)}.")
+    query, nothing = table.get("q"), table.get("expect_nothing", False)
+    if not isinstance(query, str) or not query.strip():
+        raise _KeyFault("q" if "q" in table else None, "has no text to ask", 'Give it q = "…".')
+    if not isinstance(nothing, bool):
+        raise _KeyFault(
+            "expect_nothing", "has an expect_nothing that is not true or false", "Leave out the quotes."
+        )
+    expected = [Expected(key, value) for key in EXPECTATIONS for value in _texts(table, key)]
+    if nothing and expected:
+        raise _KeyFault("expect_nothing", "expects both something and nothing", "Keep one of them.")
+    if not nothing and not expected:
+        cure = f"Give it one of {', '.join(EXPECTATIONS)}, or expect_nothing = true."
+        raise _KeyFault(None, "does not say what it should find", cure)
+    try:
+        sources = tuple(choice(name, SOURCE_NAMES, "source") for name in _texts(table, "in"))
+    except InvalidInputError as error:
+        raise _KeyFault("in", f"cannot be asked: {error.message}", error.hint) from None
+    return Case(query.strip(), sources, expected)
+
+
+def _texts(table: dict[str, Any], key: str) -> list[str]:
+    given = table.get(key, [])
+    values = given if isinstance(given, list) else [given]
+    if not all(isinstance(value, str) and value.strip() for value in values):
+        raise _KeyFault(key, f"has a value of {key} that is empty or not text", f'Write {key} = ["…"].')
+    return list(dict.fromkeys(value.strip() for value in values))
