@@ -25,9 +25,11 @@ AREAS = {
     "Finding": {"find": "ask search"},
     "Context": {"brief": "brief log", "focus": "focus", "place": "context scope space"},
     "Sessions": {"session": "session"},
+    "Code": {"code": "index symbol impact edges", "code_history": "changes why"},
     "Upkeep": {
         "distill": "distill confirm",
         "health": "doctor stats",
+        "evaluate": "eval",
         "models": "model prefetch embed worker",
         "store": "backup migrate reindex",
         "config": "config completion",

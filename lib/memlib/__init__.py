@@ -10,12 +10,21 @@ if TYPE_CHECKING:
     from memlib.app.api import Mem as Mem
     from memlib.app.api import open as open
     from memlib.app.brief.compose import Brief as Brief
+    from memlib.app.changes import ChangedSymbol as ChangedSymbol
+    from memlib.app.changes import Changes as Changes
+    from memlib.app.code_queries import Impact as Impact
+    from memlib.app.code_queries import SymbolDetails as SymbolDetails
     from memlib.app.distilling import Distilled as Distilled
     from memlib.app.doctor import Finding as Finding
+    from memlib.app.evaluating import Evaluation as Evaluation
+    from memlib.app.evaluating import QueryScore as QueryScore
+    from memlib.app.indexing import Indexed as Indexed
     from memlib.app.models import ModelStatus as ModelStatus
     from memlib.app.redacting import Redacted as Redacted
     from memlib.app.status import Context as Context
     from memlib.app.status import Stats as Stats
+    from memlib.app.why import Commit as Commit
+    from memlib.app.why import Why as Why
     from memlib.app.worker import Worked as Worked
     from memlib.base.errors import ConflictError as ConflictError
     from memlib.base.errors import InvalidInputError as InvalidInputError
@@ -23,6 +32,9 @@ if TYPE_CHECKING:
     from memlib.base.errors import ModelError as ModelError
     from memlib.base.errors import NotFoundError as NotFoundError
     from memlib.base.errors import StorageError as StorageError
+    from memlib.code.graph import Edge as Edge
+    from memlib.code.graph import Reached as Reached
+    from memlib.code.graph import Symbol as Symbol
     from memlib.exchange.importing import Imported as Imported
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
@@ -35,17 +47,19 @@ if TYPE_CHECKING:
     from memlib.memories.model import Saved as Saved
     from memlib.memories.model import Scope as Scope
     from memlib.memories.model import Source as Source
+    from memlib.recall.hits import CodeHit as CodeHit
     from memlib.recall.hits import Hit as Hit
     from memlib.recall.hits import MemoryHit as MemoryHit
     from memlib.recall.hits import TurnHit as TurnHit
-    from memlib.sessions.model import Session as Session
-    from memlib.sessions.model import Synced as Synced
-    from memlib.sessions.model import Turn as Turn
+    from memlib.sessions.authorship import Authorship as Authorship
     from memlib.sessions.digest import Digest as Digest
     from memlib.sessions.digest import FailedCommand as FailedCommand
     from memlib.sessions.focus import Focus as Focus
     from memlib.sessions.focus import Priority as Priority
     from memlib.sessions.handoffs import Handoff as Handoff
+    from memlib.sessions.model import Session as Session
+    from memlib.sessions.model import Synced as Synced
+    from memlib.sessions.model import Turn as Turn
     from memlib.store.activity import Activity as Activity
 
 __version__ = "0.1.0"
@@ -59,14 +73,21 @@ _EXPORTS = {
     "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
     "app.distilling": "Distilled",
+    "app.changes": "ChangedSymbol Changes",
+    "app.why": "Commit Why",
+    "sessions.authorship": "Authorship",
+    "app.code_queries": "Impact SymbolDetails",
+    "app.indexing": "Indexed",
+    "code.graph": "Edge Reached Symbol",
     "app.doctor": "Finding",
+    "app.evaluating": "Evaluation QueryScore",
     "app.models": "ModelStatus",
     "app.status": "Context Stats",
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
-    "recall.hits": "Hit MemoryHit TurnHit",
+    "recall.hits": "CodeHit Hit MemoryHit TurnHit",
     "app.redacting": "Redacted",
     "sessions.model": "Session Synced Turn",
 }

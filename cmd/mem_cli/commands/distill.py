@@ -61,9 +61,9 @@ def _report(app: App, done: Distilled, dry_run: bool) -> Iterator[str]:
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def confirm(app: App, ids: tuple[str, ...]) -> None:
-    """Approve proposed memories; `mem forget` rejects them.
+    """Say that stale or proposed memories hold.
 
-    Each becomes active, and supersedes what it contradicts.
+    Each is anchored to the code as it is now. A proposed one becomes active, and supersedes what it contradicts.
     """
     known = [app.mem.show(each) for each in ids]
     for memory in known:  # before any is changed

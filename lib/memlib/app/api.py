@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self, Unpack
 
+from memlib.app.code_api import CodeMethods
 from memlib.app.session_api import SessionMethods
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
@@ -21,9 +22,12 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from memlib.app.brief.compose import Brief
+    from memlib.app.changes import Changes
     from memlib.app.distilling import Distilled
     from memlib.app.doctor import Finding
+    from memlib.app.evaluating import Evaluation
     from memlib.app.status import Context, Stats
+    from memlib.app.why import Why
     from memlib.app.worker import Worked
     from memlib.exchange.importing import Imported
     from memlib.memories.by_session import Undone
@@ -40,7 +44,7 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
     return Mem(Workspace(cwd, db))
 
 
-class Mem(SessionMethods):
+class Mem(CodeMethods, SessionMethods):
     """Every method raises `MemError` on failure. Use one object in each thread."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -133,13 +137,13 @@ class Mem(SessionMethods):
         return distill_now(self._workspace, chosen, dry_run=dry_run)
 
     def confirm(self, id: str) -> Memory:
-        """Make a proposed memory active. It then supersedes what it contradicts."""
-        from memlib.app.saving import after_changing
+        """Say that a memory holds: anchor it to the code as it is now, and if it was proposed, make it active."""
         from memlib.upkeep.proposals import confirm
 
-        memory = self.show(confirm(self._workspace, id))
-        after_changing(self._workspace)
-        return memory
+        memory_id = confirm(self._workspace, id)
+        return self._change(
+            memory_id, "confirm", {"anchors": self._anchors_now(memory_id, {}, keep_explicit=True)}
+        )
 
     def show(self, id: str) -> Memory:
         """The memory with this id, or with the only id that starts so, whatever its scope and state."""
@@ -180,6 +184,8 @@ class Mem(SessionMethods):
             raise InvalidInputError(
                 "nothing to change", "Give new text, or a field such as the kind or tags."
             )
+        if about is not None or text is not None:
+            changes["anchors"] = self._anchors_now(id, changes, keep_explicit=about is None)
         return self._change(id, "edit", changes, if_revision)
 
     def forget(self, id: str, *, if_revision: str | None = None) -> Memory:
@@ -271,6 +277,12 @@ class Mem(SessionMethods):
         from memlib.recall.finding import Finder
 
         return self._noted(query, Finder(self._workspace, filters, sources, limit).search(query, regex=regex))
+
+    def evaluate(self, gold: PathLike, *, k: int = 10) -> Evaluation:
+        """Score the best `k` hits of `ask` against a TOML file of queries and what they should find."""
+        from memlib.app.evaluating import evaluate
+
+        return evaluate(self._workspace, os.fspath(gold), k)
 
     def import_jsonl(self, file: PathLike | io.BufferedReader, *, scope: str | None = None) -> Imported:
         """Import a memory from each line. If any line is bad, nothing is imported."""
@@ -373,6 +385,26 @@ class Mem(SessionMethods):
 
         note_query(self._workspace, query, [hit.id for hit in hits])
         return hits
+
+    def _anchors_now(self, id: str, changes: Json, *, keep_explicit: bool) -> builtins.list[Json]:
+        from memlib.memories.anchoring import Anchorer
+
+        given = [] if keep_explicit else [each for each in changes["anchors"] if not each.get("auto")]
+        return Anchorer(self._workspace).renewed(
+            self.show(id), changes.get("text"), None if keep_explicit else given
+        )
+
+    def changes(self, revision: str | None = None) -> Changes:
+        """The symbols that differ from HEAD or `revision`, their callers, and the memories that they put in doubt."""
+        from memlib.app.changes import changes_since
+
+        return changes_since(self._workspace, revision)
+
+    def why(self, place: str) -> Why:
+        """The conversations, memories and commits behind `PATH` or `PATH:LINE`."""
+        from memlib.app.why import why
+
+        return why(self._workspace, place)
 
     def _clean(self, **given: object) -> Json:
         from memlib.memories.content import Cleaner

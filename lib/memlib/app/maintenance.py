@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from memlib.app.indexing import rebuild_indexes
 from memlib.app.saving import after_changing
 from memlib.base.errors import InvalidInputError, NotFoundError, StorageError
 from memlib.base.record import Record
@@ -24,6 +25,7 @@ class Migrated(Record):
 class Reindexed(Record):
     memories: int
     turns: int
+    worktrees: int
 
 
 class Merged(Record):
@@ -46,12 +48,13 @@ def migrate(workspace: Workspace) -> Migrated:
 
 def reindex(workspace: Workspace) -> Reindexed:
     """Rebuild all that is derived from the stored texts."""
+    worktrees = rebuild_indexes(workspace)
     if not workspace.db.exists:
-        return Reindexed(memories=0, turns=0)
+        return Reindexed(memories=0, turns=0, worktrees=worktrees)
     memories, turns = table.rebuild_index(workspace.db), archive.rebuild_index(workspace.db)
     workspace.db.scrub()
     _embed_afresh(workspace)
-    return Reindexed(memories=memories, turns=turns)
+    return Reindexed(memories=memories, turns=turns, worktrees=worktrees)
 
 
 def _embed_afresh(workspace: Workspace) -> None:

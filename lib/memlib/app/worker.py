@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import closing
 
 from memlib.app.capturing import run_capture_job
 from memlib.app.distilling import run_job as run_distill_job
-from memlib.app.models import FEEDS, pending_texts
-from memlib.base import files
+from memlib.app.indexing import evict_indexes
+from memlib.app.indexing import run_job as run_index_job
+from memlib.app.models import feeds_with_code, indexed_worktree, pending_texts
+from memlib.base import files, times
 from memlib.base.errors import MemError, explain
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
+from memlib.code.contents import drop_kept_contents
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
 from memlib.sessions.archive import expire_outputs
@@ -20,6 +24,7 @@ from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
 
 NICENESS = 10
+KEPT_CONTENTS_DAYS = 30
 
 
 class Worked(Record):
@@ -32,14 +37,19 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
     model = find_model(asker, download=True)
     if not model:
         return True
-    with closing(Embedder(asker, model)) as embedder:
+    with (
+        closing(Embedder(asker, model)) as embedder,
+        feeds_with_code(asker, settings.get("worktree")) as feeds,
+    ):
         _ = embedder.calibration  # made here, so that no hook has to wait for it
-        return not any(embedder.embed_slice(feed) for feed in FEEDS)
+        return not any(embedder.embed_slice(feed) for feed in feeds)
 
 
 def _prune(workspace: Workspace, settings: Json) -> bool:
     activity.prune(workspace.db, settings["activity_days"])
+    drop_kept_contents(workspace.paths.cache, time.time() - KEPT_CONTENTS_DAYS * times.DAY)
     visits.prune(workspace.db, settings["activity_days"])
+    evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])
 
 
@@ -53,6 +63,7 @@ def _back_up(workspace: Workspace, settings: Json) -> bool:
 HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "embed": _embed,
     "distill": run_distill_job,
+    "index": run_index_job,
     "backup": _back_up,
     "prune": _prune,
     "capture": run_capture_job,
@@ -90,13 +101,13 @@ def work_in_background(workspace: Workspace) -> None:
 
 def finish_jobs(workspace: Workspace) -> Worked:
     """Do all that is due now, and try failed jobs again."""
-    db = workspace.db
-    if not db.exists:
+    db, worktree = workspace.db, indexed_worktree(workspace)
+    if not db.exists and not worktree:
         return Worked(embedded=0, pending=0)
     model = find_model(workspace, download=True)
     with db.write():
         jobs.drop(db, "embed")  # they may name a model that is no longer in use
-        request_embedding(workspace)
+        request_embedding(workspace, worktree)
         jobs.retry_failed(db)
     total = left = pending_texts(workspace, model)
     with progress_bar("Embedding", total, "texts") as advance:

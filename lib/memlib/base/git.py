@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from memlib.base.ids import new_id
@@ -32,7 +33,7 @@ class Checkout(Record):
         folder, name = os.path.split(self.common_dir)
         return os.path.basename(folder) if name.startswith(".") else name.removesuffix(".git")
 
-    def git(self, *arguments: str, stdin: str = "") -> str | None:
+    def _run(self, arguments: Sequence[str], stdin: str = "") -> bytes | None:
         """What the command prints, or None if it fails, hangs or git is missing."""
         import subprocess
 
@@ -42,16 +43,29 @@ class Checkout(Record):
                 ["git", *arguments],
                 cwd=self.root,
                 env=env | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
-                input=stdin,
+                input=stdin.encode(),
                 capture_output=True,
-                encoding="utf-8",
-                errors="replace",
                 timeout=_TIMEOUT_SECONDS,
                 check=True,
             )
-        except (OSError, subprocess.SubprocessError):
+        except (OSError, ValueError, subprocess.SubprocessError):
             return None
-        return done.stdout.strip()
+        return done.stdout
+
+    def git(self, *arguments: str, stdin: str = "") -> str | None:
+        printed = self._run(arguments, stdin)
+        return None if printed is None else printed.decode(errors="replace").strip()
+
+    def blob(self, commit: str, path: str) -> bytes | None:
+        """A file as it was in a commit."""
+        return self._run(["cat-file", "blob", f"{commit}:{path}"])
+
+    def renames_since(self, commit: str) -> dict[str, str]:
+        fields = (
+            self.git("diff", "-M", "--name-status", "--diff-filter=R", "-z", "--end-of-options", commit, "--")
+            or ""
+        ).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=False))
 
     def branch(self) -> str | None:
         head = _first_line(self.git_dir, "HEAD")

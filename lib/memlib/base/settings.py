@@ -63,6 +63,8 @@ SETTINGS = {
     "llm.propose": Setting(False, "Distilled memories wait for `mem confirm`."),
     "activity.days": Setting(90, "How long `mem log` keeps queries and injections."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
+    "index.include": Setting([], "The folders or globs to index. Default: all.", repository=True),
+    "index.max_files": Setting(20_000, "The most files that are indexed unasked; 0 for none."),
     "backup.keep": Setting(7, "How many daily backups to keep; 0 makes none."),
     "jobs.background": Setting(True, "Start the worker when jobs are due. If false, run `mem embed`."),
 }

@@ -56,6 +56,7 @@ def choice(value: str, choices: Sequence[str], what: str) -> str:
     word = value.strip().lower()
     if word not in choices:
         raise InvalidInputError(
-            f"{one_line(value, 40)!r} is not a {what}", f"Use one of: {', '.join(choices)}."
+            f"{one_line(value, 40)!r} is not {'an' if what[0] in 'aeiou' else 'a'} {what}",
+            f"Use one of: {', '.join(choices)}.",
         )
     return word

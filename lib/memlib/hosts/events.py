@@ -45,7 +45,7 @@ class Event(Record):
     transcript: str | None
     source: str  # of a start: startup, resume, clear or compact
     prompt: str  # empty unless a person typed it
-    in_subagent: bool
+    subagent: str  # the id of the sub-agent that the event comes from, if any
     tool: str
     tool_input: Json
     call_id: str
@@ -82,7 +82,7 @@ def read_event(host: str, raw: bytes) -> Event:
         raise InvalidInputError(f"the {name} event names no session")
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    prompt, in_subagent = _text(payload, "prompt").lstrip(), bool(payload.get("agent_id"))
+    prompt, subagent = _text(payload, "prompt").lstrip(), storable(_text(payload, "agent_id"))
     ends = raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]
     return Event(
         host=host,
@@ -92,8 +92,8 @@ def read_event(host: str, raw: bytes) -> Event:
         cwd=root or _text(payload, "cwd") or os.getcwd(),
         transcript=_text(payload, "transcript_path") or None,
         source=_text(payload, "source") or "startup",
-        prompt="" if in_subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
-        in_subagent=in_subagent,
+        prompt="" if subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
+        subagent=subagent,
         tool=_text(payload, "tool_name"),
         tool_input=_tool_input(payload.get("tool_input")),
         call_id=storable(_text(payload, "tool_use_id")),

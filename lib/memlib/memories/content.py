@@ -12,7 +12,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.redaction import MARKER
 from memlib.base.text import choice, storable
-from memlib.memories.anchors import make_anchor
+from memlib.memories.anchoring import Anchorer
 from memlib.memories.model import KINDS, STATES
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
@@ -49,6 +49,7 @@ def split_tags(tags: object) -> list[str]:
 class Cleaner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.anchorer = Anchorer(workspace)
         self._redactor = Redactor(workspace.db)
 
     def clean(self, **given: Any) -> Json:
@@ -59,9 +60,7 @@ class Cleaner:
             "state": lambda state: choice(coerce.as_text(state, "state"), STATES, "state"),
             "tags": lambda tags: split_tags(self._items(tags, "tags")),
             "when": lambda when: self._items(when, "when"),
-            "about": lambda about: [
-                make_anchor(self._workspace, each) for each in self._items(about, "about")
-            ],
+            "about": lambda about: list(map(self.anchorer.explicit, self._items(about, "about"))),
             "pinned": lambda pinned: coerce.as_flag(pinned, "pin"),
             "branch": lambda branch: next(
                 iter(self._items(coerce.as_text(branch, "branch"), "branch")), None
@@ -69,7 +68,10 @@ class Cleaner:
             "expires": self._expiry,
         }
         cleaned = {name: readers[name](value) for name, value in given.items() if value is not None}
-        return {"anchors" if name == "about" else name: value for name, value in cleaned.items()}
+        anchors = cleaned.pop("about", None)
+        if mentioned := self.anchorer.automatic(cleaned.get("text", ""), anchors or []):
+            anchors = [*(anchors or []), *mentioned]
+        return cleaned if anchors is None else cleaned | {"anchors": anchors}
 
     def _redacted(self, text: str) -> str:
         text, found = self._redactor.redact(storable(text).strip())

@@ -42,13 +42,16 @@ def _source(stored: str) -> Source:
     return Source(**{name: value for name, value in json.loads(stored).items() if name in Source._fields})
 
 
-def select(workspace: Workspace, clauses: str, bindings: dict[str, Any]) -> Iterator[tuple[int, Memory]]:
-    """The memories that `clauses` pick, each with its row number."""
+def select(
+    workspace: Workspace, clauses: str, bindings: dict[str, Any], *, located: bool = True
+) -> Iterator[tuple[int, Memory]]:
+    """The memories that `clauses` pick, each with its row number. Unless `located`, they come without anchors."""
     anchors = AnchorReader(workspace)
     for n, *plain, pinned, tags, when, about, source, cited, feedback in workspace.db.rows(
         _SELECT + clauses, {"now": times.now()} | bindings
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
+        writer = _source(source)
         evidence, support, total = json.loads(feedback)
         yield (
             n,
@@ -57,8 +60,8 @@ def select(workspace: Workspace, clauses: str, bindings: dict[str, Any]) -> Iter
                 pinned=bool(pinned),
                 tags=json.loads(tags),
                 when=json.loads(when),
-                about=anchors.read(fields["scope"], json.loads(about)),
-                source=_source(source),
+                about=anchors.read(fields["scope"], json.loads(about) if located else [], writer.commit),
+                source=writer,
                 source_turns=[turn for _, turn in sorted(json.loads(cited))],
                 evidence=evidence,
                 confidence=round((PRIOR + support) / (2 * PRIOR + total), 3),
@@ -66,8 +69,16 @@ def select(workspace: Workspace, clauses: str, bindings: dict[str, Any]) -> Iter
         )
 
 
-def by_rows(workspace: Workspace, rows: Sequence[int]) -> dict[int, Memory]:
-    return dict(select(workspace, "WHERE n IN (SELECT value FROM json_each(:rows))", {"rows": as_list(rows)}))
+def by_rows(workspace: Workspace, rows: Sequence[int], *, located: bool = True) -> dict[int, Memory]:
+    clauses = "WHERE n IN (SELECT value FROM json_each(:rows))"
+    return dict(select(workspace, clauses, {"rows": as_list(rows)}, located=located))
+
+
+def by_ids(workspace: Workspace, ids: Sequence[str]) -> list[Memory]:
+    """In the order given."""
+    clauses = "WHERE id IN (SELECT value FROM json_each(:ids))"
+    found = {memory.id: memory for _, memory in select(workspace, clauses, {"ids": as_list(ids)})}
+    return [found[each] for each in ids if each in found]
 
 
 def resolve_id(db: Database, name: str) -> str:

@@ -32,7 +32,7 @@ def candidates(workspace: Workspace, scopes: Sequence[str], branch: str | None) 
             f"SELECT n FROM memories t WHERE scope = :scope AND {usable} ORDER BY updated DESC, n DESC",
         ):
             rows += workspace.db.column(f"{select} LIMIT {CANDIDATES}", bindings | {"scope": scope})
-    return list(reading.by_rows(workspace, rows).values())
+    return list(reading.by_rows(workspace, rows, located=False).values())
 
 
 def unmerged_notes(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, list[str]]:

@@ -38,13 +38,18 @@ def save(
 ) -> tuple[str, bool]:
     """The memory's id, and whether it was there already. A repeat adds its tags, triggers and the like."""
     content = DEFAULTS | fields
+    if not content["scope"].startswith("repo:"):  # a word that happens to name something in this one
+        content["anchors"] = [anchor for anchor in content["anchors"] if not anchor.get("auto")]
     if not (memory_id := table.find_same(db, content)):
         return table.insert(db, content, source, action=action, created=created), False
     _, before = table.head(db, memory_id)
     changes = {name: fields[name] for name in ("kind", "pinned", "expires") if fields.get(name)}
-    for name in ("tags", "when", "anchors"):
+    for name in ("tags", "when"):
         changes[name] = before[name] + [item for item in content[name] if item not in before[name]]
-    table.revise(db, memory_id, "edit", changes, source)
+    # Saying it again with `--about` confirms it. An automatic anchor only fills a gap.
+    explicit = {anchor["target"]: anchor for anchor in content["anchors"] if not anchor.get("auto")}
+    known = {anchor["target"]: anchor for anchor in before["anchors"] or content["anchors"]}
+    table.revise(db, memory_id, "edit", changes | {"anchors": list((known | explicit).values())}, source)
     return memory_id, True
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.recall.prompts import Part, ends_of, is_everyday
+from memlib.recall.prompts import Part, ends_of, is_everyday, manner_of
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import best
 from memlib.search.query import STOP_WORDS
@@ -41,7 +41,7 @@ class _Closeness(NamedTuple):
 
 
 def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | None) -> Iterator[Evidence]:
-    runs = _runs_in(ends_of(prompt))
+    runs, manner = _runs_in(ends_of(prompt)), manner_of(prompt)
     for part in parts:
         words = match_words(corpus, part.query)
         attainable = words.attainable
@@ -56,7 +56,11 @@ def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | 
         fit |= {row: fit[row] + NAME_TO_SPREADS * names[row] for row in fit.keys() & names.keys()}
         ranked = best(fit, CANDIDATES)
         texts = dict(corpus.look_up(f"n, substr(text, 1, {_READ_CHARACTERS})", "n", ranked))
-        about_prompt = _prompt_signals(part, words)
+        about_prompt = (
+            _prompt_signals(part, words)
+            | manner
+            | {"pasted line": part.is_fragment * manner["has pasted text"]}
+        )
         for row in ranked:
             rival = max([close.best_unrelated, *(fit[other] for other in ranked if other != row)])
             signals = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +10,7 @@ from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
 from memlib.hosts.replies import MAX_CONTEXT_BYTES
 from memlib.memories import reading, standing
+from memlib.memories.about import rows_about
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
@@ -42,7 +43,8 @@ def injectable(workspace: Workspace) -> Corpus:
     )
 
 
-def pick_memories(workspace: Workspace, prompt: str) -> list[Pick]:
+def pick_memories(workspace: Workspace, prompt: str, touched: Iterable[str] = ()) -> list[Pick]:
+    """`touched` are the files that the session has read or changed."""
     if not (parts := parts_of(prompt)):
         return []
     corpus = injectable(workspace)
@@ -51,9 +53,10 @@ def pick_memories(workspace: Workspace, prompt: str) -> list[Pick]:
     embedder = _ready_embedder(workspace)
     with closing(embedder) if embedder else nullcontext():
         weights = relevance.WITH_MODEL if embedder else relevance.BY_WORDS
-        chosen = relevance.choose(
-            gather(corpus, prompt, parts, embedder), weights, workspace.config.number("inject.limit")
+        gathered = relevance.favouring(
+            gather(corpus, prompt, parts, embedder), rows_about(workspace.db, touched)
         )
+        chosen = relevance.choose(gathered, weights, workspace.config.number("inject.limit"))
     memories = reading.by_rows(workspace, [each.row for each in chosen])
     return [
         Pick(memory, each.words, f"{memory.id}: {each.describe()}")

@@ -41,6 +41,28 @@ def _bare(word: str) -> str:
 _EVERYDAY_STEMS = frozenset(map(_bare, _EVERYDAY.split()))
 
 
+# Words of small mechanical edits, for which what the project has learned seldom matters.
+_ROUTINE_STEMS = frozenset(
+    map(
+        _bare,
+        """typo spelling misspelt rename comment docstring readme changelog format reformat indent indentation
+        whitespace alphabetically alphabetize sort unused capitalise capitalize padding pad margin align colour
+        color font icon wording todo blame diff gitignore extract inline""".split(),
+    )
+)
+_QUESTION_WORDS = "how why what whats when where which who can should is do does".split()
+
+
+def manner_of(prompt: str) -> dict[str, float]:
+    """What sort of request it is, whatever its subject."""
+    words = re.findall(r"\w+", prompt[:PART_CHARACTERS].lower())
+    return {
+        "question": float(bool(words) and words[0] in _QUESTION_WORDS),
+        "routine edit": float(any(_bare(word) in _ROUTINE_STEMS for word in words)),
+        "has pasted text": float(prompt.count("\n", 0, END_CHARACTERS) > 2),
+    }
+
+
 def is_everyday(word: str) -> bool:
     return _bare(word) in _EVERYDAY_STEMS
 

@@ -9,35 +9,45 @@ from typing import NamedTuple
 from memlib.recall.evidence import Evidence
 
 WITH_MODEL = {
-    "meaning": 0.6,
-    "lead": 0.88,
-    "behind": -0.41,
-    "name": 1.99,
-    "quoted": 2.94,
+    "meaning": 0.58,
+    "lead": 0.9,
+    "behind": -0.38,
+    "name": 2.22,
+    "quoted": 3.28,
     "two words": 0.78,
-    "rare words": -0.22,
-    "other words": 0.6,
-    "length": 0.85,
-    "unknown words": -0.23,
-    "fragment": 0.57,
-    "store size": -0.43,
-    "bias": -2.52,
+    "rare words": -0.02,
+    "other words": 0.48,
+    "length": 1.09,
+    "unknown words": -0.08,
+    "fragment": 0.93,
+    "store size": -0.41,
+    "question": -0.71,
+    "routine edit": -0.89,
+    "has pasted text": -0.45,
+    "pasted line": -1.67,
+    "bias": -3.14,
 }
 BY_WORDS = {
-    "lead": 1.52,
-    "behind": -0.96,
-    "name": -0.82,
-    "quoted": 2.67,
-    "two words": 1.28,
-    "rare words": 1.14,
-    "other words": -0.49,
-    "length": 0.91,
-    "unknown words": -0.73,
-    "fragment": 0.28,
-    "store size": -0.97,
-    "bias": 0.06,
+    "lead": 1.57,
+    "behind": -0.87,
+    "name": -0.7,
+    "quoted": 2.77,
+    "two words": 1.38,
+    "rare words": 1.19,
+    "other words": -0.54,
+    "length": 1.09,
+    "unknown words": -0.55,
+    "fragment": 0.6,
+    "store size": -0.93,
+    "question": -0.69,
+    "routine edit": -0.75,
+    "has pasted text": -0.79,
+    "pasted line": -0.98,
+    "bias": -0.55,
 }
-THRESHOLD = 0.55  # a wrong memory costs more than a missed one
+AT_HAND = "about a touched file"
+AT_HAND_WEIGHT = 1.5  # set by judgement: the labelled sets have no files
+THRESHOLD = 0.5
 
 
 class Choice(NamedTuple):
@@ -50,8 +60,16 @@ class Choice(NamedTuple):
         return f"{self.chance:.0%} likely, {shared}"
 
 
+def favouring(gathered: Iterable[Evidence], rows: set[int]) -> Iterable[Evidence]:
+    return (
+        each._replace(signals=each.signals | {AT_HAND: 1.0}) if each.row in rows else each
+        for each in gathered
+    )
+
+
 def chance_of(evidence: Evidence, weights: Mapping[str, float]) -> float:
     odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in evidence.signals.items())
+    odds += AT_HAND_WEIGHT * evidence.signals.get(AT_HAND, 0)
     return 1 / (1 + math.exp(-max(odds, -50)))
 
 

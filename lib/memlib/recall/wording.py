@@ -51,12 +51,17 @@ def turn_head(turn: Turn) -> str:
 
 
 def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:
+    from memlib.recall.hits import CodeHit
+
     notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
     for hit in hits:
         if isinstance(hit, Memory):
             yield memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
         elif isinstance(hit, Turn):
             yield f"- {turn_head(hit)} {excerpt(said(hit), limit, hit.matched)}"
+        elif isinstance(hit, CodeHit):
+            name = hit.symbol.removeprefix(hit.path).replace("::", " ", 1)
+            yield f"- [{hit.id}] ({hit.kind}{name}) {excerpt(hit.text, limit, hit.matched)}"
 
 
 def memory_in_full(memory: Memory, start: int, length: int) -> str:

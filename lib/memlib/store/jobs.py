@@ -11,7 +11,14 @@ from memlib.base.record import Json, Record
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-PRIORITIES = {"capture": 10, "backup": 20, "prune": 25, "distill": 28, "embed": 30}  # the lowest runs first
+PRIORITIES = {
+    "capture": 10,
+    "backup": 20,
+    "prune": 25,
+    "distill": 28,
+    "index": 29,
+    "embed": 30,
+}  # the lowest runs first
 MAX_ATTEMPTS = 5
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
 

@@ -18,7 +18,10 @@ def _digest(text: str, salt: bytes) -> bytes:
 def ban(db: Connection, secret: str) -> None:
     if Redactor(db).without_banned(secret) != MARKER:
         salt = os.urandom(16)
-        db.run("INSERT INTO redactions VALUES (?, ?, ?, ?)", (_digest(secret, salt), salt, secret[:_CUE_LENGTH], len(secret)))
+        db.run(
+            "INSERT INTO redactions VALUES (?, ?, ?, ?)",
+            (_digest(secret, salt), salt, secret[:_CUE_LENGTH], len(secret)),
+        )
 
 
 class Redactor:

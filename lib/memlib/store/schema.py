@@ -68,6 +68,33 @@ WHEN old.text != new.text OR old.terms != new.terms BEGIN
     INSERT INTO memories_fts (rowid, text, terms) VALUES (new.n, new.text, new.terms);
 END;
 
+-- Each memory's anchors, derived by the triggers below, for finding the memories about a file.
+CREATE TABLE anchors (
+    memory INTEGER NOT NULL,
+    target TEXT NOT NULL,
+    fingerprint TEXT,
+    path TEXT AS (substr(target, 1, instr(target || '::', '::') - 1)),
+    name TEXT AS (substr(target, instr(target || '::', '::') + 2)),
+    is_area INTEGER AS (path GLOB '*/' OR path GLOB '*[*?[]*')
+);
+CREATE INDEX anchors_by_memory ON anchors (memory);
+CREATE INDEX anchors_by_path ON anchors (path);
+CREATE INDEX anchors_by_name ON anchors (name);
+CREATE INDEX anchors_by_fingerprint ON anchors (fingerprint);
+CREATE INDEX anchors_to_areas ON anchors (path) WHERE is_area;
+CREATE TRIGGER anchors_inserted AFTER INSERT ON memories WHEN new.anchors != '[]' BEGIN
+    INSERT INTO anchors SELECT new.n, json_extract(value, '$.target'), json_extract(value, '$.fingerprint')
+    FROM json_each(new.anchors);
+END;
+CREATE TRIGGER anchors_deleted AFTER DELETE ON memories BEGIN
+    DELETE FROM anchors WHERE memory = old.n;
+END;
+CREATE TRIGGER anchors_updated AFTER UPDATE OF anchors ON memories WHEN old.anchors != new.anchors BEGIN
+    DELETE FROM anchors WHERE memory = old.n;
+    INSERT INTO anchors SELECT new.n, json_extract(value, '$.target'), json_extract(value, '$.fingerprint')
+    FROM json_each(new.anchors);
+END;
+
 CREATE TABLE revisions (
     id TEXT NOT NULL UNIQUE,
     memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
@@ -175,6 +202,7 @@ CREATE INDEX turns_that_edit ON turns (session) WHERE files IS NOT NULL;
 CREATE INDEX turns_that_failed ON turns (session) WHERE failed;
 CREATE INDEX turns_by_sequence ON turns (sequence) WHERE sequence IS NOT NULL;
 CREATE INDEX turns_by_text ON turns (text_key) WHERE text_key IS NOT NULL;
+CREATE INDEX turns_with_files ON turns (files) WHERE files IS NOT NULL;
 CREATE INDEX turns_with_output ON turns (time) WHERE output IS NOT NULL;
 
 -- Inserts reach this index in bulk, from the archive's own code, which is much faster than a trigger.

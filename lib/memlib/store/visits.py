@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from memlib.base import times
 from memlib.store.database import Database
 
+# The topics on which a session is told things, or under which it is noted what it did.
+MEMORIES, STALE, SAVES, COMPACTED, PATHS = "memory", "stale", "save", "compacted", "path"
 REPEAT_SECONDS = 5.0
 CALL_SECONDS = 3600  # a call may wait this long for the user's permission
 

@@ -39,6 +39,8 @@ class Workspace:
         self.warnings: list[str] = []
         self._on_warning = on_warning
         self._model: str | None = None
+        self.in_hook = False  # so nothing slow may be done
+        self.files_at_hand: list[str] = []  # that the hook was called for
         # Who is writing. A program that knows better than the environment says so.
         self.author = "user"
         self.host: str | None = None

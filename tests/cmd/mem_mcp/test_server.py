@@ -40,6 +40,12 @@ def test_the_listing_is_small_and_annotated(home):
     assert "memory" in home.run("mem-mcp", "--tools", "nonsense", status=2).stderr
 
 
+def test_all_groups_together_fit_the_listing(home):
+    with connect(home) as client:
+        assert "code" in [tool["name"] for tool in client.tools()]
+        assert len(json.dumps(client.tools())) < 12_000
+
+
 def test_loose_arguments_are_understood_and_errors_are_results(home, mem):
     with connect(home) as client:
         listed = first_id(client.call("remember", text="one", tags='["ci","db"]', pin="true"))

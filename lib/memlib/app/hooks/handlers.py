@@ -13,12 +13,11 @@ from memlib.hosts.callers import announced_key
 from memlib.hosts.events import Event
 from memlib.hosts.replies import MAX_CONTEXT_BYTES, Reply, starts_again_after_compaction
 from memlib.store import activity, visits
+from memlib.store.visits import COMPACTED, MEMORIES, PATHS, SAVES, STALE
 from memlib.store.workspace import Workspace
 
 LOCK_SECONDS = 0.4
 NOTICE_CHARACTERS = 70
-# What a session has been told.
-MEMORIES, SAVES, COMPACTED = "memory", "save", "compacted"
 _SWITCHES = {
     "start": "hooks.start",
     "prompt": "hooks.prompt",
@@ -35,6 +34,9 @@ class Hook:
         self.db, self.session = workspace.db, event.session
         self._can_write = True
         workspace.author, workspace.host, workspace.session = "agent", event.host, event.session
+        workspace.in_hook = True
+        # A sub-agent has a context of its own, so what it is told does not count for its parent.
+        self.listener = f"{event.session} {event.subagent}".strip()
         workspace.db.be_brief(LOCK_SECONDS)
 
     def answer(self) -> Reply:
@@ -73,12 +75,13 @@ class Hook:
 
     def _tell(self, topic: str, items: Iterable[str]) -> set[str]:
         """Mark items as given to this session, and return those that are new to it."""
-        new = set(items) - visits.told(self.db, self.session, topic)
-        return self._note(lambda: visits.tell(self.db, self.session, topic, new), new) if new else new
+        new = set(items) - visits.told(self.db, self.listener, topic)
+        return self._note(lambda: visits.tell(self.db, self.listener, topic, new), new) if new else new
 
     def _forget_what_was_told(self) -> None:
-        if not self.event.in_subagent:
-            visits.untell(self.db, self.session, MEMORIES)
+        if not self.event.subagent:
+            for topic in (MEMORIES, STALE):
+                visits.untell(self.db, self.session, topic)
             if not starts_again_after_compaction(self.event.host):
                 visits.tell(self.db, self.session, COMPACTED, ["yes"])
 
@@ -114,14 +117,16 @@ class Hook:
 
     def _on_start(self, source: str = "") -> Reply:
         from memlib.app.brief.compose import compose_brief
+        from memlib.code.requests import request_index
         from memlib.store.jobs import enqueue_daily, wake_worker
 
-        if self.event.in_subagent:
+        if self.event.subagent:
             return Reply()
         brief = compose_brief(self.workspace, for_hook=True)
         self._tell(MEMORIES, brief.memories)
         self._log("brief", one_line(source or self.event.source, 40), brief.memories, brief.text)
         self._note(lambda: enqueue_daily(self.workspace), None)
+        self._note(lambda: request_index(self.workspace), None)
         self._note(lambda: wake_worker(self.workspace), None)
         notice = (
             f"mem: briefed with {count(len(brief.memories), 'memory', 'memories')}" if brief.memories else ""
@@ -133,7 +138,9 @@ class Hook:
 
         if owed := self._owed_brief():
             return owed
-        picks = injection.pick_memories(self.workspace, self.event.prompt)
+        picks = injection.pick_memories(
+            self.workspace, self.event.prompt, visits.told(self.db, self.session, PATHS)
+        )
         unseen = self._tell(MEMORIES, [pick.memory.id for pick in picks])
         if not (picks := [pick for pick in picks if pick.memory.id in unseen]):
             return Reply()
@@ -160,7 +167,25 @@ class Hook:
         return Reply()
 
     def _on_after_tool(self) -> Reply:
-        return self._owed_brief() or self._announce_saves()
+        return self._owed_brief() or self._about_files() or self._announce_saves()
+
+    def _about_files(self) -> Reply | None:
+        from memlib.hosts.touched import touched_files
+
+        workspace = self.workspace
+        if not workspace.checkout or not (paths := touched_files(self.event, workspace.checkout.root)):
+            return None
+        from memlib.app.hooks.at_files import news_about
+
+        self._tell(PATHS, paths)
+        workspace.files_at_hand = paths
+        text, memories = news_about(workspace, paths, self.listener, self._tell)
+        if not memories:
+            return None
+        self._log("injection", f"about {', '.join(paths)}", [memory.id for memory in memories], text)
+        return Reply(
+            context=text, notice=_notice("recalled", {memory.id: memory.text for memory in memories})
+        )
 
     def _on_stop(self) -> Reply:
         return self._announce_saves()  # those made in a shell
@@ -169,7 +194,7 @@ class Hook:
         from memlib.memories.by_session import saved_in
 
         saved = saved_in(self.db, self.session)
-        if not (new := self._tell(SAVES, saved)):
+        if self.event.subagent or not (new := self._tell(SAVES, saved)):
             return Reply()
         self._tell(MEMORIES, new)  # it knows what it wrote
         return Reply(notice=_notice("saved", {key: text for key, text in saved.items() if key in new}))

@@ -75,6 +75,8 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
 
 
 def _revise(workspace: Workspace, id: str, **changes: Any) -> str:
+    if not changes and Mem(workspace).show(id).state == "active":  # only the user approves a proposal
+        return f"Confirmed [{Mem(workspace).confirm(id).id}] against the code as it is now."
     memory = Mem(workspace).edit(id, **changes)
     return f"Revised [{memory.id}]; it is now at revision {memory.revision}."
 
@@ -135,7 +137,8 @@ TOOLS = [
     ),
     Tool(
         "revise",
-        "Correct a memory's text or fields. The earlier version stays in its history.",
+        "Correct a memory's text or fields. The earlier version stays in its history. "
+        "With only an id, confirm that a stale memory still holds.",
         {
             "id": Argument(str, required=True),
             "text": Argument(str),

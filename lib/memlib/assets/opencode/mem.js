@@ -56,6 +56,7 @@ const quietly = (hook) => async (...args) => {
 
 const isDisabled = () => !/^(|0|false|no)$/i.test(process.env.MEM_DISABLE ?? "")
 const isMemTool = (name) => name.startsWith("mem_")
+const isWatched = (name) => isMemTool(name) || /^(read|edit|write|(apply_)?patch|bash|shell)$/.test(name)
 
 function clip(text) {
   if (text.length <= 2 * PROMPT_END) return text
@@ -140,10 +141,11 @@ async function serveVersion1({ client, directory }) {
       if (sessionID) env.OPENCODE_SESSION_ID = await mem.topSession(sessionID)
     },
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
-      if (!isMemTool(tool)) return
+      if (!isWatched(tool)) return
       const { _session, ...input } = args ?? {}
       const text = await mem.toolUsed(sessionID, tool, input, callID)
-      if (text) result.content.push({ type: "text", text })
+      if (text && isMemTool(tool)) result.content.push({ type: "text", text })
+      else if (text) result.output += `\n\n${text}`
     },
     async "experimental.session.compacting"({ sessionID }, { context }) {
       const text = await mem.compacting(sessionID)
@@ -189,7 +191,7 @@ async function serveVersion2(ctx) {
     compacting.add(sessionID)
   })
   await on(ctx.tool, "execute.after", async (call) => {
-    if (!isMemTool(call.tool) || call.status !== "completed") return
+    if (!isWatched(call.tool) || call.status !== "completed") return
     const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id)
     if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }
   })

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlib.base.record import Json
+from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.hosts.transcripts.values import dumped, mapping, string
 
@@ -22,8 +23,6 @@ _EDITORS = frozenset(
     "edit multiedit notebookedit write write_file edit_file replace strreplace "
     "search_replace delete delete_file".split()
 )
-_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 _COMMAND_START = re.compile(r"""[\n;&|(){}`]|(?:\s-\w{0,3}c|\b(?:cmd|command)"?:)\s*["']""")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|\S)+""")
 _BEFORE_PROGRAM = re.compile(
@@ -80,9 +79,9 @@ def _command(command: object) -> str:
 
 def _changed(kind: str, arguments: Json, text: str) -> Sequence[str]:
     if kind in _EDITORS:
-        return [path for key in _PATH_KEYS if (path := string(arguments.get(key)))][:1]
+        return [path for key in PATH_KEYS if (path := string(arguments.get(key)))][:1]
     if kind.endswith("patch") or (kind in _SHELLS and "apply_patch" in text):
-        return list(dict.fromkeys(path.strip() for path in _PATCHED.findall(text)))
+        return list(dict.fromkeys(path.strip() for path in re.findall(PATCHED_FILE, text)))
     return ()
 
 

@@ -21,7 +21,9 @@ _CLAUDE = (
     Hook(event="SessionStart"),
     Hook(event="UserPromptSubmit"),
     Hook(event="PreToolUse", matcher=_OWN_TOOLS),
-    Hook(event="PostToolUse", matcher=_OWN_TOOLS),
+    Hook(
+        event="PostToolUse", matcher=f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|apply_patch|{_OWN_TOOLS}"
+    ),
     Hook(event="Stop"),
     Hook(event="PreCompact"),
     Hook(event="SessionEnd", timeout=3),  # the most that Codex allows

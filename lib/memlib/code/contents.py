@@ -1,0 +1,89 @@
+"""One file's definitions and fingerprints, as they are on disk now. It needs no index."""
+
+from __future__ import annotations
+
+import hashlib
+import marshal
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+import memlib
+from memlib.base import files
+from memlib.base.errors import StorageError
+
+MAX_BYTES = 2_000_000
+TEXT_VERSION = "t1"
+
+
+class Span(NamedTuple):
+    kind: str
+    line: int
+    end_line: int
+    fingerprint: str
+
+
+class Contents(NamedTuple):
+    fingerprint: str
+    spans: dict[str, Span]  # by the name within the file
+    is_code: bool
+
+    def named(self, suffix: str) -> list[str]:
+        return (
+            [suffix] if suffix in self.spans else [name for name in self.spans if name.endswith("." + suffix)]
+        )
+
+    def around(self, line: int) -> list[str]:
+        """The definitions that hold a line, innermost first."""
+        holding = [name for name, span in self.spans.items() if span.line <= line <= span.end_line]
+        return sorted(holding, key=lambda name: self.spans[name].end_line - self.spans[name].line)
+
+
+def contents_of(path: str, data: bytes) -> Contents:
+    from memlib.code.parsing import parse_file
+
+    if parsed := parse_file(path, data):
+        spans = {
+            each.name: Span(each.kind, each.line, each.end_line, each.fingerprint)
+            for each in parsed.definitions
+        }
+        return Contents(parsed.fingerprint, spans, is_code=True)
+    words = b" ".join(data.removeprefix(b"\xef\xbb\xbf").split())
+    return Contents(f"{TEXT_VERSION}:{hashlib.blake2b(words, digest_size=8).hexdigest()}", {}, is_code=False)
+
+
+def read_contents(root: str, path: str, cache: str) -> Contents | None:
+    """None if there is no such file, or it is too large. Each path's last answer is kept, to spare hooks a parse."""
+    whole = os.path.join(root, path)
+    try:
+        if not os.path.isfile(whole) or os.path.getsize(whole) > MAX_BYTES:
+            return None
+        with open(whole, "rb") as file:
+            data = file.read()
+    except OSError:
+        return None
+    stamp = (memlib.__version__, hashlib.blake2b(data, digest_size=16).digest())
+    kept = os.path.join(_folder(cache), hashlib.blake2b(os.fsencode(whole), digest_size=10).hexdigest())
+    with suppress(OSError, ValueError, EOFError, TypeError), open(kept, "rb") as file:
+        kept_stamp, fingerprint, spans, is_code = marshal.loads(file.read())
+        if kept_stamp == stamp:
+            return Contents(fingerprint, {name: Span(*span) for name, span in spans.items()}, is_code)
+    contents = contents_of(path, data)
+    plain = {name: tuple(span) for name, span in contents.spans.items()}
+    with (
+        suppress(OSError, StorageError),
+        open(files.open_private(kept, os.O_WRONLY | os.O_TRUNC), "wb") as file,
+    ):
+        file.write(marshal.dumps((stamp, contents.fingerprint, plain, contents.is_code)))
+    return contents
+
+
+def _folder(cache: str) -> str:
+    return os.path.join(cache, "contents")
+
+
+def drop_kept_contents(cache: str, before: float) -> None:
+    for path in files.listing(_folder(cache)):
+        with suppress(OSError):
+            if os.path.getmtime(path) < before:
+                os.unlink(path)
