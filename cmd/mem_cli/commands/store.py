@@ -56,9 +56,10 @@ def migrate(app: App) -> None:
 
 @command()
 def reindex(app: App) -> None:
-    """Rebuild the search index and the vectors."""
+    """Rebuild the search index, the code indexes and the vectors."""
     done = maintenance.reindex(app.workspace)
     app.emit(
         done,
-        f"Reindexed {count(done.memories, 'memory', 'memories')} and {count(done.turns, 'turn')}. Vectors follow in the background.",
+        f"Reindexed {count(done.memories, 'memory', 'memories')}, {count(done.turns, 'turn')} and the code of"
+        f" {count(done.worktrees, 'worktree')}. Vectors follow in the background.",
     )

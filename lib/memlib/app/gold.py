@@ -17,6 +17,12 @@ MAX_CHARACTERS = 5_000_000
 EXPECTATIONS = ("expect_path", "expect_symbol", "expect_text", "expect_id")
 KEYS = ("q", "in", *EXPECTATIONS, "expect_nothing")
 _FORM = 'Write each query as [[query]], with q = "…" and, for one, expect_path = ["…"].'
+_PASTED = {
+    "^```": "Remove the Markdown fence around the TOML.",
+    "[\u00a0\u202f\u200b\u3000]": "Replace the non-breaking or invisible space there with a plain one.",
+    "[\u2018\u2019\u201c\u201d]": "Replace the curly quotes there with straight ones.",
+    r"\\": "Write a path with /, or put text with a backslash in single quotes.",
+}
 
 
 def _plain(text: str) -> str:
@@ -45,7 +51,7 @@ class Case(NamedTuple):
     expected: list[Expected]  # empty if it should find nothing
 
 
-class _KeyFault(Exception):
+class _QueryError(Exception):
     """Its arguments are the key, the cause and the cure."""
 
 
@@ -56,7 +62,7 @@ def read_gold(path: str) -> list[Case]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         cause, _, where = str(error).partition(" (at ")
         line = int(found[0]) if (found := re.search(r"\d+", where)) else text.rstrip().count("\n") + 1
-        raise InvalidInputError(f"{path}, line {line}: {cause}", "Mend the TOML there.") from None
+        raise InvalidInputError(f"{path}, line {line}: {cause}", _cure(text.split("\n")[line - 1])) from None
     lines, tables = text.split("\n"), document.pop("query", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InvalidInputError(
@@ -71,11 +77,19 @@ def read_gold(path: str) -> list[Case]:
     for number, table in enumerate(tables):
         try:
             cases.append(_case(table))
-        except _KeyFault as fault:
+        except _QueryError as fault:
             key, cause, cure = fault.args
             line = _line_of(lines, key, starts[number]) if number < len(starts) else _line_of(lines, "query")
             raise InvalidInputError(f"{path}, line {line}: query {number + 1} {cause}", cure) from None
     return cases
+
+
+def _cure(line: str) -> str:
+    """Names what a word processor or a chat window leaves in pasted text, which is hard to see."""
+    for form, cure in _PASTED.items():
+        if re.search(form, line):
+            return cure
+    return "Mend the TOML there."
 
 
 def _line_of(lines: list[str], key: str | None, start: int = 0) -> int:
@@ -87,24 +101,24 @@ def _line_of(lines: list[str], key: str | None, start: int = 0) -> int:
 def _case(table: dict[str, Any]) -> Case:
     for key in table:
         if key not in KEYS:
-            raise _KeyFault(key, f"has the unknown key {key!r}", f"Use: {', '.join(KEYS)}.")
+            raise _QueryError(key, f"has the unknown key {key!r}", f"Use: {', '.join(KEYS)}.")
     query, nothing = table.get("q"), table.get("expect_nothing", False)
     if not isinstance(query, str) or not query.strip():
-        raise _KeyFault("q" if "q" in table else None, "has no text to ask", 'Give it q = "…".')
+        raise _QueryError("q" if "q" in table else None, "has no text to ask", 'Give it q = "…".')
     if not isinstance(nothing, bool):
-        raise _KeyFault(
+        raise _QueryError(
             "expect_nothing", "has an expect_nothing that is not true or false", "Leave out the quotes."
         )
     expected = [Expected(key, value) for key in EXPECTATIONS for value in _texts(table, key)]
     if nothing and expected:
-        raise _KeyFault("expect_nothing", "expects both something and nothing", "Keep one of them.")
+        raise _QueryError("expect_nothing", "expects both something and nothing", "Keep one of them.")
     if not nothing and not expected:
         cure = f"Give it one of {', '.join(EXPECTATIONS)}, or expect_nothing = true."
-        raise _KeyFault(None, "does not say what it should find", cure)
+        raise _QueryError(None, "does not say what it should find", cure)
     try:
         sources = tuple(choice(name, SOURCE_NAMES, "source") for name in _texts(table, "in"))
     except InvalidInputError as error:
-        raise _KeyFault("in", f"cannot be asked: {error.message}", error.hint) from None
+        raise _QueryError("in", f"cannot be asked: {error.message}", error.hint) from None
     return Case(query.strip(), sources, expected)
 
 
@@ -112,5 +126,5 @@ def _texts(table: dict[str, Any], key: str) -> list[str]:
     given = table.get(key, [])
     values = given if isinstance(given, list) else [given]
     if not all(isinstance(value, str) and value.strip() for value in values):
-        raise _KeyFault(key, f"has a value of {key} that is empty or not text", f'Write {key} = ["…"].')
+        raise _QueryError(key, f"has a value of {key} that is empty or not text", f'Write {key} = ["…"].')
     return list(dict.fromkeys(value.strip() for value in values))

@@ -26,7 +26,8 @@ def changes_lines(changes: Changes) -> Iterator[str]:
         yield f"{each.change:8} {each.symbol}  (line {each.line})"
         if each.callers:
             more = f" and {len(each.callers) - MAX_CALLERS} more" if len(each.callers) > MAX_CALLERS else ""
-            yield f"         {'still named in' if each.change == 'removed' else 'used by'} {', '.join(each.callers[:MAX_CALLERS])}{more}"
+            verb = "still named in" if each.change == "removed" else "used by"
+            yield f"         {verb} {', '.join(each.callers[:MAX_CALLERS])}{more}"
 
 
 def why_lines(why: Why) -> Iterator[str]:

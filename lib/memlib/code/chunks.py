@@ -49,7 +49,7 @@ CHUNK_CHARACTERS = 8_000
 CARD_CHARACTERS = 200
 FILE_CARD_NAMES = 10
 _LEADERS = ("#", "//", "/*", "*", "@")  # comments, decorators and attributes belong to what follows
-_MINOR_KINDS = ("variable", "constant", "field")
+MINOR_KINDS = ("variable", "constant", "field")
 
 
 def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
@@ -104,7 +104,7 @@ def _extra_terms(body: str, role: str) -> str:
 
 
 def _symbol_card(place: str, role: str, owner: Definition) -> str | None:
-    if role == roles.COPY or (owner.kind in _MINOR_KINDS and not owner.doc):
+    if role == roles.COPY or (owner.kind in MINOR_KINDS and not owner.doc):
         return None
     return f"{place}: {spoken(owner.name)}. {storable(owner.doc) if role == roles.SOURCE else ''}"
 

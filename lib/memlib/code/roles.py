@@ -15,7 +15,8 @@ _FOLDERS = {
     TEST: frozenset("test tests __tests__ __mocks__ spec specs testdata fixtures e2e".split()),
     COPY: frozenset("dist vendor _vendor vendored third_party node_modules generated __generated__".split()),
     EXAMPLE: frozenset(
-        "example examples _examples sample samples demo demos bench benches benchmark benchmarks doc docs docs_src".split()
+        """example examples _examples sample samples demo demos bench benches benchmark benchmarks doc docs
+        docs_src""".split()
     ),
 }
 _TEST_NAME = r"tests?[_.]|conftest\.|.*(?:[_.-](?:test|tests|spec|unittest)|[a-z](?:Tests?|IT))\.\w+$"

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import marshal
+import os
 import zlib
+from functools import cache
 from typing import Any
 
 import apsw
 
+import memlib
 from memlib.store.connection import Connection
 
 FORMAT = 1  # raise it when these tables, or the choice of files to skip, change
@@ -66,12 +69,23 @@ class IndexDatabase(Connection):
         self.run(f"PRAGMA user_version = {current_version()}")
 
     def is_current(self) -> bool:
-        return bool(self.value("PRAGMA user_version") == current_version())
+        """Only an index last written by another installation is worth importing the parser for."""
+        version = self.value("PRAGMA user_version")
+        return bool(
+            version and (self.state("installation") == installation() or version == current_version())
+        )
+
+
+@cache
+def installation() -> tuple[object, ...]:
+    """Identifies this copy of the modules that `current_version` depends on."""
+    folder = os.path.dirname(__file__)
+    found = [os.stat(os.path.join(folder, name)) for name in ("tables.py", "parsing.py", "chunks.py")]
+    return (memlib.__version__, folder, *((each.st_size, each.st_ctime_ns) for each in found))
 
 
 def current_version() -> int:
     """Changes with anything that would make a fresh index differ from a stored one."""
-    import memlib
     from memlib.code import chunks, parsing
 
     parts = (FORMAT, memlib.__version__, marshal.version, parsing.PARSER_VERSION, SCHEMA, chunks.SCHEMA)

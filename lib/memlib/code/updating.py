@@ -15,7 +15,7 @@ from memlib.code.project import Question, RecordingProject, about_exports, about
 from memlib.code.reading import skipped_by_name
 from memlib.code.snapshot import Drift, Snapshot
 from memlib.code.spreading import spread, workers_for
-from memlib.code.tables import IndexDatabase
+from memlib.code.tables import IndexDatabase, installation
 from memlib.store.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -57,6 +57,7 @@ class Update:
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
             db.set_state("snapshot", tuple(Snapshot(include, listing, stamps)))
+            db.set_state("installation", installation())
 
     def _list(self, include: list[str], ceiling: int | None) -> tuple[dict[str, int], set[str]]:
         from memlib.code.listing import Lister

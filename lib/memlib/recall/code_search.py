@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from contextlib import closing
 
+from memlib.base.errors import NotFoundError
+from memlib.base.text import storable
 from memlib.code import roles
 from memlib.code.cards import card_collection
+from memlib.code.index import CodeIndex, open_index
 from memlib.recall import code_signals
 from memlib.recall.code_signals import Place
 from memlib.recall.hits import CodeHit, Hit, Request, hit_fields
@@ -15,22 +18,22 @@ from memlib.search.lexical import Lexical, match_lexically
 from memlib.search.query import Query
 from memlib.store.workspace import Workspace
 
-if TYPE_CHECKING:
-    from memlib.code.index import CodeIndex
-
 WEIGHTS = {
     "words": 1.0,
-    "meaning": 1.0,
+    "meaning": 0.5,
     "exact": 1.0,
-    "definition": 8.0,
-    "symbol's name": 1.5,
+    "definition": 10.0,
+    "symbol's name": 1.0,
     "file's name": 4.0,
     "folder's name": 1.0,
     "file's support": 0.5,
-    "test or example": -5.0,
-    "copy": -6.0,
-    "not code": -5.0,
-    "same file": -4.0,
+    "file's meaning": 0.5,
+    "file's words": 2.0,
+    "variable": -1.0,
+    "test or example": -7.0,
+    "copy": -7.0,
+    "not code": -7.0,
+    "same file": -5.0,
 }
 CANDIDATES = 100
 # A piece needs one of these to be a hit at all.
@@ -60,6 +63,17 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
     return _hits(corpus, ranked[: request.limit], places, lexical)
 
 
+def text_of_hit(workspace: Workspace, hit_id: str) -> str:
+    """The piece that holds `path:line`."""
+    path, _, line = hit_id.rpartition(":")
+    if index := open_index(workspace):
+        with closing(index):
+            sql = "SELECT text FROM chunks WHERE path = ? AND line <= ? ORDER BY line DESC LIMIT 1"
+            if text := index.db.value(sql, (storable(path), int(line))):
+                return str(text)
+    raise NotFoundError(f"the code index has nothing at {hit_id}", "Search again.")
+
+
 def _by_words(corpus: Corpus, request: Request, lexical: Lexical, depth: int) -> set[int]:
     """The best matches, and the best in source files, which tests and translations would crowd out."""
     share, words = lexical.share, lexical.words
@@ -85,8 +99,8 @@ def _signals(places: dict[int, Place], query: Query, lexical: Lexical, cosines: 
     shares = {row: lexical.share.get(row, 0.0) for row in places}
     scale_words, scale_meaning = standardised([*shares.values()]), standardised([*cosines.values()])
     words = {row: scale_words(share) for row, share in shares.items()}
-    meaning = {row: scale_meaning(cosine) for row, cosine in cosines.items()}
-    own = {row: words[row] + WEIGHTS["meaning"] * meaning.get(row, 0.0) for row in places}
+    trust = code_signals.embedded_share(places, shares, cosines) ** 2
+    meaning = {row: trust * scale_meaning(cosine) for row, cosine in cosines.items()}
     matches = lexical.words.terms
     return {
         "words": words,
@@ -96,7 +110,10 @@ def _signals(places: dict[int, Place], query: Query, lexical: Lexical, cosines: 
         "symbol's name": code_signals.symbol_name(places, matches),
         "file's name": code_signals.file_name(places, matches),
         "folder's name": code_signals.folder_name(places, matches),
-        "file's support": code_signals.file_support(places, own),
+        "file's support": code_signals.file_support(places, words),
+        "file's meaning": code_signals.file_support(places, meaning),
+        "file's words": code_signals.file_words(places, matches),
+        "variable": code_signals.variable(places),
         "test or example": code_signals.in_role(places, query, roles.TEST, roles.EXAMPLE),
         "copy": code_signals.in_role(places, query, roles.COPY),
         "not code": code_signals.in_role(places, query, roles.PROSE, roles.DATA),

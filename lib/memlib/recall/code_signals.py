@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlib.code import roles
-from memlib.code.chunks import spoken
+from memlib.code.chunks import MINOR_KINDS, spoken
 from memlib.search.fusion import Ranked, Signal
 from memlib.search.query import STOP_WORDS, Query
 from memlib.search.words import TermMatch
@@ -15,11 +16,11 @@ from memlib.search.words import TermMatch
 MIN_STEM = 4
 FILE_SUPPORTERS = 3
 _NAMELESS_FILES = ("__init__", "index", "mod", "lib", "main")  # these go by their folder's name
-_ASKS_FOR = {
-    roles.TEST: frozenset("test tests tested spec specs fixture fixtures".split()),
-    roles.EXAMPLE: frozenset("example examples sample demo benchmark benchmarks tutorial".split()),
-    roles.PROSE: frozenset("docs documentation documented readme changelog guide tutorial license".split()),
-    roles.DATA: frozenset("toml yaml yml translation translations".split()),
+_ASKS_FOR = {  # "the test client" and "a YAML parser" are source code
+    roles.TEST: r"tests|tested|specs|(unit|integration|which|what) test|test (for|of|that|case)",
+    roles.EXAMPLE: r"examples?|samples|demos?|benchmarks?",
+    roles.PROSE: r"docs|documentation|documented|readme|changelog|guide|tutorial|licen[cs]e",
+    roles.DATA: r"\w+\.(toml|ya?ml|json|xml|ini|cfg|po)",
 }
 
 
@@ -29,6 +30,7 @@ class Place(NamedTuple):
     owner: str
     kind: str
     defines: int | None
+    text_key: int | None  # of its card
 
 
 Places = Mapping[int, Place]
@@ -103,15 +105,37 @@ def file_support(places: Places, own: Signal) -> Signal:
     """A file with several good pieces is about the subject, where one with a single piece may only mention it."""
     scores: dict[str, list[float]] = {}
     for row, place in places.items():
-        scores.setdefault(place.path, []).append(max(own[row], 0.0))
+        scores.setdefault(place.path, []).append(max(own.get(row, 0.0), 0.0))
     support = {path: sum(sorted(each)[-FILE_SUPPORTERS:]) / FILE_SUPPORTERS for path, each in scores.items()}
     return {row: support[place.path] for row, place in places.items()}
 
 
+def embedded_share(places: Places, shares: Signal, cosines: Signal) -> float:
+    """How many of the cards that words found have vectors. While few do, the nearest of those means little."""
+    carded = [row for row, place in places.items() if shares[row] and place.text_key is not None]
+    source = [row for row in carded if places[row].role == roles.SOURCE] or carded
+    return sum(row in cosines for row in source) / len(source) if source else 1.0
+
+
+def file_words(places: Places, matches: Sequence[TermMatch]) -> Signal:
+    """The share of the query's words that its file has, in any of its pieces."""
+    weights: Counter[str] = Counter()
+    for match in matches:
+        paths = {places[row].path for row in match.strengths.keys() & places.keys()}
+        weights.update(dict.fromkeys(paths, match.term.weight * match.rarity))
+    whole = sum(match.term.weight * match.rarity for match in matches) or 1.0
+    return {row: weights[place.path] / whole for row, place in places.items()}
+
+
+def variable(places: Places) -> Signal:
+    """So short a text owes its score to its shortness."""
+    return {row: 1.0 for row, place in places.items() if place.kind in MINOR_KINDS}
+
+
 def in_role(places: Places, query: Query, *marked: str) -> Signal:
     """It is in a file of such a role, and the query does not ask for one."""
-    words = {term.text for term in query.terms if term.weight == 1}
-    unasked = [role for role in marked if words.isdisjoint(_ASKS_FOR.get(role, ()))]
+    asked = [role for role, form in _ASKS_FOR.items() if re.search(rf"\b({form})\b", query.text.lower())]
+    unasked = [role for role in marked if role not in asked]
     return {row: 1.0 for row, place in places.items() if place.role in unasked}
 
 

@@ -66,6 +66,7 @@ def test_a_file_saved_on_windows(mem, gold, encoding):
     ("old", "new", "fault"),
     [
         ('"volcano"', "volcano", "line 17: Invalid value"),
+        ('"volcano"', "“volcano”", "line 17: .* curly quotes"),
         ("expect_symbol", "expect_symbols", "line 14: query 3 has the unknown key"),
         ('"memories"', '"memory"', "line 7: query 2 cannot be asked"),
         ('"CAFÉ"', '[""]', "line 8: query 2 has a value of expect_text"),

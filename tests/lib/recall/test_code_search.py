@@ -17,6 +17,7 @@ FILES = {
     "shop/views.py": "def undo(invoice):\n    invoice.refundPayment(1)\n    invoice.refundPayment(2)\n",
     "shop/pictures.py": 'def shrink(image):\n    """Resize a photo to a thumbnail."""\n    return image.scale(0.1)\n',
     "tests/test_billing.py": "def test_refund_payment():\n    assert refund(payment), 'refund payment'\n",
+    "shop/settings.toml": "# The size of images, in a file that has no card\n",
     "README.md": "# Shop\n\nIntro.\n\n## Deploying\n\nRun the zeppelin script.\n",
 }
 
@@ -103,6 +104,8 @@ def test_recall_gives_code(home):
     [recall] = [tool for tool in TOOLS if tool.name == "recall"]
     text = recall.run(Workspace(home.repo), query="refundPayment", **{"in": ["code"]})
     assert "- [shop/billing.py:2] (method Invoice.refundPayment) def refundPayment" in text
+    [show] = [tool for tool in TOOLS if tool.name == "show"]
+    assert "\n        return self.ledger.reverse" in show.run(Workspace(home.repo), ids=["shop/billing.py:2"])
 
 
 def test_asking_memories_loads_nothing_for_code(home):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from memlib.app.api import Mem
@@ -46,6 +47,10 @@ def _show(workspace: Workspace, ids: list[str], offset: int = 0) -> str:
 
 
 def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
+    if re.fullmatch(r".+:[0-9]{1,9}", name):
+        from memlib.recall.code_search import text_of_hit
+
+        return f"[{name}]\n{wording.page(text_of_hit(workspace, name), offset, room)}"
     if not (turns := turn_in_context(workspace.db, name)):
         return wording.memory_in_full(Mem(workspace).show(name), offset, room)
     return "\n".join(
@@ -99,7 +104,7 @@ _FIELDS = {
 TOOLS = [
     Tool(
         "recall",
-        "Search memories and past conversations by meaning and words. Use it before you change unfamiliar code, and when "
+        "Search memories, conversations and code by meaning and words. Use it before you change unfamiliar code, and when "
         "asked about past decisions, conventions or preferences. Gives short hits with ids.",
         {
             "query": Argument(str, "A question or keywords", required=True),

@@ -1,0 +1,82 @@
+"""The languages. Each is `NAME.py`, which has `LANGUAGES: list[Language]`, and a query file beside it.
+
+Modules here are found by listing the folder, so they must be cheap to import. `rules.Language` holds the
+import rule and names the nodes that expressions are made of. The query says the rest, by these captures;
+any other capture, such as `@_name`, is there for a predicate.
+
+Definitions. Patterns that match one node are merged, and the earliest decides the kind.
+
+    @definition.KIND  with @name. It is a scope too. A function in a type becomes a method. Definitions
+                      of one name in one scope, such as overloads, become one symbol.
+                      class, interface, struct, enum, trait, object and module have members; a property
+                      is a method that is called by naming it; a type is an alias of its @type.
+                      A variable (as @variable below) or an object is a symbol only outside functions
+                      and types.
+    @name.unbound     instead of @name, where the name does not enter the scope
+    @body             ends the signature
+    @function         a function literal that is the definition itself, and so no scope of its own
+    @owner            the type of a method that is declared outside it, as in `A::f`
+    @declaration.KIND with @name: a prototype. It is no symbol, and leads to the only definition.
+
+Alone, each of these speaks of the definition around it.
+
+    @doc              its docstring; without one, the comments above it serve
+    @base             a type that it inherits from
+    @returns          its declared result
+    @result           an expression that it returns
+
+Scopes.
+
+    @scope            a block
+    @scope.closure    an anonymous function that shares `this` with its surroundings
+    @scope.function   one that does not
+    @scope.owner      with @owner: a block of methods for that type, such as `impl A`
+
+Names. One that is bound to different things in one scope is unknown, unless its type is declared.
+
+    @variable         a local, a parameter or, directly in a type, a field. It may come with @type, and
+                      with @value, of which it takes the @member if there is one. `@value.METHOD` is the
+                      result of calling that method on the value.
+    @assigned         likewise, for a name that was declared in this scope or an outer one
+    @field            likewise, for a field of `this`, or of @receiver if that is `this`
+    @self, @self.type a parameter that is the instance, or the class, of the type around its function
+    @import           a node for `Language.read_import`
+    @public           a string: if there are any, a star import takes only these names
+
+Exports, where `Language.explicit_exports` is set.
+
+    @exported, @exported.default   the node of a definition
+    @export           a name under which @value is exported
+    @export.default   a value
+    @export.whole     a value that stands for the module itself
+
+Uses.
+
+    @call             what is called; with @receiver, the name of a method of that
+    @reference        an expression or a type that is named without being called
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from importlib import import_module
+
+from memlib.code.languages.rules import Language
+
+FOLDER = os.path.dirname(__file__)
+
+
+@cache
+def by_name() -> dict[str, Language]:
+    modules = sorted(name[:-3] for name in os.listdir(FOLDER) if name.endswith(".py") and name[0].isalpha())
+    return {
+        language.name: language
+        for module in modules
+        for language in getattr(import_module(f"{__name__}.{module}"), "LANGUAGES", ())
+    }
+
+
+@cache
+def by_extension() -> dict[str, Language]:
+    return {extension: language for language in by_name().values() for extension in language.extensions}

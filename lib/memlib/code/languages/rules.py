@@ -1,0 +1,103 @@
+"""What a language tells the engine besides its query, and the expressions that they exchange."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from memlib.code.facts import Project
+
+# A head, its argument, then steps: `a.b().c` is (NAME, "a", "b", CALL, "c").
+Expression = tuple[str, ...]
+
+NAME = "name"  # a name in scope
+MODULE = "module"  # a module, as `Language.find_module` takes it
+THIS = "this"  # the instance of the type around it; the argument is ""
+UNKNOWN = "unknown"
+# Parsing turns names and `this` into these two where it can.
+DEFINED = "defined"  # a definition of this file
+WITHIN = "within"  # the first step is a member of this type or namespace, or of one around it, or a name
+
+# Any other step is the name of a member.
+CALL = "()"
+INSTANCE = "{}"  # from a type to a value of that type
+SUPER = "^"  # from an instance to what it inherits
+TYPE = "<>"  # from an instance to its type
+
+# Keys of `ParsedFile.exports`. Any other is a qualified name, whose entry is (kind, value, bases, hidden).
+STAR = "*"  # the expressions whose members are all imported
+PUBLIC = "<public>"
+EXPORTED = "="  # before a name that is exported explicitly
+DEFAULT = "=default"
+METHOD = "."  # before a method's own name: the qualified names that end so
+
+TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "object"})
+
+
+class Style(NamedTuple):
+    """What a formatter may change, for fingerprints. The sets hold types of node."""
+
+    strings: frozenset[str] = frozenset()  # one token each, whichever its quotes
+    # These lose their own parentheses, so whatever parentheses can regroup must be in `groups`.
+    loose_parentheses: frozenset[str] = frozenset()
+    groups: frozenset[str] = frozenset()  # their extent counts: operations, and blocks without braces
+    loose_commas: frozenset[str] = frozenset()  # in these, any comma is optional
+    optional_semicolons: bool = False
+    docstring_parents: frozenset[str] = frozenset()  # a string directly in one of these is a comment
+    # For a type of node, its tokens, given the node and its parent's type; None treats it as usual.
+    special: Mapping[str, Callable[[Node, str], list[bytes] | None]] = {}
+
+
+class Language(NamedTuple):
+    name: str  # also that of its grammar
+    extensions: tuple[str, ...]  # with the dot
+    queries: tuple[str, ...]  # files in this folder, which are joined
+
+    # The names that an @import binds, with their values. STAR takes every member, "" binds nothing,
+    # and a name after EXPORTED is exported again.
+    read_import: Callable[[Node], Iterable[tuple[str, Expression]]]
+    # (module, importing file, project) to the module's files.
+    find_module: Callable[[str, str, Project], list[str]]
+    # The text of a type to a value of it, usually (NAME, "a", "B", INSTANCE); None if it names no one type.
+    read_type: Callable[[str], Expression | None]
+
+    # The nodes of expressions, by type. A child is given by its field, or its index among named children.
+    names: frozenset[str] = frozenset({"identifier"})
+    members: Mapping[str, tuple[str | int, str | int]] = {}  # the object, which may be absent, and the name
+    # The operand, and the steps that follow it: (CALL,), (INSTANCE,), or none for `(a)` and `await a`.
+    operations: Mapping[str, tuple[str | int, Expression]] = {}
+    constants: Mapping[str, Expression] = {}  # such as `this`
+    # Any other node, read whole; None leaves it to the tables above.
+    special: Mapping[str, Callable[[Node], Expression | None]] = {}
+    nulls: frozenset[str] = frozenset()  # values that say nothing of a variable's type
+
+    style: Style = Style()
+    wrappers: frozenset[str] = frozenset()  # parents that belong to a definition, as with decorators
+
+    initialisers: tuple[str, ...] = ()  # "" stands for the name of the class
+    call_method: str = ""  # what calling an instance calls
+    empty_bases: frozenset[str] = frozenset()  # outside types that are known to hide no inherited member
+    implicit_this: bool = False  # a bare name may be a member of the types and namespaces around it
+    open_types: bool = False  # a type's methods may be in other files
+    explicit_exports: bool = False
+    private_prefix: str = ""  # of names that a star import leaves out
+    submodule: Callable[[str, str], str] | None = None  # (module, name) to the module of that name in it
+    # (file, qualified name, project) to the other files in which to look for a name that is not imported.
+    visible: Callable[[str, str, Project], list[str]] | None = None
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode("utf-8", "replace") if node is not None else ""
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    parts, depth, start = [], 0, 0
+    for at, character in enumerate(text):
+        depth += (character in "[(<{") - (character in "])>}")
+        if character == separator and depth == 0:
+            parts.append(text[start:at].strip())
+            start = at + 1
+    return [*parts, text[start:].strip()]

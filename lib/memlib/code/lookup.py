@@ -1,0 +1,269 @@
+"""Follows an expression through imports, members and inheritance, across the files of a project."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from memlib.code.facts import ParsedFile, Project
+from memlib.code.languages.rules import (
+    CALL,
+    DEFAULT,
+    DEFINED,
+    EXPORTED,
+    INSTANCE,
+    MODULE,
+    NAME,
+    PUBLIC,
+    STAR,
+    SUPER,
+    TYPE,
+    TYPES,
+    WITHIN,
+    Expression,
+    Language,
+)
+
+_MAX_DEPTH = 40  # of definitions that lead to others; each takes a few frames of the stack
+HOLDERS = ("variable", "field", "property")
+MODULE_FILES = "files"
+_FOREIGN = "foreign"  # a base from outside the project
+
+
+class Value(NamedTuple):
+    kind: str  # a definition's kind, or MODULE_FILES, INSTANCE or SUPER
+    path: str  # for a module, the file that names it
+    name: str
+    value: Expression | None = None  # what it holds or returns
+    bases: tuple[Any, ...] = ()  # for a module, its files
+
+
+class Lookup:
+    """It serves one file, since what it remembers must have been asked on that file's behalf."""
+
+    def __init__(self, path: str, parsed: ParsedFile, language: Language, project: Project) -> None:
+        self._path, self._exports, self._language, self._project = path, parsed.exports, language, project
+        self._values: dict[tuple[str, Expression], Value | None] = {}
+        self._entries: dict[tuple[str, str], Any] = {}
+        self._lineages: dict[tuple[str, str], list[Value]] = {}
+        self._depth = 0
+
+    def export(self, path: str, key: str) -> Any:
+        if path == self._path:
+            return self._exports.get(key)
+        if (path, key) not in self._entries:
+            self._entries[path, key] = self._project.export(path, key)
+        return self._entries[path, key]
+
+    def evaluate(self, path: str, expression: Expression | None) -> Value | None:
+        if expression is None:
+            return None
+        key = (path, expression)
+        if key in self._values or self._depth > _MAX_DEPTH:
+            return self._values.get(key)
+        self._values[key] = None  # which ends a cycle
+        self._depth += 1
+        if len(expression) == (3 if expression[0] == WITHIN else 2):
+            value = self._head(path, expression)
+        else:
+            value = self.evaluate(path, expression[:-1])
+            value = value and self._step(value, expression[-1])
+        self._depth -= 1
+        self._values[key] = value
+        return value
+
+    def _head(self, path: str, expression: Expression) -> Value | None:
+        head, argument = expression[:2]
+        if head == NAME:
+            return self._name(path, argument)
+        if head == DEFINED:
+            return self._definition(path, argument, hidden=True)
+        if head == MODULE:
+            files = self._language.find_module(argument, path, self._project)
+            return Value(MODULE_FILES, path, argument, None, tuple(files))
+        return self._within(path, argument, expression[2]) if head == WITHIN else None
+
+    def _definition(self, path: str, key: str, hidden: bool = False) -> Value | None:
+        entry = self.export(path, key)
+        if entry is None or (entry[3] and not hidden):
+            return None
+        if entry[0] == "alias":
+            return self.evaluate(path, entry[1])
+        if entry[0] == "declared":
+            homes = [file for file in self._project.files_exporting(key) if self._defines(file, key)]
+            if len(homes) > 1:
+                homes = [file for file in homes if file.rpartition(".")[0] == path.rpartition(".")[0]]
+            if len(homes) == 1:
+                return self._definition(homes[0], key)
+        return Value(entry[0], path, key, entry[1], entry[2])
+
+    def _defines(self, path: str, key: str) -> bool:
+        return self.export(path, key)[0] in ("function", "method")
+
+    def _name(self, path: str, name: str) -> Value | None:
+        if (entry := self.export(path, name)) and not entry[3]:
+            return self._definition(path, name)
+        language = self._language
+        for file in language.visible(path, name, self._project) if language.visible else ():
+            if found := self._declared_in(file, name):
+                return found
+        return None if language.explicit_exports else self._through_stars(path, name)
+
+    def _declared_in(self, path: str, name: str) -> Value | None:
+        entry = self.export(path, name)
+        return self._definition(path, name) if entry and entry[0] != "alias" else None
+
+    def _through_stars(self, path: str, name: str) -> Value | None:
+        """Depth first from the last star import, which overrides the earlier ones."""
+        key = EXPORTED + name if self._language.explicit_exports else name
+        seen = {path}
+        pending = [(path, star) for star in self.export(path, STAR) or ()]
+        while pending:
+            source = self.settle(self.evaluate(*pending.pop()))
+            if source is not None and source.kind != MODULE_FILES:
+                if found := self._guarded_step(source, name):
+                    return found
+                continue
+            for file in source.bases if source else ():
+                if file not in seen and self._is_public(file, name):
+                    seen.add(file)
+                    if self.export(file, key):
+                        return self._definition(file, key)
+                    pending += [(file, star) for star in self.export(file, STAR) or ()]
+        return None
+
+    def _guarded_step(self, value: Value, name: str) -> Value | None:
+        """For a step that may lead back to itself without passing through `evaluate`."""
+        key = (value.path, (STAR, value.kind, value.name, name))
+        if key not in self._values:
+            self._values[key] = None
+            self._values[key] = self._step(value, name)
+        return self._values[key]
+
+    def _is_public(self, path: str, name: str) -> bool:
+        prefix = self._language.private_prefix
+        if not prefix:
+            return True
+        public = self.export(path, PUBLIC)
+        return name in public if public else not name.startswith(prefix)
+
+    def _within(self, path: str, context: str, name: str) -> Value | None:
+        while context:
+            around = self._definition(path, context, hidden=True) or self.evaluate(path, (NAME, context))
+            if around is None and "." in context:
+                around = self.evaluate(path, (NAME, *context.split(".")))
+            # In a class, its own name means the class and not its initialiser.
+            if around and around.kind in TYPES and name == context.rpartition(".")[2]:
+                return around
+            if found := (around and self._step(around, name)) or self._definition(path, f"{context}.{name}"):
+                return found
+            context = context.rpartition(".")[0]
+        return self.evaluate(path, (NAME, name))
+
+    def settle(self, value: Value | None) -> Value | None:
+        """From a variable to what it holds."""
+        for _ in range(_MAX_DEPTH):
+            if value is None or value.kind not in HOLDERS:
+                return value
+            value = self.evaluate(value.path, value.value)
+        return None
+
+    def _step(self, start: Value, step: str) -> Value | None:
+        value = self.settle(start)
+        if value is None:
+            return None
+        if step in (CALL, INSTANCE):
+            return self._apply(self.unwrap(value), step)
+        if step in (SUPER, TYPE):
+            if value.kind != INSTANCE:
+                return None
+            return value._replace(kind=SUPER) if step == SUPER else self._definition(value.path, value.name, True)
+        if value.kind == MODULE_FILES:
+            return self._in_module(value, step)
+        if value.kind == "module":
+            key = f"{value.name}.{step}"
+            return self._definition(value.path, key) or self.evaluate(self._path, (NAME, key))
+        if value.kind == "type":
+            return self._own_member(value, step) or self._in_alias(value, step)
+        return self.member(value, step)
+
+    def _in_alias(self, alias: Value, name: str) -> Value | None:
+        aliased = self.evaluate(alias.path, alias.value)
+        return self.member(aliased, name) if aliased and aliased.kind == INSTANCE else None
+
+    def _apply(self, value: Value | None, step: str) -> Value | None:
+        if value is None:
+            return None
+        if value.kind == "type" and (aliased := self.evaluate(value.path, value.value)):
+            return aliased
+        if value.kind in TYPES or value.kind == "type" or (step == INSTANCE and value.kind == "function"):
+            return Value(INSTANCE, value.path, value.name, None, value.bases)
+        if value.kind == INSTANCE and step == CALL:
+            value = self.member(value, self._language.call_method) if self._language.call_method else None
+        return self.evaluate(value.path, value.value) if value and step == CALL else None
+
+    def unwrap(self, value: Value | None) -> Value | None:
+        """A module that is called or extended stands for its default export."""
+        if value is not None and value.kind == MODULE_FILES:
+            return self.settle(self._definition(value.bases[0], DEFAULT)) if value.bases else None
+        return value
+
+    def _in_module(self, module: Value, name: str) -> Value | None:
+        language = self._language
+        key = EXPORTED + name if language.explicit_exports else name
+        files = module.bases
+        if len(files) > 1:
+            holders = set(self._project.files_exporting(key))
+            found = next(filter(None, (self._declared_in(file, key) for file in files if file in holders)), None)
+        elif files and self.export(files[0], key):
+            found = self._definition(files[0], key)
+        elif key == DEFAULT:
+            return module
+        else:
+            found = self._through_stars(files[0], name) if files else None
+        if found is None and language.submodule:
+            return self.evaluate(module.path, (MODULE, language.submodule(module.name, name)))
+        return found
+
+    def member(self, value: Value, name: str) -> Value | None:
+        for owner in self.lineage(value)[value.kind == SUPER :]:
+            if owner.kind == _FOREIGN:
+                return None  # it may well have a member of this name
+            if found := self._own_member(owner, name or owner.name.rpartition(".")[2]):
+                return found
+        return None
+
+    def _own_member(self, owner: Value, name: str) -> Value | None:
+        key = f"{owner.name}.{name}"
+        if owner.kind in ("function", "method") and (self.export(owner.path, key) or ("",))[0] != "method":
+            return None  # a function's locals are not its members
+        found = self._definition(owner.path, key)
+        if found is None and self._language.open_types:
+            return self._member_elsewhere(owner, name)
+        return found
+
+    def _member_elsewhere(self, owner: Value, name: str) -> Value | None:
+        for written in dict.fromkeys([owner.name, owner.name.rpartition(".")[2]]):
+            for file in self._project.files_exporting(f"{written}.{name}"):
+                meant = self.evaluate(file, (NAME, written))
+                if meant is not None and (meant.path, meant.name) == (owner.path, owner.name):
+                    return self._definition(file, f"{written}.{name}")
+        return None
+
+    def lineage(self, value: Value) -> list[Value]:
+        """A type, then its ancestors in the order in which they are searched: each after all its heirs."""
+        key = (value.path, value.name)
+        if key not in self._lineages:
+            own = self._lineages[key] = [self._definition(*key, hidden=True) or value]
+            if self._depth <= _MAX_DEPTH:
+                self._depth += 1
+                ancestors = [ancestor for base in value.bases for ancestor in self._ancestors(value, base)]
+                self._depth -= 1
+                last_first = dict.fromkeys(ancestor for ancestor in reversed(ancestors) if ancestor != own[0])
+                self._lineages[key] = own + list(last_first)[::-1]
+        return self._lineages[key]
+
+    def _ancestors(self, heir: Value, base: Expression) -> list[Value]:
+        found = self.unwrap(self.settle(self.evaluate(heir.path, base)))
+        if found is not None and (found.kind in TYPES or found.kind in ("function", "type")):
+            return self.lineage(found)
+        return [] if base[-1] in self._language.empty_bases else [Value(_FOREIGN, "", base[-1])]

@@ -1,0 +1,302 @@
+"""Sorts the matches of a language's query into scopes, with their names and their uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from memlib.code.languages.rules import (
+    CALL,
+    DEFAULT,
+    EXPORTED,
+    INSTANCE,
+    MODULE,
+    NAME,
+    STAR,
+    THIS,
+    TYPE,
+    TYPES,
+    Expression,
+    Language,
+    text_of,
+)
+from memlib.code.scopes import (
+    ASSIGNED,
+    DECLARED,
+    DEFINITION,
+    IMPORTED,
+    MEMBERED,
+    NOTHING,
+    RESULT,
+    Meanings,
+    Scope,
+    read_expression,
+    type_around,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    Captures = dict[str, list[Node]]
+
+_MAX_TYPE_LENGTH = 500
+_OUTER = ("file", "module")
+# Of the patterns that bind one node, the first of these roles wins.
+_BINDERS = ("self", "self.type", "variable", "assigned", "field")
+_ROLES = (*_BINDERS, "call", "reference", "import", "base", "returns", "result", "doc", "public")
+_EXPORTS = ("export", "export.default", "export.whole", "exported", "exported.default")
+
+
+def _role(captures: Captures) -> str:
+    for name in captures:
+        if name.startswith(("definition.", "declaration.", "scope")):
+            return name
+    return next((role for role in (*_ROLES, *_EXPORTS) if role in captures), "")
+
+
+@lru_cache(maxsize=4096)
+def _read_type(read: Callable[[str], Expression | None], text: str) -> Expression:
+    return (read(text) if len(text) <= _MAX_TYPE_LENGTH else None) or NOTHING
+
+
+class Outline:
+    def __init__(self, language: Language, matches: list[tuple[int, Captures]], size: int) -> None:
+        self.language = language
+        self.meanings = Meanings(language)
+        self.file = Scope("file", 0, size + 1, {})
+        self.scopes = [self.file]
+        self.uses: list[tuple[Scope, str, Expression, int]] = []
+        self.stars: list[tuple[Expression, Scope]] = []
+        self.exported: dict[str, tuple[Expression | Scope, Scope]] = {}
+        self.public: list[str] = []
+        self._export_marks: dict[tuple[int, int], str] = {}
+        self._late: list[tuple[str, Captures, Scope]] = []
+        self._sweep(self._events(matches))
+        self._name_scopes()
+        self._bind_late()
+        self.owners = [scope for scope in self.scopes if scope.kind == "owner"]
+
+    def _events(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, int, int, str, Captures]]:
+        """In the order of the text, outer before inner."""
+        events = []
+        roles: dict[int, str] = {}
+        merged: dict[tuple[int, int, bool], tuple[str, Captures]] = {}
+        for pattern, captures in sorted(matches, key=itemgetter(0)):
+            role = roles.get(pattern) or roles.setdefault(pattern, _role(captures))
+            if role not in captures:
+                continue
+            start, end = captures[role][0].byte_range
+            is_scope = role.startswith(("de", "scope"))
+            if role.startswith("exported"):
+                self._export_marks[start, end] = role
+            elif is_scope or role in _BINDERS:
+                key = (start, end, is_scope)
+                merged[key] = _merge(merged[key], role, captures) if key in merged else (role, captures)
+            else:
+                events.append((start, -end, 2, role, captures))
+        literals = {found["function"][0].byte_range for _, found in merged.values() if "function" in found}
+        for (start, end, is_scope), (role, captures) in merged.items():
+            if role.startswith("scope") and (start, end) in literals:
+                continue
+            if is_scope and role != "definition.variable" and self.language.wrappers:
+                start = self._wrapped_start(captures[role][0])
+            events.append((start, -end, 0 if is_scope else 1, role, captures))
+        events.sort(key=itemgetter(0, 1, 2))
+        return events
+
+    def _wrapped_start(self, node: Node) -> int:
+        while (parent := node.parent) is not None and parent.type in self.language.wrappers:
+            node = parent
+        return node.start_byte
+
+    def _sweep(self, events: list[tuple[int, int, int, str, Captures]]) -> None:
+        scope, language = self.file, self.language
+        for start, negative_end, order, role, captures in events:
+            while start >= scope.end and scope.parent is not None:
+                scope = scope.parent
+            if role in ("call", "reference"):
+                node = captures[role][0]
+                if "receiver" in captures:
+                    used = (*read_expression(captures["receiver"][0], language), text_of(node))
+                else:
+                    used = read_expression(node, language)
+                self.uses.append((scope, role + "s", used, node.end_byte - 1))
+            elif order == 0:
+                scope = self._open(role, start, -negative_end, captures, scope)
+            elif order == 1:
+                self._bind(role, captures, scope)
+            elif role.startswith("export"):
+                self._export(role, captures, scope)
+            else:
+                self._note(role, captures[role][0], scope)
+
+    def _open(self, role: str, start: int, end: int, captures: Captures, parent: Scope) -> Scope:
+        family, _, kind = role.partition(".")
+        label = text_of((captures.get("name") or captures.get("name.unbound") or [None])[0])
+        if family == "scope":
+            kind = "owner" if kind == "owner" else role
+        elif not label or (kind in ("variable", "object") and self._bind_if_local(label, captures, parent)):
+            return parent
+        scope = Scope("declared" if family == "declaration" else kind, start, end, captures)
+        captures["node"] = captures[role]
+        scope.parent, scope.label = parent, label
+        if kind == "variable":
+            scope.home = parent.home
+        if "owner" in captures:
+            scope.owner = self.read_type(captures["owner"][0])
+        elif label and "name" in captures:
+            self._bind_definition(scope, parent)
+        if mark := self._export_marks.get(captures[role][0].byte_range):
+            self._export_definition(mark, scope, parent)
+        self.scopes.append(scope)
+        return scope
+
+    def _bind_definition(self, scope: Scope, parent: Scope) -> None:
+        if scope.kind == "variable":
+            parent.bind(scope.label, *self._value(scope.captures), parent)
+        else:
+            parent.bind(scope.label, DEFINITION, scope, parent)
+
+    def _export_definition(self, mark: str, scope: Scope, parent: Scope) -> None:
+        if parent.home.kind != "module":
+            self.exported[DEFAULT if mark.endswith("default") else EXPORTED + scope.label] = (scope, parent)
+
+    def _bind_if_local(self, name: str, captures: Captures, scope: Scope) -> bool:
+        trust, value = self._value(captures)
+        if _is_import(value):
+            trust = IMPORTED
+        elif scope.home.kind in _OUTER:
+            return False
+        scope.bind(name, trust, value, scope)
+        return True
+
+    def read_type(self, node: Node) -> Expression:
+        return _read_type(self.language.read_type, text_of(node))
+
+    def _value(self, captures: Captures) -> tuple[int, Expression | None]:
+        if "type" in captures:
+            return DECLARED, self.read_type(captures["type"][0])
+        for name, nodes in captures.items():
+            if name.startswith("value"):
+                if nodes[0].type in self.language.nulls:
+                    return ASSIGNED, None
+                value = read_expression(nodes[0], self.language)
+                if "member" in captures:
+                    value += (text_of(captures["member"][0]),)
+                return ASSIGNED, value if name == "value" else (*value, name.partition(".")[2], CALL)
+        # A declaration without a value leaves it to the assignments; a parameter could be anything.
+        return ASSIGNED, None if "definition.variable" in captures else NOTHING
+
+    def _bind(self, role: str, captures: Captures, scope: Scope) -> None:
+        name = text_of(captures[role][0])
+        if role == "variable":
+            trust, value = self._value(captures)
+            scope.bind(name, IMPORTED if _is_import(value) else trust, value, scope)
+        elif role in ("assigned", "field"):
+            self._late.append((role, captures, scope))
+        elif scope.owner is not None or (scope.parent is not None and scope.parent.kind in MEMBERED):
+            scope.bind(name, DECLARED, (THIS, "") if role == "self" else (THIS, "", TYPE), scope)
+        else:
+            scope.bind(name, ASSIGNED, NOTHING, scope)
+
+    def _bind_late(self) -> None:
+        """These need to know every declaration, even those below them."""
+        for role, captures, scope in self._late:
+            name = text_of(captures[role][0])
+            if role == "assigned":
+                holder = self.meanings.holder(name, scope)
+            elif "receiver" not in captures or self._is_this(text_of(captures["receiver"][0]), scope):
+                holder = type_around(scope)
+            else:
+                continue
+            if holder is not None and (role == "assigned" or holder.kind in TYPES):
+                holder.bind(name, *self._value(captures), scope)
+
+    def _is_this(self, name: str, scope: Scope) -> bool:
+        holder = self.meanings.holder(name, scope)
+        return holder is not None and holder.names[name][0][1] in ((THIS, ""), (THIS, "", TYPE))
+
+    def _export(self, role: str, captures: Captures, scope: Scope) -> None:
+        node = captures[role][0]
+        value = read_expression(captures.get("value", [node])[0], self.language)
+        if value != NOTHING:
+            key = EXPORTED + text_of(node) if role == "export" else DEFAULT
+            self.exported.setdefault(key, (value, scope))
+            if role == "export.whole":
+                self.stars.append((value, scope))
+
+    def _note(self, role: str, node: Node, scope: Scope) -> None:
+        if role == "import":
+            self._import(node, scope)
+        elif role == "public":
+            self.public.append(text_of(node).strip("\"'"))
+        elif role == "doc":
+            scope.captures["doc"] = [node]
+        elif role == "base":
+            base = self.read_type(node)
+            scope.bases.append(base[:-1] if base[-1] == INSTANCE else base)
+            self.uses.append((scope, "extends", scope.bases[-1], node.start_byte))
+        elif role == "returns":
+            scope.bind(RESULT, DECLARED, self.read_type(node), scope)
+        elif node.type not in self.language.nulls and not node.is_extra:
+            function = scope
+            while function.kind == "scope" and function.parent is not None:
+                function = function.parent
+            function.bind(RESULT, ASSIGNED, read_expression(node, self.language), scope)
+
+    def _import(self, node: Node, scope: Scope) -> None:
+        for name, value in self.language.read_import(node):
+            self.uses.append((scope, "imports", value, node.start_byte))
+            if name == STAR:
+                self.stars.append((value, scope))
+            elif name.startswith(EXPORTED):
+                self.exported[name] = (value, scope)
+            elif name:
+                scope.bind(name, IMPORTED, value, scope)
+
+    def _name_scopes(self) -> None:
+        """Outer definitions go first, so that a local one of the same full name is the one to be numbered."""
+        children: dict[Scope | None, list[Scope]] = {}
+        for scope in self.scopes:
+            children.setdefault(scope.parent, []).append(scope)
+        taken: dict[str, Scope | None] = {}
+        queue = [self.file]
+        for parent in queue:
+            for scope in children.get(parent, ()):
+                _name(scope, parent, taken)
+                queue.append(scope)
+
+
+def _is_import(value: Expression | None) -> bool:
+    """As is `require("a").b`."""
+    return value is not None and value[0] == MODULE and CALL not in value and INSTANCE not in value
+
+
+def _merge(earlier: tuple[str, Captures], role: str, captures: Captures) -> tuple[str, Captures]:
+    first, found = earlier
+    replaces = first.startswith("scope") and role.startswith("de")
+    if first in _BINDERS and _BINDERS.index(role) < _BINDERS.index(first):
+        replaces = True
+    return role if replaces else first, captures | found
+
+
+def _name(scope: Scope, parent: Scope, taken: dict[str, Scope | None]) -> None:
+    prefix = parent.prefix
+    if scope.owner is not None and scope.owner[0] == NAME:
+        prefix += "".join(f"{step}." for step in scope.owner[1:] if step != INSTANCE)
+    scope.prefix, scope.origin = prefix, parent.origin
+    if not scope.label:
+        return
+    scope.hidden = parent.home.kind.startswith("scope")
+    place = parent.home if scope.hidden else None
+    name, number = prefix + scope.label, 1
+    while taken.setdefault(name, place) is not place:
+        number += 1
+        name = f"{prefix}{scope.label}#{number}"
+    scope.name = name
+    if scope.kind != "variable":
+        scope.prefix = name + "."
+    if scope.kind != "declared":
+        scope.origin = name

@@ -1,0 +1,22 @@
+import json
+
+import memlib
+from support.indexed import SITE, stored, write
+
+
+def test_it_follows_edits_until_it_is_stopped(home):
+    write(home.repo, SITE)
+    with home.start("mem-watch", "index", "--jsonl") as watcher:
+        try:
+            assert json.loads(watcher.stdout.readline())["files"] == 2
+            write(home.repo, {"sub/new.py": "def added():\n    pass\n"})
+            assert json.loads(watcher.stdout.readline())["updated"] == 1
+            assert ("added",) in stored(home.repo, "SELECT name FROM symbols")
+        finally:
+            watcher.terminate()
+        assert (watcher.wait(), watcher.stderr.read()) == (0, "")
+
+
+def test_version_and_a_missing_folder(home):
+    assert home.run("mem-watch", "--version").stdout == f"mem-watch {memlib.__version__}\n"
+    assert "there is no folder" in home.run("mem-watch", "index", "nowhere", status=1).stderr

@@ -1,0 +1,270 @@
+import json
+import os
+import random
+import shutil
+import sys
+from contextlib import closing
+
+import pytest
+
+import memlib
+from memlib.base import files
+from memlib.code import examining, places, snapshot, spreading, tables, updating
+from memlib.code.index import open_index
+from memlib.code.requests import request_index
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+from support.indexed import CALL, SITE, calls, contents, index_files, settle, stored, write
+from support.mounts import needs_namespaces, read_only
+
+MODULES = "a b c pkg/__init__ pkg/a pkg/d".split()
+SCRIPTS = "a b lib/index lib/c".split()
+
+
+def python_source(pick):
+    one, two, three = (pick("fgh") for _ in range(3))
+    module = pick(["a", "b", "c", "pkg", "pkg.a", "pkg.d", ".a", ".d"])
+    return pick(
+        [
+            f"def {one}():\n    return {two}()\n",
+            f"from {module} import {one}\n\ndef {two}():\n    {one}()\n",
+            f"from {module} import *\n\ndef {two}():\n    {one}()\n",
+            f"from {module} import {one} as {three}\n",
+            f"class K:\n    def {one}(self):\n        self.{two}()\n",
+            f"from {module} import K as B\n\nclass K(B):\n    def {one}(self, x):\n        self.{two}()\n        x.{three}()\n",
+            f"from {module} import K\n\ndef {one}():\n    K().{two}()\n",
+        ]
+    )
+
+
+def script_source(pick):
+    one, two, module = pick("fgh"), pick("fgh"), pick(["./a", "./b", "./lib", "../a", "./c", "@/c", "@/a"])
+    return pick(
+        [
+            f"export function {one}() {{}}\n",
+            f"import {{ {one} }} from '{module}';\nexport function {two}x() {{ {one}(); }}\n",
+            f"export * from '{module}';\n",
+        ]
+    )
+
+
+def mutate(root, pick):
+    ending, names, source = pick([(".py", MODULES, python_source)] * 2 + [(".ts", SCRIPTS, script_source)])
+    name, action = (
+        pick(names) + ending,
+        pick(["write"] * 4 + ["retouch", "rename", "delete", "spoil", "settings"]),
+    )
+    path = root / name
+    if action == "settings":
+        paths = {"@/*": [pick(["lib/*", "./*"])]}
+        write(root, {"tsconfig.json": json.dumps({"compilerOptions": {"baseUrl": ".", "paths": paths}})})
+    elif action == "write" or not path.exists():
+        write(root, {name: source(pick) + source(pick)})
+    elif action == "retouch":  # the same size and the same mtime
+        before = path.stat()
+        path.write_bytes(path.read_bytes().replace(b" f(", b" h(").replace(b" g(", b" f("))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    elif action == "rename":
+        os.renames(path, root / (pick(names) + ending))
+    elif action == "delete":
+        path.unlink()
+    else:
+        path.write_bytes(b"\0")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_updates_equal_a_fresh_index(home, mem, seed):
+    pick, root, fresh = random.Random(seed).choice, home.root / "tree", home.root / "fresh"
+    write(root, {"README.md": "A tree."})
+    for _ in range(25):
+        mutate(root, pick)
+    crossing = 0
+    for step in range(25):
+        if step % 5 == 0:
+            settle(root)
+        mem.index(root)
+        shutil.rmtree(fresh, ignore_errors=True)
+        mem.index(shutil.copytree(root, fresh), rebuild=True)
+        found = contents(root)
+        assert found == contents(fresh), step
+        known = {row[0] for row in found["files"] + found["symbols"]}
+        assert {end for edge in found["edges"] for end in edge[:2]} <= known
+        crossing += sum(edge[0].split("::")[0] != edge[1].split("::")[0] for edge in found["edges"])
+        for _ in range(pick([1, 1, 3])):
+            mutate(root, pick)
+    assert crossing > 25
+
+
+def test_an_edit_within_one_tick_of_a_coarse_clock(home, mem, monkeypatch):
+    def stopped(real):
+        def stat(*arguments, **options):
+            times = dict.fromkeys(("st_mtime_ns", "st_ctime_ns"), 10**18)
+            return os.stat_result(tuple(real(*arguments, **options)), times)
+
+        return stat
+
+    write(home.repo, SITE)
+    mem.index()
+    with monkeypatch.context() as patch:
+        patch.setattr(snapshot.time, "time_ns", lambda: 10**18 + 10**9)
+        patch.setattr(os, "stat", stopped(os.stat))
+        patch.setattr(os, "lstat", stopped(os.lstat))
+        mem.index()
+        write(home.repo, {"text.py": SITE["text.py"].replace("slug", "slag")})
+        assert mem.symbol("slag").path == "text.py"
+
+
+def test_editing_a_file_keeps_its_callers_without_resolving_them(home, mem, monkeypatch):
+    write(home.repo, SITE)
+    before, resolved = mem.edges(), []
+    monkeypatch.setattr(
+        updating, "resolve", lambda *given: resolved.append(given[1]) or examining.resolve(*given)
+    )
+    write(home.repo, {"text.py": SITE["text.py"].replace("For URLs.", "For\n    links.")})
+    assert mem.index().updated == 1
+    assert resolved == ["text.py"]
+    assert [each.symbol for each in mem.symbol("slug").callers] == ["view.py::page"]
+    assert mem.edges() == before
+
+
+def chain(length):
+    return {
+        f"m{n}.py": f"from m{n + 1} import f{n + 1}\n\ndef f{n}():\n    f{n + 1}()\n" for n in range(length)
+    }
+
+
+def test_workers_give_what_one_process_does(home, mem, monkeypatch):
+    write(home.repo, chain(100))
+    results = []
+    for workers in (1, 3):
+        monkeypatch.setattr(updating, "workers_for", lambda items, workers=workers: workers)
+        mem.index(rebuild=True)
+        results.append(contents(home.repo))
+    assert results[0] == results[1]
+    assert len(calls(mem)) == 99
+
+
+@pytest.mark.parametrize(
+    ("function", "message"), [(os._exit, "died"), (lambda n: 1 / n, "ZeroDivisionError")]
+)
+def test_a_failing_worker_is_an_error(function, message):
+    with pytest.raises(memlib.MemError, match=message):
+        list(spreading.spread(function, range(40), 2))
+
+
+def test_a_query_of_an_unchanged_tree_loads_no_parser(home):
+    write(home.repo, SITE)
+    settle(home.repo)
+    home.mem("index")
+    imports = home.mem("impact", "slug", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "memlib.code.graph" in imports
+    assert [name for name in ("tree_sitter", "code.parsing", "code.listing") if name in imports] == []
+
+
+def test_a_second_worktree_parses_only_what_differs_and_is_evicted_with_it(home, mem):
+    write(home.repo, SITE)
+    home.git("add", "-A")
+    home.git("commit", "-qm", "Start")
+    mem.index()
+    second = home.root / "second"
+    home.git("worktree", "add", "-q", second)
+    write(second, {"text.py": "def other():\n    pass\n"})
+    done = mem.index(second)
+    assert (done.files, done.updated) == (2, 1)
+    assert stored(second, "SELECT * FROM edges WHERE kind = 'calls'") == []
+    assert calls(mem) == [CALL]
+    assert home.json("reindex")["worktrees"] == len(index_files(home)) == 2
+
+    shutil.rmtree(second)
+    with closing(Workspace()) as workspace:
+        jobs.enqueue_daily(workspace)
+    mem.embed()
+    assert len(index_files(home)) == 1
+    assert mem.index().updated == 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"junk" * 5000, lambda data: b"", lambda data: data[:12288].ljust(len(data), b"\7")],
+)
+def test_a_damaged_index_is_rebuilt(home, mem, damage):
+    write(home.repo, SITE)
+    settle(home.repo)
+    mem.index()
+    [path] = index_files(home)
+    for use in (lambda: calls(mem) == [CALL], lambda: mem.index().symbols == 2):
+        path.write_bytes(damage(path.read_bytes()))
+        assert use()
+
+
+def test_an_index_of_another_release_is_rebuilt(home, mem, monkeypatch):
+    write(home.repo, SITE)
+    mem.index()
+    monkeypatch.setattr(tables, "installation", lambda: "reinstalled")
+    assert mem.index().updated == 0
+    monkeypatch.setattr(tables, "FORMAT", 0)
+    assert mem.index().updated == 2
+
+
+def test_racing_updates_and_a_killed_one(home, mem):
+    write(home.repo, chain(120))
+    stall = (
+        "import memlib, time; from memlib.code import updating;"
+        "updating.Update._resolve = lambda *_: (print(flush=True), time.sleep(60)); memlib.open().index()"
+    )
+    for length in (120, 130):  # a first build, then an update
+        write(home.repo, chain(length))
+        with home.start(sys.executable, "-c", stall) as doomed:
+            assert doomed.stdout.readline()
+            racers = [home.start("mem", "--json", "index") for _ in range(2)]
+            doomed.kill()
+        reports = [json.loads(racer.communicate()[0])["data"] for racer in racers]
+        assert [report["files"] for report in reports] == [length] * 2
+        assert min(report["updated"] for report in reports) == 0
+        assert len(calls(mem)) == length - 1
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_a_refresh_that_runs_out_of_time_says_so_and_queues_the_rest(home, mem, busy):
+    write(home.repo, SITE)
+    mem.index()
+    write(home.repo, {"new.py": "def added():\n    pass\n"})
+    lock = places.lock_path(str(index_files(home)[0])) if busy else str(home.root / "unrelated")
+    with closing(Workspace()) as workspace, files.lock(lock):
+        with closing(open_index(workspace, refresh=0.1 if busy else 0)) as index:
+            assert index.db.value("SELECT count(*) FROM symbols") == 2
+        assert "older code index" in workspace.warnings[0]
+    mem.embed()
+    assert ("added",) in stored(home.repo, "SELECT name FROM symbols")
+
+
+@needs_namespaces
+def test_a_read_only_cache_still_answers(home):
+    write(home.repo, SITE)
+    home.data.mkdir()
+    command = (*read_only(home.data), "mem", "--json", "impact", "slug")
+    for warning in ("for this answer only", "older code index"):
+        answer = json.loads(home.run(*command).stdout)
+        assert "view.py::page" in [each["symbol"] for each in answer["data"]["reached"]]
+        assert warning in answer["warnings"][0]
+        home.mem("index")
+        write(home.repo, {"new.py": ""})
+
+
+def test_a_requested_build_keeps_to_the_ceiling(home, mem):
+    write(home.repo, SITE)
+    for ceiling, built in ((1, 0), (2, 1)):
+        home.mem("config", "set", "index.max_files", ceiling)
+        with closing(Workspace()) as workspace:
+            request_index(workspace)
+        assert index_files(home) == []
+        mem.embed()
+        assert len(index_files(home)) == built
+
+
+def test_a_large_plain_folder_is_indexed_only_on_request(home):
+    write(plain := home.root / "plain", SITE)
+    home.mem("config", "set", "index.max_files", 1)
+    assert home.error("symbol", "slug", cwd=plain)["code"] == "too_large"
+    home.mem("index", plain)
+    assert home.json("symbol", "slug", cwd=plain)["path"] == "text.py"
