@@ -16,7 +16,9 @@ class MemoryProject:
             path: content if isinstance(content, bytes) else dedent(content).encode()
             for path, content in sorted(files.items())
         }
-        self.parsed = {path: parsed for path, data in self.files.items() if (parsed := parse_file(path, data))}
+        self.parsed = {
+            path: parsed for path, data in self.files.items() if (parsed := parse_file(path, data))
+        }
         self._exporting, self._in, self._named = defaultdict(list), defaultdict(list), defaultdict(list)
         for path in self.files:
             self._in[dirname(path)].append(path)

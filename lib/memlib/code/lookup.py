@@ -176,7 +176,11 @@ class Lookup:
         if step in (SUPER, TYPE):
             if value.kind != INSTANCE:
                 return None
-            return value._replace(kind=SUPER) if step == SUPER else self._definition(value.path, value.name, True)
+            return (
+                value._replace(kind=SUPER)
+                if step == SUPER
+                else self._definition(value.path, value.name, True)
+            )
         if value.kind == MODULE_FILES:
             return self._in_module(value, step)
         if value.kind == "module":
@@ -213,7 +217,9 @@ class Lookup:
         files = module.bases
         if len(files) > 1:
             holders = set(self._project.files_exporting(key))
-            found = next(filter(None, (self._declared_in(file, key) for file in files if file in holders)), None)
+            found = next(
+                filter(None, (self._declared_in(file, key) for file in files if file in holders)), None
+            )
         elif files and self.export(files[0], key):
             found = self._definition(files[0], key)
         elif key == DEFAULT:

@@ -108,6 +108,8 @@ class Outline:
 
     def _wrapped_start(self, node: Node) -> int:
         while (parent := node.parent) is not None and parent.type in self.language.wrappers:
+            if (before := node.prev_named_sibling) is not None and before.type == node.type:
+                break  # as in `const a = 1, b = 2`, where the start is the first one's
             node = parent
         return node.start_byte
 
@@ -133,6 +135,9 @@ class Outline:
                 self._note(role, captures[role][0], scope)
 
     def _open(self, role: str, start: int, end: int, captures: Captures, parent: Scope) -> Scope:
+        if not _is_held(captures, parent):
+            node, role = captures[role], "scope.closure" if "arrow" in captures else "scope.function"
+            captures = {role: node}
         family, _, kind = role.partition(".")
         label = text_of((captures.get("name") or captures.get("name.unbound") or [None])[0])
         if family == "scope":
@@ -193,7 +198,10 @@ class Outline:
         name = text_of(captures[role][0])
         if role == "variable":
             trust, value = self._value(captures)
-            scope.bind(name, IMPORTED if _is_import(value) else trust, value, scope)
+            if _is_held(captures, scope):
+                scope.bind(name, IMPORTED if _is_import(value) else trust, value, scope)
+            if "field" in captures:
+                self._late.append(("field", captures, scope))
         elif role in ("assigned", "field"):
             self._late.append((role, captures, scope))
         elif scope.owner is not None or (scope.parent is not None and scope.parent.kind in MEMBERED):
@@ -267,6 +275,11 @@ class Outline:
             for scope in children.get(parent, ()):
                 _name(scope, parent, taken)
                 queue.append(scope)
+
+
+def _is_held(captures: Captures, scope: Scope) -> bool:
+    """What is in an object literal has a name only if that object is a symbol."""
+    return "holder" not in captures or captures["holder"] == scope.captures.get("body")
 
 
 def _is_import(value: Expression | None) -> bool:

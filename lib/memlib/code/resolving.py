@@ -101,7 +101,9 @@ class _Resolver:
 
     def _imports(self, expression: Expression) -> list[_Edge]:
         """To the last module on the way, and to the symbol that is taken from it."""
-        values = [self._lookup.evaluate(self._path, expression[:end]) for end in range(2, len(expression) + 1)]
+        values = [
+            self._lookup.evaluate(self._path, expression[:end]) for end in range(2, len(expression) + 1)
+        ]
         modules = [value for value in values if value and value.kind == MODULE_FILES and value.bases]
         files = modules[-1].bases if modules else ()
         return [(file, "imports", CERTAIN) for file in files] + _edge(values[-1], "imports")

@@ -91,7 +91,7 @@ class Meanings:
     """Rewrites expressions so that they no longer depend on where in the file they stand."""
 
     def __init__(self, language: Language) -> None:
-        self._implicit_this = language.implicit_this
+        self._implicit_this, self._members_in_body = language.implicit_this, language.members_in_body
         self._known: dict[tuple[Scope, str], Expression] = {}
         self._depth = 0
 
@@ -101,7 +101,7 @@ class Meanings:
             # A type's members are not in scope in its methods, except through an implicit `this`.
             if name in scope.names and (
                 scope.kind not in MEMBERED
-                or (scope.kind != "object" and (scope is start.home or self._implicit_this))
+                or (self._members_in_body and (scope is start.home or self._implicit_this))
             ):
                 return scope
             scope = scope.parent

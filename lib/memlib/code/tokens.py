@@ -140,7 +140,9 @@ class Tokens:
 
     def without_comments(self, start: int, end: int) -> bytes:
         text = b""
-        for first, last in self.comments[bisect_left(self.comments, (start,)) : bisect_left(self.comments, (end,))]:
+        for first, last in self.comments[
+            bisect_left(self.comments, (start,)) : bisect_left(self.comments, (end,))
+        ]:
             text, start = text + self._data[start:first], last
         return text + self._data[start:end]
 

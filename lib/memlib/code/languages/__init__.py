@@ -16,6 +16,8 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
     @body             ends the signature
     @function         a function literal that is the definition itself, and so no scope of its own
     @owner            the type of a method that is declared outside it, as in `A::f`
+    @holder           the object literal around it, also for a @variable. Unless that is the @body of a
+                      symbol, it is a nameless function, which shares `this` if there is an @arrow.
     @declaration.KIND with @name: a prototype. It is no symbol, and leads to the only definition.
 
 Alone, each of these speaks of the definition around it.

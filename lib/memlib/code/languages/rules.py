@@ -81,6 +81,7 @@ class Language(NamedTuple):
     call_method: str = ""  # what calling an instance calls
     empty_bases: frozenset[str] = frozenset()  # outside types that are known to hide no inherited member
     implicit_this: bool = False  # a bare name may be a member of the types and namespaces around it
+    members_in_body: bool = True  # directly in a type's body, a bare name may be one of its members
     open_types: bool = False  # a type's methods may be in other files
     explicit_exports: bool = False
     private_prefix: str = ""  # of names that a star import leaves out
