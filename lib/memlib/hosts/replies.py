@@ -14,6 +14,9 @@ class Reply(Record):
     context: str = ""  # for the model
     notice: str = ""  # one line for the user, where the host can show one
 
+    def joined(self, other: Reply) -> Reply:
+        return Reply(context=f"{self.context}\n{other.context}".strip(), notice=self.notice or other.notice)
+
 
 def render_reply(host: str, event: Event | None, reply: Reply) -> str:
     answer: Json = {}

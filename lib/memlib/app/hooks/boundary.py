@@ -38,11 +38,12 @@ def answer_event(host: str, raw: bytes, db: str | None = None) -> str:
 
 
 def _handle(event: Event, places: paths.Paths) -> Reply:
-    from memlib.app.hooks.handlers import Hook
+    from memlib.app.hooks.handlers import answer
+    from memlib.app.hooks.hook import Hook
     from memlib.store.workspace import Workspace
 
     def record(message: str) -> None:
         faults.record(places, f"{event.host} {event.name}", message)
 
     with closing(Workspace(event.cwd, places.db, on_warning=record)) as workspace:
-        return Hook(workspace, event).answer()
+        return answer(Hook(workspace, event))

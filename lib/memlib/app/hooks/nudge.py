@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-
+from memlib.app.hooks.hook import Hook
 from memlib.base.text import framed
-from memlib.hosts.events import Event
+from memlib.hosts.replies import Reply
 from memlib.llm.settings import has_provider
 from memlib.store import visits
-from memlib.store.workspace import Workspace
 
 PROMPTS_BETWEEN = 10
 MIN_EDITS, MIN_TOOL_CALLS = 3, 20  # either is real work
@@ -32,9 +30,15 @@ _EDITED = _HAS_MORE_THAN.format("files IS NOT NULL", MIN_EDITS - 1)
 _CALLED = _HAS_MORE_THAN.format("(role = 'tool') = 1", MIN_TOOL_CALLS - 1)
 
 
-def is_due(workspace: Workspace, event: Event, tell: Callable[[str, Iterable[str]], set[str]]) -> bool:
-    """`tell` marks items as given to the session, and returns those that are new to it."""
-    db, config = workspace.db, workspace.config
+def remind_to_save(hook: Hook) -> Reply | None:
+    if len(NUDGE.encode()) > hook.room or not _is_due(hook):
+        return None
+    hook.log("nudge", "work with nothing saved", [], NUDGE)
+    return Reply(context=NUDGE)
+
+
+def _is_due(hook: Hook) -> bool:
+    db, config, event, tell = hook.db, hook.workspace.config, hook.event, hook.tell
     if not event.prompt or has_provider(config) or not config.flag("hooks.nudge"):
         return False
     if len(nudged := visits.told(db, event.session, NUDGED)) >= MAX_NUDGES:

@@ -1,0 +1,22 @@
+"""The memories that a prompt needs."""
+
+from __future__ import annotations
+
+from memlib.app.hooks.hook import Hook, notice_of
+from memlib.hosts.replies import Reply
+from memlib.recall import injection
+from memlib.store import visits
+
+
+def recall(hook: Hook) -> Reply | None:
+    if hook.reply.context:  # a brief that was owed
+        return None
+    touched = visits.told(hook.db, hook.session, visits.PATHS)
+    picks = injection.pick_memories(hook.workspace, hook.event.prompt, touched)
+    unseen = hook.tell(visits.MEMORIES, [pick.memory.id for pick in picks])
+    if not (picks := [pick for pick in picks if pick.memory.id in unseen]):
+        return None
+    text = injection.injected_text(hook.workspace, picks)
+    texts = {pick.memory.id: pick.memory.text for pick in picks}
+    hook.log("injection", "; ".join(pick.reason for pick in picks), list(texts), text)
+    return Reply(context=text, notice=notice_of("recalled", texts))
