@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from memlib.base.errors import InvalidInputError
+
+Texts = str | Sequence[str]
 
 _TRUTH = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),

@@ -16,10 +16,8 @@ _MAX_EXTENDS = 8
 
 
 def find_module(module: str, path: str, project: Project) -> list[str]:
-    if module.startswith("."):
-        places = iter([join(dirname(path), module)])
-    else:
-        places = _named_places(module, path, project)
+    is_relative = module.startswith(".")
+    places = [join(dirname(path), module)] if is_relative else _named_places(module, path, project)
     endings = (*_TYPED, *_UNTYPED) if path.endswith(_TYPED) else (*_UNTYPED, *_TYPED)
     files = (file for place in places for file in _spellings(normpath(place), (*endings, ".d.ts")))
     return next(([file] for file in files if project.exists(file)), [])
