@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from memlib.code.facts import ParsedFile, Project
 from memlib.code.languages.rules import (
+    ARROW,
     CALL,
     DEFAULT,
     DEFINED,
@@ -13,6 +14,7 @@ from memlib.code.languages.rules import (
     INSTANCE,
     MODULE,
     NAME,
+    POINTER,
     PUBLIC,
     STAR,
     SUPER,
@@ -171,6 +173,8 @@ class Lookup:
         value = self.settle(start)
         if value is None:
             return None
+        if step in (POINTER, ARROW) or value.kind == POINTER:
+            return self._point(value, step)
         if step in (CALL, INSTANCE):
             return self._apply(self.unwrap(value), step)
         if step in (SUPER, TYPE):
@@ -189,6 +193,14 @@ class Lookup:
         if value.kind == "type":
             return self._own_member(value, step) or self._in_alias(value, step)
         return self.member(value, step)
+
+    def _point(self, value: Value, step: str) -> Value | None:
+        if value.kind != INSTANCE:
+            return value._replace(kind=INSTANCE) if (value.kind, step) == (POINTER, ARROW) else None
+        if step == POINTER:
+            return value._replace(kind=POINTER)
+        overload = self.member(value, "operator->")
+        return self.evaluate(overload.path, overload.value) if overload else value
 
     def _in_alias(self, alias: Value, name: str) -> Value | None:
         aliased = self.evaluate(alias.path, alias.value)
@@ -234,6 +246,8 @@ class Lookup:
         for owner in self.lineage(value)[value.kind == SUPER :]:
             if owner.kind == _FOREIGN:
                 return None  # it may well have a member of this name
+            if "" in self._language.initialisers and name == owner.name.rpartition(".")[2]:
+                return owner  # and not its initialiser
             if found := self._own_member(owner, name or owner.name.rpartition(".")[2]):
                 return found
         return None
@@ -243,13 +257,15 @@ class Lookup:
         if owner.kind in ("function", "method") and (self.export(owner.path, key) or ("",))[0] != "method":
             return None  # a function's locals are not its members
         found = self._definition(owner.path, key)
-        if found is None and self._language.open_types:
-            return self._member_elsewhere(owner, name)
+        if (found is None or found.kind == "declared") and self._language.open_types:
+            return self._member_elsewhere(owner, name) or found
         return found
 
     def _member_elsewhere(self, owner: Value, name: str) -> Value | None:
         for written in dict.fromkeys([owner.name, owner.name.rpartition(".")[2]]):
             for file in self._project.files_exporting(f"{written}.{name}"):
+                if self.export(file, f"{written}.{name}")[0] == "declared":
+                    continue
                 meant = self.evaluate(file, (NAME, written))
                 if meant is not None and (meant.path, meant.name) == (owner.path, owner.name):
                     return self._definition(file, f"{written}.{name}")

@@ -85,6 +85,8 @@ class Outline:
         merged: dict[tuple[int, int, bool], tuple[str, Captures]] = {}
         for pattern, captures in sorted(matches, key=itemgetter(0)):
             role = roles.get(pattern) or roles.setdefault(pattern, _role(captures))
+            if "_refine" in captures and self.language.refine:
+                captures = self.language.refine(captures)
             if role not in captures:
                 continue
             start, end = captures[role][0].byte_range
@@ -139,7 +141,7 @@ class Outline:
             node, role = captures[role], "scope.closure" if "arrow" in captures else "scope.function"
             captures = {role: node}
         family, _, kind = role.partition(".")
-        label = text_of((captures.get("name") or captures.get("name.unbound") or [None])[0])
+        label = self._spell("name", captures) or self._spell("name.unbound", captures)
         if family == "scope":
             kind = "owner" if kind == "owner" else role
         elif not label or (kind in ("variable", "object") and self._bind_if_local(label, captures, parent)):
@@ -150,13 +152,20 @@ class Outline:
         if kind == "variable":
             scope.home = parent.home
         if "owner" in captures:
-            scope.owner = self.read_type(captures["owner"][0])
+            scope.owner = _read_type(self.language.read_type, self._spell("owner", captures))
         elif label and "name" in captures:
             self._bind_definition(scope, parent)
         if mark := self._export_marks.get(captures[role][0].byte_range):
             self._export_definition(mark, scope, parent)
+        if "base" in captures:
+            self._note("base", captures["base"][0], scope)
         self.scopes.append(scope)
         return scope
+
+    def _spell(self, capture: str, captures: Captures) -> str:
+        return (
+            self.language.spellings.get(capture, text_of)(captures[capture][0]) if capture in captures else ""
+        )
 
     def _bind_definition(self, scope: Scope, parent: Scope) -> None:
         if scope.kind == "variable":
@@ -195,7 +204,7 @@ class Outline:
         return ASSIGNED, None if "definition.variable" in captures else NOTHING
 
     def _bind(self, role: str, captures: Captures, scope: Scope) -> None:
-        name = text_of(captures[role][0])
+        name = self._spell(role, captures)
         if role == "variable":
             trust, value = self._value(captures)
             if _is_held(captures, scope):

@@ -60,7 +60,7 @@ def parse_file(path: str, data: bytes) -> ParsedFile | None:
     language = languages.by_name()[name]
     parser, query = _grammar(name)
     data = _as_utf8(data).replace(b"\r\n", b"\n")
-    tree = parser.parse(data)
+    tree = parser.parse(language.prepare(data) if language.prepare else data)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(_MAX_DEPTH)
     outline = Outline(language, cursor.matches(tree.root_node), len(data))
@@ -229,7 +229,7 @@ def _entry(outline: Outline, parts: list[Scope]) -> tuple[str, Expression | None
 
 def _uses(outline: Outline, source: _Source) -> list[tuple[str, str, Expression, int, int]]:
     """Each is its origin, its kind, its expression, how many parts at the end of that were written, its line."""
-    uses = {}
+    uses: dict[tuple[str, str, Expression, int, int], None] = {}
     rewrite = outline.meanings.rewrite
     for scope, kind, written, offset in outline.uses:
         origin = scope.origin

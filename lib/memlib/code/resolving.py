@@ -10,6 +10,7 @@ from memlib.code.languages.rules import (
     CALL,
     INSTANCE,
     METHOD,
+    POINTER,
     SUPER,
     TYPE,
     TYPES,
@@ -22,7 +23,7 @@ from memlib.code.lookup import HOLDERS, MODULE_FILES, Lookup, Value
 CERTAIN = 1.0
 BY_NAME = 0.3
 
-_NO_SYMBOL = frozenset({MODULE_FILES, INSTANCE, SUPER, "field", "declared"})
+_NO_SYMBOL = frozenset({MODULE_FILES, INSTANCE, SUPER, POINTER, "field", "declared"})
 _OPERATIONS = frozenset({CALL, INSTANCE, SUPER, TYPE})
 # Built-in types have these, so they are not worth even a guess.
 _COMMONPLACE = frozenset(dir(dict) + dir(list) + dir(set) + dir(str)) | frozenset(
@@ -80,8 +81,12 @@ class _Resolver:
         shortest = 3 if expression[0] == WITHIN else 2
         for length in range(max(shortest, len(expression) - written + 1), len(expression) + 1):
             if expression[length - 1] not in _OPERATIONS and expression[length : length + 1] != (CALL,):
-                edges += _edge(lookup.evaluate(self._path, expression[:length]), "references")
+                edges += self._mention(lookup.evaluate(self._path, expression[:length]), "references")
         return edges
+
+    def _mention(self, value: Value | None, kind: str) -> list[_Edge]:
+        """A C++ namespace belongs to no one file."""
+        return [] if value and value.kind == "module" and self._language.implicit_this else _edge(value, kind)
 
     def _calls(self, named: Value | None) -> list[_Edge]:
         lookup, language = self._lookup, self._language
@@ -106,7 +111,7 @@ class _Resolver:
         ]
         modules = [value for value in values if value and value.kind == MODULE_FILES and value.bases]
         files = modules[-1].bases if modules else ()
-        return [(file, "imports", CERTAIN) for file in files] + _edge(values[-1], "imports")
+        return [(file, "imports", CERTAIN) for file in files] + self._mention(values[-1], "imports")
 
     def _guess(self, name: str) -> list[_Edge]:
         """The only method of that name in the project."""

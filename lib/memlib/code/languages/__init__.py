@@ -23,7 +23,7 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
 Alone, each of these speaks of the definition around it.
 
     @doc              its docstring; without one, the comments above it serve
-    @base             a type that it inherits from
+    @base             a type that it inherits from; it may also come with the definition
     @returns          its declared result
     @result           an expression that it returns
 

@@ -26,6 +26,8 @@ CALL = "()"
 INSTANCE = "{}"  # from a type to a value of that type
 SUPER = "^"  # from an instance to what it inherits
 TYPE = "<>"  # from an instance to its type
+POINTER = "&"  # from an instance to a smart pointer, whose own members are not the instance's
+ARROW = "->"  # and back
 
 # Keys of `ParsedFile.exports`. Any other is a qualified name, whose entry is (kind, value, bases, hidden).
 STAR = "*"  # the expressions whose members are all imported
@@ -73,6 +75,13 @@ class Language(NamedTuple):
     # Any other node, read whole; None leaves it to the tables above.
     special: Mapping[str, Callable[[Node], Expression | None]] = {}
     nulls: frozenset[str] = frozenset()  # values that say nothing of a variable's type
+
+    # Source of the same length that the grammar reads better.
+    prepare: Callable[[bytes], bytes] | None = None
+    # For a match with a @_refine, its captures, with other nodes where a query cannot reach them; {} drops it.
+    refine: Callable[[dict[str, list[Node]]], dict[str, list[Node]]] | None = None
+    # How to read a @name, @name.unbound, @owner or @variable, if not by its text.
+    spellings: Mapping[str, Callable[[Node], str]] = {}
 
     style: Style = Style()
     wrappers: frozenset[str] = frozenset()  # parents that belong to a definition, as with decorators
