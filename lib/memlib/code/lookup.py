@@ -8,10 +8,12 @@ from memlib.code.facts import ParsedFile, Project
 from memlib.code.languages.rules import (
     ARROW,
     CALL,
+    CONTAINER,
     DEFAULT,
     DEFINED,
     EXPORTED,
     INSTANCE,
+    ITEM,
     MODULE,
     NAME,
     POINTER,
@@ -108,7 +110,8 @@ class Lookup:
         for file in language.visible(path, name, self._project) if language.visible else ():
             if found := self._declared_in(file, name):
                 return found
-        return None if language.explicit_exports else self._through_stars(path, name)
+        found = None if language.explicit_exports else self._through_stars(path, name)
+        return found or (self.evaluate(path, (MODULE, name)) if language.bare_modules else None)
 
     def _declared_in(self, path: str, name: str) -> Value | None:
         entry = self.export(path, name)
@@ -175,6 +178,10 @@ class Lookup:
             return None
         if step in (POINTER, ARROW) or value.kind == POINTER:
             return self._point(value, step)
+        if step == CONTAINER:
+            return Value(CONTAINER, "", "", None, (value,))
+        if value.kind == CONTAINER:
+            return self._in_container(value, step)
         if step in (CALL, INSTANCE):
             return self._apply(self.unwrap(value), step)
         if step in (SUPER, TYPE):
@@ -201,6 +208,15 @@ class Lookup:
             return value._replace(kind=POINTER)
         overload = self.member(value, "operator->")
         return self.evaluate(overload.path, overload.value) if overload else value
+
+    def _in_container(self, container: Value, step: str) -> Value | None:
+        """A built-in method stands as a container of its result, which the call then takes out."""
+        if step in (ITEM, CALL):
+            item: Value = container.bases[0]
+            return item
+        if step in self._language.container_methods:
+            return self._step(container, CONTAINER)
+        return container if step in self._language.item_methods else None
 
     def _in_alias(self, alias: Value, name: str) -> Value | None:
         aliased = self.evaluate(alias.path, alias.value)

@@ -12,6 +12,7 @@ from memlib.code.languages.rules import (
     DEFAULT,
     EXPORTED,
     INSTANCE,
+    ITEM,
     MODULE,
     NAME,
     STAR,
@@ -102,9 +103,15 @@ class Outline:
         for (start, end, is_scope), (role, captures) in merged.items():
             if role.startswith("scope") and (start, end) in literals:
                 continue
-            if is_scope and role != "definition.variable" and self.language.wrappers:
+            if (
+                is_scope
+                and role != "definition.variable"
+                and (self.language.wrappers or self.language.preludes)
+            ):
                 start = self._wrapped_start(captures[role][0])
-            events.append((start, -end, 0 if is_scope else 1, role, captures))
+            if "after" in captures:
+                start, end = captures["after"][0].end_byte, self.file.end
+            events.append((start, -end, 0 if is_scope or "after" in captures else 1, role, captures))
         events.sort(key=itemgetter(0, 1, 2))
         return events
 
@@ -113,6 +120,8 @@ class Outline:
             if (before := node.prev_named_sibling) is not None and before.type == node.type:
                 break  # as in `const a = 1, b = 2`, where the start is the first one's
             node = parent
+        while (before := node.prev_sibling) is not None and before.type in self.language.preludes:
+            node = before
         return node.start_byte
 
     def _sweep(self, events: list[tuple[int, int, int, str, Captures]]) -> None:
@@ -127,6 +136,8 @@ class Outline:
                 else:
                     used = read_expression(node, language)
                 self.uses.append((scope, role + "s", used, node.end_byte - 1))
+            elif "after" in captures:
+                scope = self._bind_onwards(start, captures, scope)
             elif order == 0:
                 scope = self._open(role, start, -negative_end, captures, scope)
             elif order == 1:
@@ -192,6 +203,8 @@ class Outline:
     def _value(self, captures: Captures) -> tuple[int, Expression | None]:
         if "type" in captures:
             return DECLARED, self.read_type(captures["type"][0])
+        if "item" in captures:
+            return ASSIGNED, (*read_expression(captures["item"][0], self.language), ITEM)
         for name, nodes in captures.items():
             if name.startswith("value"):
                 if nodes[0].type in self.language.nulls:
@@ -205,6 +218,8 @@ class Outline:
 
     def _bind(self, role: str, captures: Captures, scope: Scope) -> None:
         name = self._spell(role, captures)
+        if "generic" in captures:
+            scope.generics += (name,)
         if role == "variable":
             trust, value = self._value(captures)
             if _is_held(captures, scope):
@@ -217,6 +232,15 @@ class Outline:
             scope.bind(name, DECLARED, (THIS, "") if role == "self" else (THIS, "", TYPE), scope)
         else:
             scope.bind(name, ASSIGNED, NOTHING, scope)
+
+    def _bind_onwards(self, start: int, captures: Captures, scope: Scope) -> Scope:
+        """The rest of the block becomes a scope, which the names of one declaration share."""
+        if scope.start != start:
+            rest = Scope("scope", start, scope.end, {})
+            rest.parent, scope = scope, rest
+            self.scopes.append(rest)
+        scope.bind(text_of(captures["variable"][0]), *self._value(captures), scope.parent or scope)
+        return scope
 
     def _bind_late(self) -> None:
         """These need to know every declaration, even those below them."""

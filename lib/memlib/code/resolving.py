@@ -8,6 +8,7 @@ from memlib.code import languages
 from memlib.code.facts import ParsedFile, Project, Reference
 from memlib.code.languages.rules import (
     CALL,
+    CONTAINER,
     INSTANCE,
     METHOD,
     POINTER,
@@ -23,7 +24,7 @@ from memlib.code.lookup import HOLDERS, MODULE_FILES, Lookup, Value
 CERTAIN = 1.0
 BY_NAME = 0.3
 
-_NO_SYMBOL = frozenset({MODULE_FILES, INSTANCE, SUPER, POINTER, "field", "declared"})
+_NO_SYMBOL = frozenset({MODULE_FILES, CONTAINER, INSTANCE, SUPER, POINTER, "field", "declared"})
 _OPERATIONS = frozenset({CALL, INSTANCE, SUPER, TYPE})
 # Built-in types have these, so they are not worth even a guess.
 _COMMONPLACE = frozenset(dir(dict) + dir(list) + dir(set) + dir(str)) | frozenset(

@@ -31,7 +31,7 @@ MEMBERED = TYPES | {"owner"}
 
 class Scope:
     __slots__ = (
-        "bases", "captures", "end", "hidden", "home", "kind", "label", "name", "names", "origin", "owner",
+        "bases", "captures", "end", "generics", "hidden", "home", "kind", "label", "name", "names", "origin", "owner",
         "parent", "prefix", "start",
     )  # fmt: skip
 
@@ -41,6 +41,7 @@ class Scope:
         self.home = self  # where its names are bound: a variable has none of its own
         self.names: dict[str, list[Binding]] = {}
         self.bases: list[Expression] = []
+        self.generics: tuple[str, ...] = ()
         self.label = ""  # a definition's name as written
         self.name = ""  # and in full
         self.prefix = ""  # of the full names of what it holds
@@ -75,7 +76,8 @@ def read_expression(node: Node | None, language: Language) -> Expression:
             return whole + steps
         if kind in language.members:
             receiver, member = language.members[kind]
-            steps = (text_of(_child(node, member)), *steps)
+            name = _child(node, member)
+            steps = (language.spellings.get("member", text_of)(name) if name else "", *steps)
             node = _child(node, receiver)
             if node is None:
                 return (NAME, *steps)
@@ -101,6 +103,7 @@ class Meanings:
             # A type's members are not in scope in its methods, except through an implicit `this`.
             if name in scope.names and (
                 scope.kind not in MEMBERED
+                or name in scope.generics
                 or (self._members_in_body and (scope is start.home or self._implicit_this))
             ):
                 return scope

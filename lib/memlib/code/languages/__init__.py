@@ -38,7 +38,9 @@ Names. One that is bound to different things in one scope is unknown, unless its
 
     @variable         a local, a parameter or, directly in a type, a field. It may come with @type, and
                       with @value, of which it takes the @member if there is one. `@value.METHOD` is the
-                      result of calling that method on the value.
+                      result of calling that method on the value, and `@item` is instead an item of it.
+    @after            with @variable: the name is in scope only after this node, and hides an earlier one
+    @generic          with @variable: a type parameter, which the methods of its type see
     @assigned         likewise, for a name that was declared in this scope or an outer one
     @field            likewise, for a field of `this`, or of @receiver if that is `this`
     @self, @self.type a parameter that is the instance, or the class, of the type around its function

@@ -26,6 +26,8 @@ CALL = "()"
 INSTANCE = "{}"  # from a type to a value of that type
 SUPER = "^"  # from an instance to what it inherits
 TYPE = "<>"  # from an instance to its type
+CONTAINER = "[]"  # from a value to a list, option or the like of such values
+ITEM = "[0]"  # and back
 POINTER = "&"  # from an instance to a smart pointer, whose own members are not the instance's
 ARROW = "->"  # and back
 
@@ -74,23 +76,28 @@ class Language(NamedTuple):
     constants: Mapping[str, Expression] = {}  # such as `this`
     # Any other node, read whole; None leaves it to the tables above.
     special: Mapping[str, Callable[[Node], Expression | None]] = {}
+    # Methods of a CONTAINER that give its item, and those that give a container of the same items.
+    item_methods: frozenset[str] = frozenset()
+    container_methods: frozenset[str] = frozenset()
     nulls: frozenset[str] = frozenset()  # values that say nothing of a variable's type
 
     # Source of the same length that the grammar reads better.
     prepare: Callable[[bytes], bytes] | None = None
     # For a match with a @_refine, its captures, with other nodes where a query cannot reach them; {} drops it.
     refine: Callable[[dict[str, list[Node]]], dict[str, list[Node]]] | None = None
-    # How to read a @name, @name.unbound, @owner or @variable, if not by its text.
+    # How to read a @name, @name.unbound, @owner, @variable or member, if not by its text.
     spellings: Mapping[str, Callable[[Node], str]] = {}
 
     style: Style = Style()
     wrappers: frozenset[str] = frozenset()  # parents that belong to a definition, as with decorators
+    preludes: frozenset[str] = frozenset()  # and siblings before it that do
 
     initialisers: tuple[str, ...] = ()  # "" stands for the name of the class
     call_method: str = ""  # what calling an instance calls
     empty_bases: frozenset[str] = frozenset()  # outside types that are known to hide no inherited member
     implicit_this: bool = False  # a bare name may be a member of the types and namespaces around it
     members_in_body: bool = True  # directly in a type's body, a bare name may be one of its members
+    bare_modules: bool = False  # a name that nothing binds may be a module
     open_types: bool = False  # a type's methods may be in other files
     explicit_exports: bool = False
     private_prefix: str = ""  # of names that a star import leaves out
