@@ -70,10 +70,27 @@ class Lookup:
             value = self._head(path, expression)
         else:
             value = self.evaluate(path, expression[:-1])
-            value = value and self._step(value, expression[-1])
+            if value and expression[-1] == CALL and (result := self._for_receiver(path, expression, value)):
+                value = self.evaluate(path, result)
+            else:
+                value = value and self._step(value, expression[-1])
         self._depth -= 1
         self._values[key] = value
         return value
+
+    def _for_receiver(self, path: str, call: Expression, method: Value) -> Expression | None:
+        """A result that comes from `this`, said of the receiver instead, which may be an heir."""
+        owner, _, name = method.name.rpartition(".")
+        result = method.value or ()
+        if method.kind in HOLDERS or result[:3] != (DEFINED, owner, INSTANCE) or call[-2] != name:
+            return None
+        receiver = call[: -3 if call[-3] == SUPER else -2]
+        if len(receiver) < (3 if call[0] == WITHIN else 2):
+            return None
+        value = self.settle(self.evaluate(path, receiver))
+        if value is None or (value.kind != INSTANCE and value.kind not in TYPES):
+            return None
+        return receiver + result[3 if value.kind == INSTANCE else 2 :]
 
     def _head(self, path: str, expression: Expression) -> Value | None:
         head, argument = expression[:2]

@@ -46,7 +46,7 @@ _MAX_TYPE_LENGTH = 500
 _OUTER = ("file", "module")
 # Of the patterns that bind one node, the first of these roles wins.
 _BINDERS = ("self", "self.type", "variable", "assigned", "field")
-_ROLES = (*_BINDERS, "call", "reference", "import", "base", "returns", "result", "doc", "public")
+_ROLES = (*_BINDERS, "call", "reference", "import", "base", "outer", "returns", "result", "doc", "public")
 _EXPORTS = ("export", "export.default", "export.whole", "exported", "exported.default")
 
 
@@ -74,7 +74,9 @@ class Outline:
         self.public: list[str] = []
         self._export_marks: dict[tuple[int, int], str] = {}
         self._late: list[tuple[str, Captures, Scope]] = []
+        self._outer: list[tuple[str, Scope]] = []
         self._sweep(self._events(matches))
+        self._hand_outwards()
         self._name_scopes()
         self._bind_late()
         self.owners = [scope for scope in self.scopes if scope.kind == "owner"]
@@ -242,6 +244,11 @@ class Outline:
         scope.bind(text_of(captures["variable"][0]), *self._value(captures), scope.parent or scope)
         return scope
 
+    def _hand_outwards(self) -> None:
+        for name, scope in self._outer:
+            if own := scope.names.pop(name, None):
+                (self.meanings.holder(name, scope) or scope).names.setdefault(name, []).extend(own)
+
     def _bind_late(self) -> None:
         """These need to know every declaration, even those below them."""
         for role, captures, scope in self._late:
@@ -271,6 +278,8 @@ class Outline:
     def _note(self, role: str, node: Node, scope: Scope) -> None:
         if role == "import":
             self._import(node, scope)
+        elif role == "outer":
+            self._outer.append((text_of(node), scope.home))
         elif role == "public":
             self.public.append(text_of(node).strip("\"'"))
         elif role == "doc":

@@ -176,7 +176,7 @@ class Meanings:
 def type_around(start: Scope) -> Scope | None:
     """The scope that says what `this` is: a type, or something with an owner."""
     scope: Scope | None = start
-    while scope is not None and scope.kind != "scope.function":
+    while scope is not None and scope.kind != "scope.function" and "detached" not in scope.captures:
         if scope.kind in TYPES or scope.owner is not None:
             return scope
         scope = scope.parent

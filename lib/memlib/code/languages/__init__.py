@@ -14,6 +14,7 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
                       and types.
     @name.unbound     instead of @name, where the name does not enter the scope
     @body             ends the signature
+    @detached         it does not share `this` with its surroundings
     @function         a function literal that is the definition itself, and so no scope of its own
     @owner            the type of a method that is declared outside it, as in `A::f`
     @holder           the object literal around it, also for a @variable. Unless that is the @body of a
@@ -42,7 +43,8 @@ Names. One that is bound to different things in one scope is unknown, unless its
     @after            with @variable: the name is in scope only after this node, and hides an earlier one
     @generic          with @variable: a type parameter, which the methods of its type see
     @assigned         likewise, for a name that was declared in this scope or an outer one
-    @field            likewise, for a field of `this`, or of @receiver if that is `this`
+    @outer            a name whose bindings in this scope belong to an outer one
+    @field            as @variable, for a field of `this`, or of @receiver if that is `this`
     @self, @self.type a parameter that is the instance, or the class, of the type around its function
     @import           a node for `Language.read_import`
     @public           a string: if there are any, a star import takes only these names

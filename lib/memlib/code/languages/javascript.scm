@@ -33,6 +33,9 @@
 (export_statement "default" @name.unbound value: (class body: (_) @body) @function) @definition.class
 (export_statement "default" @name.unbound value: (object) @body) @definition.object
 
+[(function_declaration) (generator_function_declaration)] @definition.function @detached
+(variable_declarator name: (identifier) value: (function_expression) @detached) @definition.function
+
 ; CommonJS and prototypes
 
 (assignment_expression
@@ -94,6 +97,7 @@
      (pair_pattern key: (property_identifier) @member value: (identifier) @variable)])
   value: (_) @value)
 (assignment_expression left: (identifier) @assigned right: (_) @value)
+(augmented_assignment_expression left: (identifier) @assigned right: (_) @value)
 (assignment_expression left: (member_expression object: (this) property: (_) @field) right: (_) @value)
 
 ; Imports and exports
