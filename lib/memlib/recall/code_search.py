@@ -6,11 +6,11 @@ from contextlib import closing
 
 from memlib.base.errors import NotFoundError
 from memlib.base.text import storable
-from memlib.code import roles
+from memlib.code import chunk_queries, roles
 from memlib.code.cards import card_collection
 from memlib.code.index import CodeIndex, open_index
 from memlib.recall import code_signals
-from memlib.recall.code_signals import Place
+from memlib.recall.code_signals import Place, Places
 from memlib.recall.hits import CodeHit, Hit, Request, hit_fields
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import Ranked, Signal, best, fuse, standardised
@@ -19,25 +19,28 @@ from memlib.search.query import Query
 from memlib.store.workspace import Workspace
 
 WEIGHTS = {
-    "words": 1.0,
+    "words": 0.6,
     "meaning": 0.5,
     "exact": 1.0,
     "definition": 10.0,
-    "symbol's name": 1.0,
+    "named file": 14.0,
+    "symbol's name": 2.5,
     "file's name": 4.0,
-    "folder's name": 1.0,
+    "folder's name": 2.0,
     "file's support": 0.5,
     "file's meaning": 0.5,
-    "file's words": 2.0,
-    "variable": -1.0,
+    "file's words": 5.0,
+    "use": 0.5,
+    "variable": -0.5,
     "test or example": -7.0,
     "copy": -7.0,
     "not code": -7.0,
-    "same file": -5.0,
+    "same file": -4.0,
 }
 CANDIDATES = 100
 # A piece needs one of these to be a hit at all.
 MIN_SHARE = 0.2  # of the query's words, rare ones counting for more
+MIN_SHARE_OF_BEST = 0.25  # once some piece has MIN_SHARE
 MIN_SURPRISE = 3.0  # standard deviations closer than unrelated text
 
 
@@ -45,8 +48,11 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
     corpus = Corpus(index.db, "chunks", "1", {}, [card_collection(workspace, index)])
     query, depth = request.query, max(CANDIDATES, request.limit)
     lexical = match_lexically(corpus, query, depth, strict=request.by_words_only, regex=request.regex)
-    rows = _by_words(corpus, request, lexical, depth)
-    relevant = {row for row in rows if lexical.share.get(row, 0) >= MIN_SHARE or row in lexical.exact}
+    if request.regex is not None:
+        query = Query("", [])  # a pattern names nothing
+    matching = _places(corpus, best(lexical.share, depth * 10))
+    rows = _by_words(corpus, query, lexical, matching, depth)
+    relevant = rows & {*_with_enough_words(lexical), *lexical.exact}
     cosines: dict[int, float] = {}
     if request.embedder and request.vector is not None:
         from memlib.search.meaning import Meaning
@@ -55,10 +61,10 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
         cosines = meaning.nearest(depth) | meaning.of(rows)
         surprise = request.embedder.calibration.surprise
         relevant |= {row for row, cosine in cosines.items() if surprise(cosine) >= MIN_SURPRISE}
-    found = corpus.look_up(f"n, t.{', t.'.join(Place._fields)}", "n", [*(rows | cosines.keys())])
-    places = {row: Place(*fields) for row, *fields in found}
-    signals = _signals(places, query if request.regex is None else Query("", []), lexical, cosines)
-    ranked = fuse(places.keys() & {*relevant, *signals["definition"]}, signals, WEIGHTS, len(places))
+    places = _places(corpus, [*(rows | cosines.keys())])
+    signals = _signals(corpus, places, matching, query, lexical, cosines)
+    relevant |= {*signals["definition"], *signals["named file"]}
+    ranked = fuse(places.keys() & relevant, signals, WEIGHTS, len(places))
     ranked = code_signals.spread_over_files(ranked, places, "same file", WEIGHTS["same file"])
     return _hits(corpus, ranked[: request.limit], places, lexical)
 
@@ -68,51 +74,58 @@ def text_of_hit(workspace: Workspace, hit_id: str) -> str:
     path, _, line = hit_id.rpartition(":")
     if index := open_index(workspace):
         with closing(index):
-            sql = "SELECT text FROM chunks WHERE path = ? AND line <= ? ORDER BY line DESC LIMIT 1"
-            if text := index.db.value(sql, (storable(path), int(line))):
-                return str(text)
+            if text := chunk_queries.text_at(index.db, storable(path), int(line)):
+                return text
     raise NotFoundError(f"the code index has nothing at {hit_id}", "Search again.")
 
 
-def _by_words(corpus: Corpus, request: Request, lexical: Lexical, depth: int) -> set[int]:
+def _places(corpus: Corpus, rows: list[int]) -> Places:
+    found = corpus.look_up(f"n, t.{', t.'.join(Place._fields)}", "n", rows)
+    return {row: Place(*fields) for row, *fields in found}
+
+
+def _by_words(corpus: Corpus, query: Query, lexical: Lexical, matching: Places, depth: int) -> set[int]:
     """The best matches, and the best in source files, which tests and translations would crowd out."""
-    share, words = lexical.share, lexical.words
-    source = corpus._replace(condition=f"t.role = '{roles.SOURCE}'")
-    in_source = {row: share[row] for (row,) in source.look_up("n", "n", best(share, depth * 10))}
-    rows = {*best(share, depth // 2), *best(in_source, depth), *lexical.exact}
-    if known := [match.term.expression for match in words.terms if match.frequency]:
-        # A common word's rows are not all read above, but those that have it in their name must be.
-        rows.update(
-            corpus.db.column(
-                "SELECT rowid FROM chunks_fts WHERE chunks_fts MATCH ? ORDER BY rank LIMIT ?",
-                (f"names : ({' OR '.join(known)})", depth // 2),
-            )
-        )
-    if request.regex is None:
-        name = request.query.text.replace("::", ".").removesuffix("()")
-        sql = "SELECT n FROM chunks WHERE owner = ? AND defines IS NOT NULL LIMIT ?"
-        rows.update(corpus.db.column(sql, (name, depth)))
+    in_source = {row: lexical.share[row] for row, place in matching.items() if place.role == roles.SOURCE}
+    rows = {*best(lexical.share, depth // 2), *best(in_source, depth), *lexical.exact}
+    # A common word's rows are not all read, but those that have it in their name must be.
+    known = [match.term.expression for match in lexical.words.terms if match.frequency]
+    rows.update(chunk_queries.rows_with_name_words(corpus.db, known, depth // 2))
+    rows.update(chunk_queries.rows_defining(corpus.db, code_signals.asked_name(query), depth))
+    for end in code_signals.asked_paths(query):
+        rows.update(chunk_queries.rows_opening_files(corpus.db, end, depth))
     return rows
 
 
-def _signals(places: dict[int, Place], query: Query, lexical: Lexical, cosines: Signal) -> dict[str, Signal]:
+def _with_enough_words(lexical: Lexical) -> list[int]:
+    """One word that the code never uses lowers every share, so a good match sets the bar for the rest."""
+    top = max(lexical.share.values(), default=0.0)
+    floor = min(MIN_SHARE, top * MIN_SHARE_OF_BEST) if top >= MIN_SHARE else MIN_SHARE
+    return [row for row, share in lexical.share.items() if share >= floor]
+
+
+def _signals(
+    corpus: Corpus, places: Places, matching: Places, query: Query, lexical: Lexical, cosines: Signal
+) -> dict[str, Signal]:
     shares = {row: lexical.share.get(row, 0.0) for row in places}
     scale_words, scale_meaning = standardised([*shares.values()]), standardised([*cosines.values()])
     words = {row: scale_words(share) for row, share in shares.items()}
     trust = code_signals.embedded_share(places, shares, cosines) ** 2
     meaning = {row: trust * scale_meaning(cosine) for row, cosine in cosines.items()}
-    matches = lexical.words.terms
+    matches, symbols = lexical.words.terms, {place.symbol for place in places.values() if place.owner}
     return {
         "words": words,
         "meaning": meaning,
         "exact": lexical.exact,
         "definition": code_signals.definition(places, query),
+        "named file": code_signals.named_file(places, query),
         "symbol's name": code_signals.symbol_name(places, matches),
         "file's name": code_signals.file_name(places, matches),
         "folder's name": code_signals.folder_name(places, matches),
         "file's support": code_signals.file_support(places, words),
         "file's meaning": code_signals.file_support(places, meaning),
-        "file's words": code_signals.file_words(places, matches),
+        "file's words": code_signals.file_words(places, matching, matches),
+        "use": code_signals.use(places, chunk_queries.count_files_using(corpus.db, symbols)),
         "variable": code_signals.variable(places),
         "test or example": code_signals.in_role(places, query, roles.TEST, roles.EXAMPLE),
         "copy": code_signals.in_role(places, query, roles.COPY),
@@ -120,7 +133,7 @@ def _signals(places: dict[int, Place], query: Query, lexical: Lexical, cosines: 
     }
 
 
-def _hits(corpus: Corpus, ranked: list[Ranked], places: dict[int, Place], lexical: Lexical) -> list[Hit]:
+def _hits(corpus: Corpus, ranked: list[Ranked], places: Places, lexical: Lexical) -> list[Hit]:
     pieces = {row: rest for row, *rest in corpus.look_up("n, line, text", "n", [each.row for each in ranked])}
     hits: list[Hit] = []
     for each in ranked:
@@ -134,7 +147,7 @@ def _hits(corpus: Corpus, ranked: list[Ranked], places: dict[int, Place], lexica
                 path=place.path,
                 line=line,
                 end_line=start + text.count("\n"),
-                symbol=f"{place.path}::{place.owner}" if place.owner else place.path,
+                symbol=place.symbol,
                 kind=place.kind or "file",
                 text=text,
                 **hit_fields("code", each, lexical.words_in(each.row)),

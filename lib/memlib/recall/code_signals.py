@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,16 @@ from memlib.search.words import TermMatch
 
 MIN_STEM = 4
 FILE_SUPPORTERS = 3
+MAX_PATHS = 3
+HALF_ENOUGH_MENTIONS = 2
+MANY_FILES = 20
+_KINDS = "class|function|struct|enum|trait|interface"
+_ASKS_FOR_A_NAME = (
+    r"(?:def|fn|func|definition of) (\S+)",
+    r"where is (\S+) defined",
+    rf"(?:{_KINDS}|type|method) (\S*[A-Z_.]\S*)",  # "type annotations" is plain English
+    rf"(\S*[A-Z_.]\S*) (?:{_KINDS}|definition)",
+)
 _NAMELESS_FILES = ("__init__", "index", "mod", "lib", "main")  # these go by their folder's name
 _ASKS_FOR = {  # "the test client" and "a YAML parser" are source code
     roles.TEST: r"tests|tested|specs|(unit|integration|which|what) test|test (for|of|that|case)",
@@ -31,6 +42,10 @@ class Place(NamedTuple):
     kind: str
     defines: int | None
     text_key: int | None  # of its card
+
+    @property
+    def symbol(self) -> str:
+        return f"{self.path}::{self.owner}" if self.owner else self.path
 
 
 Places = Mapping[int, Place]
@@ -59,9 +74,34 @@ def _overlap(name: str, matches: Sequence[TermMatch]) -> float:
     return float((len(shared) / len(set(words)) * weight / whole) ** 0.5)
 
 
+def asked_name(query: Query) -> str:
+    """`class Config`, `Config::load()` and `where is Config defined?` each ask for just a name."""
+    text = query.text.replace("`", "").rstrip("?")
+    forms = (re.fullmatch(form, text.replace("Where", "where")) for form in _ASKS_FOR_A_NAME)
+    name = next((found[1] for found in forms if found), text)
+    return name.replace("::", ".").removesuffix("()")
+
+
+def asked_paths(query: Query) -> list[str]:
+    """The words that may be the end of a path."""
+    words = re.findall(r"[\w./@+-]+", query.text.replace("\\", "/"))
+    return [word.rstrip(".").removeprefix("./") for word in words if re.search(r"[./]\w", word)][:MAX_PATHS]
+
+
+def named_file(places: Places, query: Query) -> Signal:
+    """The query gives its path, or the end of it. Of several such files, the one nearest the root comes first."""
+    found = {}
+    for end in asked_paths(query):
+        whole = 1.0 if len(query.text.split()) == 1 else 0.6
+        for row, place in places.items():
+            if f"/{place.path}".endswith(f"/{end}"):
+                found[row] = whole * 0.8 ** min(place.path.count("/") - end.count("/"), 3)
+    return found
+
+
 def definition(places: Places, query: Query) -> Signal:
     """It defines a name that is the whole query, or that the query spells as an identifier."""
-    whole = query.text.replace("::", ".").removesuffix("()")
+    whole = asked_name(query)
     names = {term.text for term in query.terms if term.is_name}
     found = {}
     for row, place in places.items():
@@ -77,11 +117,10 @@ def definition(places: Places, query: Query) -> Signal:
 
 
 def symbol_name(places: Places, matches: Sequence[TermMatch]) -> Signal:
-    by_name = {
-        name: _overlap(name.rpartition(".")[2], matches)
-        for name in {place.owner for place in places.values()}
-    }
-    return {row: by_name[place.owner] for row, place in places.items()}
+    """Half for a method's own name, and half for its class's."""
+    parts = {row: place.owner.split(".") for row, place in places.items()}
+    by_name = {name: _overlap(name, matches) for name in {name for names in parts.values() for name in names}}
+    return {row: (by_name[names[0]] + by_name[names[-1]]) / 2 for row, names in parts.items()}
 
 
 def file_name(places: Places, matches: Sequence[TermMatch]) -> Signal:
@@ -117,14 +156,24 @@ def embedded_share(places: Places, shares: Signal, cosines: Signal) -> float:
     return sum(row in cosines for row in source) / len(source) if source else 1.0
 
 
-def file_words(places: Places, matches: Sequence[TermMatch]) -> Signal:
-    """The share of the query's words that its file has, in any of its pieces."""
-    weights: Counter[str] = Counter()
+def file_words(places: Places, matching: Places, matches: Sequence[TermMatch]) -> Signal:
+    """A file that has each word in several pieces is about the subject, where another only mentions it."""
+    weights: defaultdict[str, float] = defaultdict(float)
     for match in matches:
-        paths = {places[row].path for row in match.strengths.keys() & places.keys()}
-        weights.update(dict.fromkeys(paths, match.term.weight * match.rarity))
-    whole = sum(match.term.weight * match.rarity for match in matches) or 1.0
+        mentions: defaultdict[str, float] = defaultdict(float)
+        for row in match.strengths.keys() & matching.keys():
+            mentions[matching[row].path] += match.strengths[row]
+        for path, strength in mentions.items():
+            weights[path] += match.term.weight * match.rarity * strength / (strength + HALF_ENOUGH_MENTIONS)
+    whole = sum(match.term.weight * match.rarity for match in matches if match.strengths) or 1.0
     return {row: weights[place.path] / whole for row, place in places.items()}
+
+
+def use(places: Places, files_using: Mapping[str, int]) -> Signal:
+    """What many other files use is more often what is meant."""
+    return {
+        row: math.log1p(min(files_using.get(place.symbol, 0), MANY_FILES)) for row, place in places.items()
+    }
 
 
 def variable(places: Places) -> Signal:

@@ -49,6 +49,39 @@ def test_a_definition_comes_before_its_uses(home):
     assert "ledger.reverse" in hit["text"]
 
 
+@pytest.mark.parametrize("query", ["class Invoice", "Invoice class", "Where is `Invoice` defined?"])
+def test_a_name_may_be_asked_for_in_a_few_words(home, mem, query):
+    chatter = 'def invoice_class():\n    """Where the Invoice class is defined."""\n'
+    write(home.repo, {"shop/invoice.py": chatter})
+    assert mem.ask(query, sources="code")[0].symbol == "shop/billing.py::Invoice"
+
+
+def test_plain_english_is_not_taken_for_a_name(home, mem):
+    write(home.repo, {"shop/web.py": "def content():\n    pass\n\ndef annotations():\n    pass\n"})
+    for query in ("content type", "type annotations"):
+        assert "definition" not in mem.ask(query, sources="code")[0].explain
+
+
+@pytest.mark.parametrize(
+    "query", ["views.py", "./shop/views.py", "shop\\views.py", "what is in shop/views.py?"]
+)
+def test_a_file_is_found_by_its_path(home, mem, query):
+    mentions = "def views():\n    return 'shop/views.py', 'shop/views.py'\n"
+    write(home.repo, {"shop/previews.py": mentions, "shop/old/shop/views.py": "size = 1\n"})
+    assert paths(mem.ask(query, sources="code"))[0] == "shop/views.py"
+
+
+def test_what_other_files_use_comes_before_its_namesakes(home, mem):
+    files = {f"shop/{name}.py": "def slug(text):\n    return text\n" for name in "abc"}
+    write(home.repo, files | {"shop/page.py": "from shop.b import slug\n\nslug('title')\n"})
+    assert paths(mem.ask("slug", sources="code"))[0] == "shop/b.py"
+
+
+def test_words_that_the_code_never_uses_do_not_hide_weaker_matches(mem):
+    found = paths(mem.ask("ledger customer thumbnail bookkeeping practice", sources="code"))
+    assert found == ["shop/billing.py", "shop/pictures.py"]
+
+
 def test_tests_come_last_unless_asked_for(mem):
     assert paths(mem.ask("refund payment", sources="code"))[-1] == "tests/test_billing.py"
     assert paths(mem.ask("tests of refund payment", sources="code"))[0] == "tests/test_billing.py"

@@ -1,0 +1,48 @@
+"""What ranking asks of an index, beyond matching words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from memlib.code.facts import GUESS
+from memlib.store.connection import Connection, as_list
+
+
+def rows_with_name_words(db: Connection, expressions: Sequence[str], limit: int) -> list[int]:
+    """The pieces that best match any of these FTS5 phrases by their own name and their file's."""
+    if not expressions:
+        return []
+    sql = "SELECT rowid FROM chunks_fts WHERE chunks_fts MATCH ? ORDER BY rank LIMIT ?"
+    return db.column(sql, (f"names : ({' OR '.join(expressions)})", limit))
+
+
+def rows_defining(db: Connection, name: str, limit: int) -> list[int]:
+    return db.column("SELECT n FROM chunks WHERE owner = ? AND defines IS NOT NULL LIMIT ?", (name, limit))
+
+
+def rows_opening_files(db: Connection, path_end: str, limit: int) -> list[int]:
+    """The first piece of each file whose path ends with these whole components."""
+    return db.column(
+        "SELECT min(n) FROM chunks WHERE substr('/' || path, -length(:end)) = :end"
+        " GROUP BY path ORDER BY length(path) LIMIT :limit",
+        {"end": f"/{path_end}", "limit": limit},
+    )
+
+
+def count_files_using(db: Connection, symbols: Iterable[str]) -> dict[str, int]:
+    """For each symbol that other files use, how many do."""
+    return dict(
+        db.rows(
+            "SELECT target, count(DISTINCT file) FROM ("
+            " SELECT target, substr(origin, 1, instr(origin || '::', '::') - 1) AS file FROM edges"
+            " WHERE target IN (SELECT value FROM json_each(?)) AND confidence >= ?"
+            ") WHERE instr(target, file || '::') != 1 GROUP BY target",
+            (as_list(symbols), GUESS),
+        )
+    )
+
+
+def text_at(db: Connection, path: str, line: int) -> str | None:
+    sql = "SELECT text FROM chunks WHERE path = ? AND line <= ? ORDER BY line DESC LIMIT 1"
+    text: str | None = db.value(sql, (path, line))
+    return text
