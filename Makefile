@@ -30,6 +30,7 @@ bench: $(VENV)/installed
 	cd tests && $(BIN)/python -m bench.speed && $(BIN)/python -m bench.ranking && $(BIN)/python -m bench.injection
 	cd tests && $(BIN)/python -m bench.archive && $(BIN)/python -m bench.conversations --deep 5
 	cd tests && $(BIN)/python -m bench.code_index && $(BIN)/python -m bench.code_search
+	cd tests && $(BIN)/python -m bench.call_edges
 
 clean:
 	rm -rf $(VENV) .cache

@@ -77,7 +77,7 @@ class _Resolver:
         value = lookup.evaluate(self._path, expression)
         if use == "extends":
             return _edge(lookup.unwrap(lookup.settle(value)) or value, use)
-        edges = self._calls(value) if use == "calls" else []
+        edges = self._calls(value, written) if use == "calls" else []
         # Whatever else the expression names on its way, as `A` in `A.create()`.
         shortest = 3 if expression[0] == WITHIN else 2
         for length in range(max(shortest, len(expression) - written + 1), len(expression) + 1):
@@ -89,7 +89,7 @@ class _Resolver:
         """A C++ namespace belongs to no one file."""
         return [] if value and value.kind == "module" and self._language.implicit_this else _edge(value, kind)
 
-    def _calls(self, named: Value | None) -> list[_Edge]:
+    def _calls(self, named: Value | None, written: int) -> list[_Edge]:
         lookup, language = self._lookup, self._language
         value = lookup.unwrap(lookup.settle(named))
         if value is not None and value.kind == INSTANCE:
@@ -103,7 +103,7 @@ class _Resolver:
         if value is not None and value.kind not in HOLDERS:
             return _edge(value, "calls")
         # A variable that holds some function is the nearest thing to it that has a name.
-        return _edge(named, "calls") if named is not None and named.kind == "variable" else []
+        return _edge(named, "calls") if written and named and named.kind == "variable" else []
 
     def _imports(self, expression: Expression) -> list[_Edge]:
         """To the last module on the way, and to the symbol that is taken from it."""
