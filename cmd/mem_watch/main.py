@@ -6,7 +6,8 @@ import json
 import os
 import signal
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import click
 
@@ -20,6 +21,24 @@ _HELP = {"help_option_names": ["-h", "--help"]}
 
 def _note(message: str) -> None:
     print(printable(f"mem-watch: {message}"), file=sys.stderr)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """watchfiles turns whatever a signal's handler raises into KeyboardInterrupt, so the status is kept here."""
+    status = 130
+
+    def terminate(*_: object) -> None:
+        nonlocal status
+        status = 0
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, terminate)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(status)
 
 
 @click.group(context_settings=_HELP)
@@ -39,9 +58,10 @@ def index(folder: str | None, as_json: bool, cwd: str | None, db: str | None) ->
     from memlib.app.index_watching import keep_indexed
     from memlib.store.workspace import Workspace
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    signal.signal(signal.SIGINT, lambda *_: sys.exit(130))
-    with closing(Workspace(cwd, db, on_warning=lambda message: _note(f"warning: {message}"))) as workspace:
+    with (
+        _until_stopped(),
+        closing(Workspace(cwd, db, on_warning=lambda message: _note(f"warning: {message}"))) as workspace,
+    ):
         for number, done in enumerate(keep_indexed(workspace, folder)):
             lines = indexed_lines(done)[: 1 if number else None]
             print(json.dumps(done.to_dict()) if as_json else "\n".join(lines), flush=True)

@@ -1,24 +1,37 @@
 """Indexing Django's `django/` folder, against only parsing its Python files on one core."""
 
 import argparse
+import json
 import os
-import resource
 import shutil
 import statistics
 import subprocess
 import sys
+from pathlib import Path
 
-from bench.common import peak_megabytes, print_table, run_once, throwaway_home, time_against_python
+from bench.common import print_table, throwaway_home, time_against_python
 from support.home import CACHE
 
 DJANGO = CACHE / "django-5.2.7"
-SYMBOL = "django/utils/text.py::capfirst"
+QUESTIONS = {
+    "`impact` at depth 3": ["impact", "django/utils/text.py::capfirst"],
+    "`impact` of a much used class": ["impact", "django/core/exceptions.py::ImproperlyConfigured"],
+    "`symbol`": ["symbol", "django/utils/text.py::capfirst"],
+}
 PARSE_ONLY = """
 import pathlib
 from tree_sitter_language_pack import get_parser
 parser = get_parser("python")
 for path in pathlib.Path("django").rglob("*.py"):
     parser.parse(path.read_bytes())
+"""
+# From a small parent, because a child inherits its parent's peak.
+PROBE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print([seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)])
 """
 
 
@@ -30,9 +43,8 @@ def fetch_django():
 
 
 def timed(home, *command):
-    """Seconds on the clock, and of processor time in all its processes."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    return run_once(home, command), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    """Seconds on the clock, seconds of processor time in all its processes, and the largest one's megabytes."""
+    return json.loads(home.run(sys.executable, "-c", PROBE, *command).stdout)
 
 
 def forget_indexes(home):
@@ -40,24 +52,52 @@ def forget_indexes(home):
         path.unlink()
 
 
+def edit(root):
+    """One of the largest files, saved as editors do, which changes its folder too."""
+    edited = root / "django/db/models/query.py"
+    edited.with_suffix(".tmp").write_text(
+        f"{edited.read_text()}\ndef added_{os.urandom(4).hex()}():\n    pass\n"
+    )
+    edited.with_suffix(".tmp").replace(edited)
+
+
 def one_round(home, second):
     yield "parsing only", timed(home, sys.executable, "-c", PARSE_ONLY)
     forget_indexes(home)
     yield "full index", timed(home, "mem", "index")
-    edited = home.repo / "django/db/models/query.py"
-    edited.with_suffix(".tmp").write_text(
-        f"{edited.read_text()}\ndef added_{os.urandom(4).hex()}():\n    pass\n"
-    )
-    edited.with_suffix(".tmp").replace(edited)  # as editors save, which changes the folder too
+    edit(home.repo)
     yield "update after one file", timed(home, "mem", "index")
     yield "second worktree", timed(home, "mem", "index", second)
+
+
+def tenfold(home, django):
+    large = home.new_repo("large")
+    for copy in range(10):
+        shutil.copytree(django, large / f"part{copy}/django")
+    yield "full index, ten copies", timed(home, "mem", "index", large)
+    edit(large / "part0")
+    yield "update after one file, ten copies", timed(home, "mem", "index", large)
+
+
+def print_ratios(runs):
+    medians = {name: [*map(statistics.median, zip(*each, strict=True))] for name, each in runs.items()}
+    clock, processor, _ = medians["parsing only"]
+    print_table(
+        ["Work", "Seconds", "Against parsing", "CPU seconds", "Against parsing", "MB, largest process"],
+        [
+            (name, f"{a:.2f}", f"{a / clock:.2f}×", f"{b:.2f}", f"{b / processor:.2f}×", f"{peak:.0f}")
+            for name, (a, b, peak) in medians.items()
+        ],
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--copies", type=int, default=10, help="how many copies make the large tree")
-    options, django = parser.parse_args(), fetch_django()
+    parser.add_argument("--tenfold", action="store_true", help="also index ten copies, which takes minutes")
+    parser.add_argument("--django", type=Path, help="a `django/` folder to use instead of installing one")
+    options = parser.parse_args()
+    django = options.django or fetch_django()
     with throwaway_home("none") as home:
         shutil.copytree(django, home.repo / "django")
         home.git("add", "-A")
@@ -65,28 +105,13 @@ def main():
         home.git("worktree", "add", "-q", second := home.root / "second")
         runs = {}
         for _ in range(options.rounds):
-            for name, seconds in one_round(home, second):
-                runs.setdefault(name, []).append(seconds)
-        if options.copies > 1:
-            large = home.new_repo("large")
-            for copy in range(options.copies):
-                shutil.copytree(django, large / f"part{copy}/django")
-            runs[f"full index of {options.copies} copies"] = [timed(home, "mem", "index", large)]
-        medians = {name: [*map(statistics.median, zip(*each, strict=True))] for name, each in runs.items()}
-        clock, processor = medians["parsing only"]
-        print_table(
-            ["Work", "Seconds", "Against parsing", "CPU seconds", "Against parsing"],
-            [
-                (name, f"{a:.2f}", f"{a / clock:.2f}×", f"{b:.2f}", f"{b / processor:.2f}×")
-                for name, (a, b) in medians.items()
-            ],
-        )
-        print(
-            f"\nLargest process of a full index: {peak_megabytes(home, ['mem', 'index', '--rebuild']):.0f} MB"
-        )
+            for name, cost in one_round(home, second):
+                runs.setdefault(name, []).append(cost)
+        if options.tenfold:
+            runs |= {name: [cost] for name, cost in tenfold(home, django)}
+        print_ratios(runs)
         cases = {
-            f"`{name}`": (home, lambda run, name=name: (["mem", name, SYMBOL], ""))
-            for name in ("impact", "symbol")
+            name: (home, lambda run, words=words: (["mem", *words], "")) for name, words in QUESTIONS.items()
         }
         print_table(["Work", "ms", "Against Python", "MB"], time_against_python(cases))
 

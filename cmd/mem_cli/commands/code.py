@@ -5,7 +5,6 @@ import click
 from mem_cli.app import App
 from mem_cli.parsing import command
 from memlib.app import code_queries, code_text
-from memlib.base.text import printable
 from memlib.code.graph import DIRECTIONS, EDGE_KINDS
 
 _guesses_option = click.option("--guesses", is_flag=True, help="Include edges that only a name suggests.")
@@ -15,7 +14,10 @@ _guesses_option = click.option("--guesses", is_flag=True, help="Include edges th
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
 @click.option("--rebuild", is_flag=True, help="Start from nothing.")
 def index(app: App, folder: str | None, rebuild: bool) -> None:
-    """Build or update the code index of this checkout, or of DIR."""
+    """Build or update the code index of this checkout, or of DIR.
+
+    A folder in a git checkout stands for the whole checkout; the setting index.include narrows it.
+    """
     from memlib.app.indexing import index_now
 
     done = index_now(app.workspace, folder, rebuild=rebuild)
@@ -63,4 +65,4 @@ def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guess
 def edges(app: App, kinds: tuple[str, ...], guesses: bool) -> None:
     """List the code graph's edges."""
     found = code_queries.list_edges(app.workspace, kinds, guesses=guesses)
-    app.emit(found, lambda: (printable(f"{e.from_}  {e.kind}  {e.to}  {e.confidence:.2f}") for e in found))
+    app.emit(found, lambda: code_text.edge_lines(found))

@@ -27,6 +27,8 @@ class SymbolDetails(Symbol):
     callees: list[Reached]
     bases: list[Reached]
     subclasses: list[Reached]
+    overrides: list[Symbol]
+    overridden_by: list[Symbol]
     references: list[Reached]  # what names it without calling it
     importers: list[Reached]
     imports: list[Reached]
@@ -43,6 +45,7 @@ class Impact(Record):
     depth: int
     reached: list[Reached]
     tests: list[str]
+    overrides: list[str]  # methods whose callers may reach it too
 
 
 def answer(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
@@ -75,6 +78,10 @@ def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
         path = storable(os.path.relpath(os.path.realpath(full), index.root))
         if reason := index.db.value("SELECT skipped FROM listed WHERE path = ?", (path,)):
             raise NotFoundError(f"{path} is not indexed: it is skipped as {reason}")
+        if "/" in name and not index.db.value("SELECT 1 FROM listed WHERE path = ?", (path,)):
+            raise NotFoundError(
+                f"{path} is not indexed", "It is ignored, or lies outside the checkout or `index.include`."
+            )
         if graph.find_symbols(index, path + separator + rest):
             name = path + separator + rest
     return graph.find_symbol(index, name)
@@ -96,6 +103,8 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
             callees=_of_kind(down, "calls"),
             bases=_of_kind(down, "extends"),
             subclasses=_of_kind(up, "extends"),
+            overrides=graph.namesakes(index, found, "down"),
+            overridden_by=graph.namesakes(index, found, "up"),
             references=_of_kind(up, "references"),
             importers=_of_kind(up, "imports"),
             imports=_of_kind(down, "imports"),
@@ -137,6 +146,7 @@ def trace_impact(
             depth=depth,
             reached=reached,
             tests=_tests(reached),
+            overrides=[each.symbol for each in graph.namesakes(index, found, "down")],
         )
 
     return answer(workspace, trace)
@@ -149,6 +159,9 @@ def _tests(reached: list[Reached]) -> list[str]:
     return sorted(each.symbol for each in tests if each.symbol not in detailed)
 
 
-def list_edges(workspace: Workspace, kinds: Sequence[str], *, guesses: bool = False) -> list[Edge]:
+def list_edges(
+    workspace: Workspace, kinds: Sequence[str], *, guesses: bool = False, under: str = ""
+) -> list[Edge]:
+    under = storable(under).strip().removeprefix("./")
     wanted = [choice(kind, graph.EDGE_KINDS, "kind of edge") for kind in kinds]
-    return answer(workspace, lambda index: list(graph.edges(index, wanted, guesses=guesses)))
+    return answer(workspace, lambda index: list(graph.edges(index, wanted, guesses=guesses, under=under)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from memlib.base.text import count, one_line, printable
@@ -12,7 +12,7 @@ from memlib.code.facts import GUESS
 if TYPE_CHECKING:
     from memlib.app.code_queries import Impact, SymbolDetails
     from memlib.app.indexing import Indexed
-    from memlib.code.graph import Reached, Symbol
+    from memlib.code.graph import Edge, Reached, Symbol
     from memlib.memories.model import Memory
 
 TEXT_WIDTH = 300
@@ -50,6 +50,8 @@ def symbol_lines(result: SymbolDetails, limit: int | None = None) -> list[str]:
         "Memories": [_memory(memory) for memory in result.memories],
         "Extends": [*map(_neighbour, result.bases)],
         "Subclasses": [*map(_neighbour, result.subclasses)],
+        "Overrides": [*map(_place, result.overrides)],
+        "Overridden by": [*map(_place, result.overridden_by)],
         "Members": [
             f"{each.symbol.partition('::')[2]}  {each.kind}  line {each.line}" for each in result.members
         ],
@@ -67,9 +69,10 @@ def symbol_lines(result: SymbolDetails, limit: int | None = None) -> list[str]:
 def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
     """A tree, indented by depth. `limit` keeps that many of the nearest symbols, and as many tests."""
     total, up = len(result.reached), result.direction == "up"
+    dispatch = [*_section("It may also run in place of", result.overrides, limit)] if up else []
     if not total:
         nothing = "Nothing in the index is known to use it." if up else "It uses nothing in the index."
-        return [printable(_place(result)), nothing]
+        return [*map(printable, [_place(result), nothing, *dispatch])]
     spread = f"{count(total, 'symbol')} in {count(len({each.path for each in result.reached}), 'file')}"
     lines = [_place(result), f"{'Used by' if up else 'Uses'} {spread}, to depth {result.depth}:"]
     lines += _tree(result, result.reached[:limit])
@@ -77,7 +80,7 @@ def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
         lines.append(f"  … and {total - limit:,} more")
     if up:
         lines += _section("Tests reached", result.tests, limit) if result.tests else ["No test is reached."]
-    return [*map(printable, lines)]
+    return [*map(printable, lines + dispatch)]
 
 
 def _tree(result: Impact, shown: list[Reached]) -> Iterator[str]:
@@ -96,8 +99,9 @@ def _tree(result: Impact, shown: list[Reached]) -> Iterator[str]:
         waiting += children[each.symbol][::-1]
 
 
-def mermaid_lines(result: Impact) -> list[str]:
-    """A flowchart whose arrows go from a user to what it uses."""
+def mermaid_lines(result: Impact, limit: int | None = None) -> list[str]:
+    """A flowchart whose arrows go from a user to what it uses. `limit` keeps that many of the nearest symbols."""
+    total, result = len(result.reached), result.replace(reached=result.reached[:limit])
     names = dict.fromkeys(
         [result.symbol, *(name for each in result.reached for name in (each.via, each.symbol))]
     )
@@ -111,7 +115,13 @@ def mermaid_lines(result: Impact) -> list[str]:
     for each in result.reached:
         user, used = (each.symbol, each.via) if result.direction == "up" else (each.via, each.symbol)
         lines.append(f"  {ids[user]} {'-.->' if each.confidence < GUESS else '-->'}|{each.edge}| {ids[used]}")
+    if total > len(result.reached):
+        lines.append(f"  %% and {total - len(result.reached):,} more")
     return [*map(printable, lines)]
+
+
+def edge_lines(edges: Iterable[Edge]) -> Iterator[str]:
+    return (printable(f"{each.from_}  {each.kind}  {each.to}  {each.confidence:.2f}") for each in edges)
 
 
 def indexed_lines(result: Indexed) -> list[str]:

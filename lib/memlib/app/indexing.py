@@ -37,6 +37,7 @@ def index_now(workspace: Workspace, folder: str | None = None, *, rebuild: bool 
     )
     with closing(IndexDatabase(places.index_path(workspace, root))) as db:
         work = bring_up_to_date(workspace, root, rebuild=rebuild)
+        _evict_deleted(workspace, but=db.path)
         try:
             return _summary(db, root, *work)
         except StorageError as error:
@@ -98,11 +99,23 @@ def evict_indexes(workspace: Workspace) -> None:
     """Delete the indexes of deleted worktrees, and what a killed build left."""
     locks = [name for name in files.listing(places.index_folder(workspace)) if name.endswith(".lock")]
     for path in {*places.index_paths(workspace), *(name.removesuffix(".lock") for name in locks)}:
-        with suppress(StorageError), files.lock(places.lock_path(path), wait=False) as idle:
-            if idle:
-                places.remove_database(places.scratch_path(path))
-                if not os.path.exists(path) or not _root_of(path):
-                    places.remove_index(path)
+        _evict(path)
+
+
+def _evict_deleted(workspace: Workspace, but: str) -> None:
+    """Cheap enough for every `mem index`: it takes the lock of no index that is in use."""
+    for path in set(places.index_paths(workspace)) - {but}:
+        with suppress(StorageError):
+            if not _root_of(path):
+                _evict(path)
+
+
+def _evict(path: str) -> None:
+    with suppress(StorageError), files.lock(places.lock_path(path), wait=False) as idle:
+        if idle:
+            places.remove_database(places.scratch_path(path))
+            if not os.path.exists(path) or not _root_of(path):
+                places.remove_index(path)
 
 
 def rebuild_indexes(workspace: Workspace) -> int:

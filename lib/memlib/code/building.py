@@ -20,7 +20,7 @@ from memlib.code.updating import Update
 from memlib.store.workspace import Workspace
 
 _POLL_SECONDS = 0.02
-_EVERYTHING = Drift(Snapshot([], {}, {}), relist=True, files=[])
+_EVERYTHING = Drift(Snapshot([], {}, {}, {}), relist=True, files=[])
 
 
 class Work(NamedTuple):

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Record
+from memlib.code import roles
 from memlib.code.facts import GUESS
 from memlib.code.index import CodeIndex
 from memlib.store.connection import as_list
@@ -17,10 +19,6 @@ DIRECTIONS = ("up", "down")
 MAX_CANDIDATES = 20
 _COLUMNS = "symbol, kind, path, line, end_line, signature, doc"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_TEST_PATH = (
-    r"(?:^|/)(?:tests?|__tests__|specs?|e2e)/|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|[._-](?:test|spec|unittest)s?\.\w+$|(?:Tests?|IT)\.java$"
-)
 
 
 class Symbol(Record):
@@ -131,15 +129,22 @@ def members(index: CodeIndex, symbol: str) -> list[Symbol]:
 
 def is_test(symbol: str) -> bool:
     path, _, name = symbol.partition("::")
-    return bool(re.search(_TEST_PATH, path)) or (
-        path.endswith(".rs") and name.startswith(("tests.", "test."))
-    )
+    return _is_test_file(path) or (path.endswith(".rs") and name.startswith(("tests.", "test.")))
 
 
-def edges(index: CodeIndex, kinds: Sequence[str] = (), *, guesses: bool = False) -> Iterator[Edge]:
+@lru_cache(maxsize=4096)
+def _is_test_file(path: str) -> bool:
+    return roles.role_of(path) == roles.TEST
+
+
+def edges(
+    index: CodeIndex, kinds: Sequence[str] = (), *, guesses: bool = False, under: str = ""
+) -> Iterator[Edge]:
+    """`under` is how the spelling of one of their ends begins, such as a folder, a file or a class."""
     rows = index.db.stream(
-        f"SELECT * FROM edges WHERE confidence >= ? AND kind {_AMONG} ORDER BY origin, target, kind",
-        (0 if guesses else GUESS, as_list(kinds or EDGE_KINDS)),
+        f"SELECT * FROM edges WHERE confidence >= ? AND kind {_AMONG}"
+        " AND (instr(origin, ?3) = 1 OR instr(target, ?3) = 1) ORDER BY origin, target, kind",
+        (0 if guesses else GUESS, as_list(kinds or EDGE_KINDS), under),
     )
     return (Edge(**dict(zip(Edge._fields, row, strict=True))) for row in rows)
 
@@ -212,3 +217,16 @@ def impact(
 def is_initialiser(symbol: str) -> bool:
     *owners, name = symbol.partition("::")[2].split(".")
     return bool(owners) and name in ("__init__", "constructor", owners[-1])
+
+
+def namesakes(index: CodeIndex, method: Symbol, direction: str) -> list[Symbol]:
+    """The methods that it overrides (`down`), or that override it (`up`). A call of one may run another."""
+    if method.kind != "method" or is_initialiser(method.symbol):
+        return []
+    owner, _, name = method.symbol.rpartition(".")
+    near, far = ("target", "origin") if direction == "up" else ("origin", "target")
+    kin = (
+        f"WITH RECURSIVE kin (type) AS (SELECT ?1 UNION SELECT {far} FROM edges JOIN kin ON {near} = type"
+        " WHERE kind = 'extends' AND confidence >= ?3) SELECT type || '.' || ?2 FROM kin WHERE type != ?1"
+    )
+    return _select(index, f"symbol IN ({kin})", owner, name, GUESS)

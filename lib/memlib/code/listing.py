@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout
 from memlib.code.ignoring import Rules, read_rules
-from memlib.code.snapshot import stamp
+from memlib.code.snapshot import FOLDER, checksum, read_folder, stamp
 
 IGNORE_FILE = ".memignore"
 NEVER_ENTERED = frozenset(
@@ -36,6 +36,7 @@ class Lister:
         self._include = Rules("/" + pattern for pattern in patterns)
         self._prefixes = [re.split(r"[*?[]", pattern)[0] for pattern in patterns]
         self.stamps: dict[str, int] = {}
+        self.entries: dict[str, int] = {}
         self._watch(IGNORE_FILE)
         self._ignored = read_rules(os.path.join(root, IGNORE_FILE))
 
@@ -69,24 +70,25 @@ class Lister:
     def _wants_file(self, path: str) -> bool:
         if self._ignored.verdict(path):
             return False
-        return (
-            not self._include
-            or self._include.cover(path)
-            or bool(re.fullmatch(_PROJECT_FILE, os.path.basename(path)))
-        )
+        return self.includes(path) or bool(re.fullmatch(_PROJECT_FILE, os.path.basename(path)))
+
+    def includes(self, path: str) -> bool:
+        return not self._include or self._include.cover(path)
 
     def _walk(self) -> Iterator[str]:
         waiting = [("", self._rules_of_git())]
         while waiting:
             folder, rules = waiting.pop()
             self._watch(folder or ".")
-            entries = self._entries(folder)
+            entries = read_folder(self._root, folder)
+            self.entries[folder or "."] = checksum(entries)
             if folder and ("pyvenv.cfg" in entries or (self._checkout and ".git" in entries)):
                 continue
             if ".gitignore" in entries:
                 self._watch(folder + ".gitignore")
                 rules = [read_rules(f"{self._root}/{folder}.gitignore", folder), *rules]
-            for name, is_folder in entries.items():
+            for name, kind in entries.items():
+                is_folder = kind == FOLDER
                 path = folder + name + "/" * is_folder
                 if name == ".git" or _ignored_by(rules, path):
                     continue
@@ -94,13 +96,6 @@ class Lister:
                     yield path
                 elif is_folder and self._wants_folder(path):
                     waiting.append((path, rules))
-
-    def _entries(self, folder: str) -> dict[str, bool]:
-        try:
-            with os.scandir(f"{self._root}/{folder}") as entries:
-                return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
-        except OSError:
-            return {}
 
     def _rules_of_git(self) -> list[Rules]:
         if not self._checkout:

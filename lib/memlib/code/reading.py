@@ -9,7 +9,8 @@ import stat
 
 MAX_FILE_BYTES = 1 << 20
 _SAMPLE_BYTES = 8192
-_MINIFIED_LINE_BYTES = 1000  # on average, over the sample
+_MINIFIED_LINE_BYTES = 1000  # on average
+_BUNDLED = (".js", ".mjs", ".cjs", ".css")
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc")  # where a paragraph may be one line
 _WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -52,16 +53,22 @@ def read_source(root: str, path: str) -> bytes | str:
                 return "binary"
             if len(start) < _SAMPLE_BYTES:
                 return start
-            if start.count(b"\n") < _SAMPLE_BYTES // _MINIFIED_LINE_BYTES and not path.endswith(_PROSE):
+            if _has_long_lines(start) and not path.lower().endswith(_PROSE):
                 return "minified"
-            return start + file.read(MAX_FILE_BYTES)
+            data = start + file.read(MAX_FILE_BYTES)
     except OSError:
         return "unreadable"
+    # A bundle's start may be a licence in short lines.
+    return "minified" if path.endswith(_BUNDLED) and _has_long_lines(data) else data
+
+
+def _has_long_lines(data: bytes) -> bool:
+    return data.count(b"\n") < len(data) // _MINIFIED_LINE_BYTES
 
 
 def decoded(data: bytes) -> str:
     if data.startswith(_WIDE):
-        return data.decode("utf-16", "replace")
+        return data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", "replace")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 from typing import NamedTuple
 
 UNSURE = 0  # matches nothing, so the file is looked at again
 ABSENT = 1
+FOLDER, FILE, OTHER = "d", "f", "o"
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
@@ -17,6 +19,7 @@ class Snapshot(NamedTuple):
     # Stamps of all that decides which files there are: folders, ignore files and git's index.
     listing: dict[str, int]
     files: dict[str, int]  # less those that are skipped for their name alone
+    entries: dict[str, int]  # a checksum of the names in each folder that was walked
 
 
 def stamp(path: str) -> int:
@@ -63,5 +66,31 @@ class Drift(NamedTuple):
 
 
 def drift_from(snapshot: Snapshot, root: str, include: list[str]) -> Drift:
-    relist = not snapshot.listing or include != snapshot.include or bool(differing(root, snapshot.listing))
+    relist = not snapshot.listing or include != snapshot.include
+    for path in [] if relist else differing(root, snapshot.listing):
+        # Saving through a temporary file changes a folder's times, and leaves its names as they were.
+        now = stamp(os.path.join(root, path))
+        if path not in snapshot.entries or snapshot.entries[path] != checksum(read_folder(root, path)):
+            relist = True
+            break
+        snapshot.listing[path] = now
     return Drift(snapshot, relist, differing(root, snapshot.files))
+
+
+def read_folder(root: str, folder: str) -> dict[str, str]:
+    """Each name, with `FOLDER`, `FILE` or `OTHER`. A symlink is not followed."""
+    try:
+        with os.scandir(f"{root}/{folder}") as entries:
+            return {entry.name: _kind(entry) for entry in entries}
+    except OSError:
+        return {}
+
+
+def _kind(entry: os.DirEntry[str]) -> str:
+    if entry.is_file(follow_symlinks=False):
+        return FILE
+    return FOLDER if entry.is_dir(follow_symlinks=False) else OTHER
+
+
+def checksum(entries: dict[str, str]) -> int:
+    return zlib.crc32(ascii(sorted(entries.items())).encode())

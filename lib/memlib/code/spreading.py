@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
-import pickle
-import signal
 import sys
 import threading
-import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
-from typing import IO, Any, NoReturn, TypeVar
-
-from memlib.base.errors import MemError, explain
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 BATCH = 16
 MIN_BATCHES_PER_WORKER = 3
 MAX_WORKERS = 12  # beyond which the one process that writes cannot keep up
-_PIPE_BYTES = 1 << 20
+BATCHES_AHEAD = 48  # how far the others may go on while one batch is slow; their results wait in memory
 
 
 def workers_for(items: int) -> int:
@@ -32,69 +27,33 @@ def workers_for(items: int) -> int:
 
 
 def spread(
-    function: Callable[[Item], Result], items: Sequence[Item], workers: int
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int, deadline: float | None = None
 ) -> Generator[list[Result], None, None]:
-    """Yields the results a batch at a time, in order. The function must not touch a database of this process.
+    """Yields the results a batch at a time, in order, or raises TimeoutError once the deadline has passed.
 
-    The workers are plain forks: a pool's would outlive a killed parent, or import the caller's script again.
+    The function must not touch a database of this process.
     """
     batches = [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
     if workers == 1:
-        yield from ([function(item) for item in batch] for batch in batches)
+        yield from ([function(_in_time(item, deadline)) for item in batch] for batch in batches)
         return
-    children: list[tuple[int, IO[bytes]]] = []
-    try:
-        for first in range(workers):
-            share = ([function(item) for item in batch] for batch in batches[first::workers])
-            children.append(_start(share, [pipe for _, pipe in children]))
+    from memlib.code.forking import Crew
+
+    with closing(Crew(lambda number: [function(item) for item in batches[number]])) as crew:
+        for _ in range(workers):
+            crew.add_worker()
+        for number in range(min(BATCHES_AHEAD, len(batches))):
+            crew.assign(number)
+        done: dict[int, list[Result]] = {}
         for number in range(len(batches)):
-            yield _receive(children[number % workers][1])
-    finally:
-        for child, pipe in children:
-            pipe.close()
-            with suppress(ProcessLookupError, ChildProcessError):
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
+            while number not in done:
+                done |= crew.finished(deadline)
+            if number + BATCHES_AHEAD < len(batches):
+                crew.assign(number + BATCHES_AHEAD)
+            yield done.pop(number)
 
 
-def _start(results: Iterator[object], others: list[IO[bytes]]) -> tuple[int, IO[bytes]]:
-    reading, writing = os.pipe()
-    if sys.platform == "linux":
-        with suppress(OSError):  # room for a worker to go on while the parent is busy
-            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    with warnings.catch_warnings(
-        action="ignore", category=DeprecationWarning
-    ):  # of the progress bar's thread
-        child = os.fork()
-    if not child:
-        _serve(results, writing, [reading, *(pipe.fileno() for pipe in others)])
-    os.close(writing)
-    return child, open(reading, "rb")
-
-
-def _serve(results: Iterator[object], writing: int, unused: list[int]) -> NoReturn:
-    """With no reader left but the parent, a write fails once that has died, which ends the worker."""
-    try:
-        for descriptor in unused:
-            os.close(descriptor)
-        with open(writing, "wb") as pipe:
-            try:
-                for result in results:
-                    pipe.write(pickle.dumps(result))
-                    pipe.flush()
-            except Exception as error:
-                pipe.write(pickle.dumps(explain(error)))
-    finally:
-        os._exit(0)
-
-
-def _receive(pipe: IO[bytes]) -> Any:
-    try:
-        result = pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):
-        raise MemError(
-            "a process died while indexing", "If memory is short, narrow the index with `index.include`."
-        ) from None
-    if isinstance(result, MemError):
-        raise result
-    return result
+def _in_time(item: Item, deadline: float | None) -> Item:
+    if deadline is not None and time.monotonic() > deadline:
+        raise TimeoutError
+    return item

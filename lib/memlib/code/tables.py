@@ -13,7 +13,7 @@ import apsw
 import memlib
 from memlib.store.connection import Connection
 
-FORMAT = 1  # raise it when these tables, or the choice of files to skip, change
+FORMAT = 2  # raise it when these tables, or the choice of files to skip, change
 
 SCHEMA = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);

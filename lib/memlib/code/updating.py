@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, TypeVar
@@ -42,12 +41,10 @@ class Update:
         db.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._known = {row[0]: row[1:] for row in db.rows("SELECT path, digest, skipped FROM listed")}
         self._fresh = not self._known
-        listing, paths = (
-            self._list(include, ceiling) if drift.relist else (drift.snapshot.listing, set(self._known))
-        )
+        snapshot, paths = self._list(include, ceiling) if drift.relist else (drift.snapshot, set(self._known))
         stamps = {path: stamp for path, stamp in drift.snapshot.files.items() if path in paths}
         # A file with no stamp is new, is skipped for its name, or came with a copy of a sibling's index.
-        unstamped = {path: skipped_by_name(path) for path in sorted(paths - stamps.keys())}
+        unstamped = {path: skipped_by_name(path) for path in sorted(paths - stamps.keys()) if drift.relist}
         to_read = paths.intersection(drift.files) | {path for path, reason in unstamped.items() if not reason}
         with db.write():
             self._remove(sorted(self._known.keys() - paths))
@@ -56,37 +53,36 @@ class Update:
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
-            db.set_state("snapshot", tuple(Snapshot(include, listing, stamps)))
+            db.set_state("snapshot", tuple(snapshot._replace(files=stamps)))
             db.set_state("installation", installation())
 
-    def _list(self, include: list[str], ceiling: int | None) -> tuple[dict[str, int], set[str]]:
+    def _list(self, include: list[str], ceiling: int | None) -> tuple[Snapshot, set[str]]:
         from memlib.code.listing import Lister
 
         workspace = self._workspace
         own = [workspace.paths.data, workspace.paths.cache, workspace.paths.models]
         lister = Lister(self._root, workspace.checkout, include, own)
         paths = lister.paths(ceiling)
+        if include and not any(map(lister.includes, paths)):
+            workspace.warn(
+                f"no file matches index.include ({', '.join(include)}), whose paths start at the root"
+            )
         unnameable = {path for path in paths if not path.isascii() and storable(path) != path}
         if unnameable:
             workspace.warn(f"not indexing files whose names are not UTF-8: {len(unnameable):,}")
-        return lister.stamps, paths - unnameable
+        return Snapshot(include, lister.stamps, {}, lister.entries), paths - unnameable
 
     def _examine(self, path: str) -> Examined:
         return examine(self._root, path, self._known.get(path, (None, None))[0])
-
-    def _check_time(self) -> None:
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise TimeoutError
 
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int
     ) -> Iterator[list[Result]]:
         with (
             progress_bar(label, len(items), "files") as advance,
-            closing(spread(function, items, workers)) as batches,
+            closing(spread(function, items, workers, self._deadline)) as batches,
         ):
             for batch in batches:
-                self._check_time()
                 yield batch
                 advance(len(batch))
 

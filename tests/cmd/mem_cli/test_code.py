@@ -1,8 +1,17 @@
+import os
+import re
+import sys
+import termios
+from contextlib import closing
+
 import pytest
 
 import memlib
+from memlib.app.tools import code as code_tool
+from memlib.store.workspace import Workspace
 from support.home import read_jsonl
 from support.indexed import write
+from support.mcp_client import connect
 
 SHOP = {
     "shop/__init__.py": "",
@@ -120,3 +129,64 @@ def test_guesses_only_on_request(home, mem):
     assert callers() == {"pay.py::charge": True}
     assert callers("--guesses") == {"pay.py::charge": True, "pay.py::vague": False}
     assert "pay.py::vague" in names(mem.impact("subtotal", guesses=True).reached)
+
+
+def test_a_method_knows_what_it_overrides(home, mem):
+    deeper = "from shop.cart import Gift\n\nclass Hamper(Gift):\n    def subtotal(self):\n        pass\n"
+    write(home.repo, {"hamper.py": deeper + "\nclass Other:\n    def subtotal(self):\n        pass\n"})
+    assert names(mem.symbol("Cart.subtotal").overridden_by) == ["hamper.py::Hamper.subtotal"]
+    assert names(mem.symbol("Hamper.subtotal").overrides) == [SUBTOTAL]
+    assert mem.symbol("Other.subtotal").overrides == []
+    assert f"in place of (1):\n  {SUBTOTAL}" in home.mem("impact", "Hamper.subtotal").stdout
+
+
+def test_an_ignored_file_and_an_include_that_matches_nothing_are_explained(home):
+    write(home.repo, {".gitignore": "build/", "build/made.py": "def made():\n    pass\n"})
+    assert "ignored" in home.error("symbol", "build/made.py")["hint"]
+    write(home.repo, {".mem/config.toml": 'index.include = ["shpo"]\n'})
+    assert "no file matches index.include (shpo)" in home.mem("index").stderr
+
+
+def test_a_terminal_gets_a_progress_bar(home):
+    slowed = (
+        "import memlib, time; from memlib.code import updating; examine = updating.examine;"
+        "updating.examine = lambda *given: time.sleep(0.12) or examine(*given); memlib.open().index()"
+    )
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    home.run(sys.executable, "-c", slowed, stderr=terminal)
+    os.write(terminal, b"end")
+    assert re.search(r"Parsing: .*5/5", os.read(screen, 10_000).decode())
+    os.close(screen)
+    os.close(terminal)
+
+
+def ask_tool(home, **arguments):
+    with closing(Workspace(home.repo)) as workspace:
+        return code_tool.TOOLS[0].call(workspace, arguments)
+
+
+def test_the_code_tool_offers_the_same(home):
+    with connect(home) as client:
+        assert "pay.py::charge" in client.call("code", action="symbol", target="subtotal")
+        assert "shop/tax.py::load" in client.call("code", action="impact", target="load", fails=True)
+    assert "Tests reached (1)" in ask_tool(home, action="impact", target="rate")
+    assert "n1 -->|calls| n0" in ask_tool(home, action="impact", target="subtotal", mermaid=True)
+    assert "pay.py::vague  line 9  (guess)" in ask_tool(
+        home, action="symbol", target="subtotal", guesses=True
+    )
+    edges = ask_tool(home, action="edges", target="shop/tax.py")
+    assert f"{SUBTOTAL}  calls  shop/tax.py::rate" in edges
+    assert "pay.py" not in edges
+
+
+def test_the_code_tool_keeps_to_a_size(home):
+    callers = "".join(f"def test_number_{n}():\n    rate()\n" for n in range(2000))
+    write(home.repo, {"tests/test_many.py": f"from shop.tax import rate\n{callers}"})
+    for arguments in ({"action": "symbol"}, {"action": "impact"}, {"action": "impact", "mermaid": True}):
+        text = ask_tool(home, target="rate", **arguments)
+        assert len(text) < 10_000
+        assert re.search(r"and 1,9\d\d more", text)
+    text = ask_tool(home, action="edges")
+    assert len(text) < 16_500
+    assert "more lines; ask about something narrower" in text

@@ -1,10 +1,14 @@
 import json
+import signal
+
+import pytest
 
 import memlib
 from support.indexed import SITE, stored, write
 
 
-def test_it_follows_edits_until_it_is_stopped(home):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 0), (signal.SIGINT, 130)])
+def test_it_follows_edits_until_it_is_stopped(home, stop, status):
     write(home.repo, SITE)
     with home.start("mem-watch", "index", "--jsonl") as watcher:
         try:
@@ -13,8 +17,8 @@ def test_it_follows_edits_until_it_is_stopped(home):
             assert json.loads(watcher.stdout.readline())["updated"] == 1
             assert ("added",) in stored(home.repo, "SELECT name FROM symbols")
         finally:
-            watcher.terminate()
-        assert (watcher.wait(), watcher.stderr.read()) == (0, "")
+            watcher.send_signal(stop)
+        assert (watcher.wait(), watcher.stderr.read()) == (status, "")
 
 
 def test_version_and_a_missing_folder(home):

@@ -88,6 +88,7 @@ def test_huge_files_are_named_and_not_read(home, mem):
         home.repo, {"app.ts": source, "vendor.min.js": "var a=1;" * 600_000, "big.js": "a();\n" * 1_000_000}
     )
     write(home.repo, {"bundle.js": "var a=1;" * 100_000, "blob": b"\0\1" * 50})
+    write(home.repo, {"licensed.js": "// A line of its licence.\n" * 20 + "var a=1;" * 10_000})
     with open(home.repo / "intro.mp4", "wb") as video:
         video.truncate(200_000_000)
 
@@ -99,7 +100,7 @@ def test_huge_files_are_named_and_not_read(home, mem):
     before = bytes_read()
     done = mem.index(rebuild=True)
     assert bytes_read() - before < 700_000
-    assert done.skipped == {"binary": 2, "minified": 2, "oversized": 1}
+    assert done.skipped == {"binary": 2, "minified": 3, "oversized": 1}
     assert mem.symbol("play").path == "app.ts"
     assert mem.edges() == []
     assert "Skipped 2 binary files: blob, intro.mp4" in home.mem("index").stdout

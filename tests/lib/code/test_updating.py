@@ -3,17 +3,18 @@ import os
 import random
 import shutil
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
 import memlib
 from memlib.base import files
-from memlib.code import examining, places, snapshot, spreading, tables, updating
+from memlib.code import examining, listing, places, snapshot, spreading, tables, updating
 from memlib.code.index import open_index
-from memlib.code.requests import request_index
 from memlib.store import jobs
 from memlib.store.workspace import Workspace
+from support.hooks import Session
 from support.indexed import CALL, SITE, calls, contents, index_files, settle, stored, write
 from support.mounts import needs_namespaces, read_only
 
@@ -31,7 +32,8 @@ def python_source(pick):
             f"from {module} import *\n\ndef {two}():\n    {one}()\n",
             f"from {module} import {one} as {three}\n",
             f"class K:\n    def {one}(self):\n        self.{two}()\n",
-            f"from {module} import K as B\n\nclass K(B):\n    def {one}(self, x):\n        self.{two}()\n        x.{three}()\n",
+            f"from {module} import K as B\n\nclass K(B):\n"
+            f"    def {one}(self, x):\n        self.{two}()\n        x.{three}()\n",
             f"from {module} import K\n\ndef {one}():\n    K().{two}()\n",
         ]
     )
@@ -52,7 +54,7 @@ def mutate(root, pick):
     ending, names, source = pick([(".py", MODULES, python_source)] * 2 + [(".ts", SCRIPTS, script_source)])
     name, action = (
         pick(names) + ending,
-        pick(["write"] * 4 + ["retouch", "rename", "delete", "spoil", "settings"]),
+        pick(["write"] * 4 + ["retouch", "rename", "delete", "spoil", "save", "settings"]),
     )
     path = root / name
     if action == "settings":
@@ -68,6 +70,9 @@ def mutate(root, pick):
         os.renames(path, root / (pick(names) + ending))
     elif action == "delete":
         path.unlink()
+    elif action == "save":  # as editors do
+        path.with_suffix(".tmp").write_text(source(pick))
+        path.with_suffix(".tmp").replace(path)
     else:
         path.write_bytes(b"\0")
 
@@ -125,6 +130,23 @@ def test_editing_a_file_keeps_its_callers_without_resolving_them(home, mem, monk
     assert resolved == ["text.py"]
     assert [each.symbol for each in mem.symbol("slug").callers] == ["view.py::page"]
     assert mem.edges() == before
+    updated = contents(home.repo)
+    mem.index(rebuild=True)
+    assert contents(home.repo) == updated
+
+
+def test_saving_through_a_temporary_file_does_not_list_the_tree_again(home, mem, monkeypatch):
+    write(home.repo, SITE)
+    settle(home.repo)
+    mem.index()
+    write(home.repo, {"text.tmp": "def other():\n    pass\n"})
+    (home.repo / "text.tmp").replace(home.repo / "text.py")
+    with monkeypatch.context() as patch:
+        patch.delattr(listing, "Lister")
+        assert mem.symbol("other").path == "text.py"
+    (home.repo / "text.py").unlink()  # the same name, but now a folder
+    write(home.repo, {"text.py/inner.py": "def inner():\n    pass\n"})
+    assert mem.symbol("inner").path == "text.py/inner.py"
 
 
 def chain(length):
@@ -152,6 +174,29 @@ def test_a_failing_worker_is_an_error(function, message):
         list(spreading.spread(function, range(40), 2))
 
 
+def test_results_keep_their_order_when_one_batch_is_slow():
+    items = range(spreading.BATCH * (spreading.BATCHES_AHEAD + 5))
+    batches = spreading.spread(lambda n: n or time.sleep(0.1) or 0, items, 3)
+    assert [n for batch in batches for n in batch] == [*items]
+
+
+@pytest.mark.parametrize(("workers", "seconds"), [(1, 0.2), (2, 600)])
+def test_a_deadline_does_not_wait_for_the_end_of_a_batch(workers, seconds):
+    with pytest.raises(TimeoutError):
+        next(spreading.spread(time.sleep, [seconds] * 40, workers, time.monotonic() + 0.1))
+
+
+def test_workers_end_with_a_killed_parent(home):
+    script = (
+        "import time; from memlib.code.spreading import spread;"
+        "results = spread(str, range(9999), 2); next(results); print(flush=True); time.sleep(600)"
+    )
+    with home.start(sys.executable, "-c", script) as parent:
+        assert parent.stdout.readline()
+        parent.kill()
+        assert parent.communicate(timeout=60) == ("", "")  # the workers hold these pipes too
+
+
 def test_a_query_of_an_unchanged_tree_loads_no_parser(home):
     write(home.repo, SITE)
     settle(home.repo)
@@ -161,7 +206,8 @@ def test_a_query_of_an_unchanged_tree_loads_no_parser(home):
     assert [name for name in ("tree_sitter", "code.parsing", "code.listing") if name in imports] == []
 
 
-def test_a_second_worktree_parses_only_what_differs_and_is_evicted_with_it(home, mem):
+@pytest.mark.parametrize("daily", [False, True])
+def test_a_second_worktree_parses_only_what_differs_and_is_evicted_with_it(home, mem, daily):
     write(home.repo, SITE)
     home.git("add", "-A")
     home.git("commit", "-qm", "Start")
@@ -176,9 +222,12 @@ def test_a_second_worktree_parses_only_what_differs_and_is_evicted_with_it(home,
     assert home.json("reindex")["worktrees"] == len(index_files(home)) == 2
 
     shutil.rmtree(second)
-    with closing(Workspace()) as workspace:
-        jobs.enqueue_daily(workspace)
-    mem.embed()
+    if daily:
+        with closing(Workspace()) as workspace:
+            jobs.enqueue_daily(workspace)
+        mem.embed()
+    else:
+        mem.index()
     assert len(index_files(home)) == 1
     assert mem.index().updated == 0
 
@@ -251,12 +300,11 @@ def test_a_read_only_cache_still_answers(home):
         write(home.repo, {"new.py": ""})
 
 
-def test_a_requested_build_keeps_to_the_ceiling(home, mem):
+def test_the_start_of_a_session_queues_a_build_within_the_ceiling(home, mem):
     write(home.repo, SITE)
     for ceiling, built in ((1, 0), (2, 1)):
         home.mem("config", "set", "index.max_files", ceiling)
-        with closing(Workspace()) as workspace:
-            request_index(workspace)
+        Session(home, f"session{ceiling}").start()
         assert index_files(home) == []
         mem.embed()
         assert len(index_files(home)) == built
