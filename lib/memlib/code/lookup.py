@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from posixpath import splitext
 from typing import Any, NamedTuple
 
+from memlib.code import languages
 from memlib.code.facts import ParsedFile, Project
 from memlib.code.languages.rules import (
     ARROW,
@@ -13,6 +15,7 @@ from memlib.code.languages.rules import (
     DEFINED,
     EXPORTED,
     INSTANCE,
+    INTERNAL,
     ITEM,
     MODULE,
     NAME,
@@ -118,7 +121,13 @@ class Lookup:
         return Value(entry[0], path, key, entry[1], entry[2])
 
     def _defines(self, path: str, key: str) -> bool:
-        return self.export(path, key)[0] in ("function", "method")
+        is_function = self.export(path, key)[0] in ("function", "method")
+        return is_function and self.is_kin(path) and key not in (self.export(path, INTERNAL) or ())
+
+    def is_kin(self, path: str) -> bool:
+        """Languages that share an import rule can call each other."""
+        other = languages.by_extension().get(splitext(path)[1].lower())
+        return other is not None and other.find_module is self._language.find_module
 
     def _name(self, path: str, name: str) -> Value | None:
         if (entry := self.export(path, name)) and not entry[3]:
@@ -139,8 +148,14 @@ class Lookup:
         key = EXPORTED + name if self._language.explicit_exports else name
         seen = {path}
         pending = [(path, star) for star in self.export(path, STAR) or ()]
-        while pending:
-            source = self.settle(self.evaluate(*pending.pop()))
+        namespaces: list[tuple[str, Expression]] = []
+        while pending or namespaces:
+            # The namespace of a `using` is itself found through the includes, so those go first.
+            if pending and self._language.implicit_this and pending[-1][1][0] != MODULE:
+                using = pending.pop()
+                namespaces += [] if "." in name else [using]
+                continue
+            source = self.settle(self.evaluate(*(pending or namespaces).pop()))
             if source is not None and source.kind != MODULE_FILES:
                 if found := self._guarded_step(source, name):
                     return found

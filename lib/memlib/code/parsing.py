@@ -14,6 +14,7 @@ from memlib.code import languages
 from memlib.code.facts import Definition, ParsedFile
 from memlib.code.languages.rules import (
     DEFINED,
+    INTERNAL,
     METHOD,
     PUBLIC,
     STAR,
@@ -198,6 +199,8 @@ def _exports(outline: Outline, named: dict[str, list[Scope]]) -> dict[str, Any]:
         exports[key] = ("alias", _known(meaning), (), False)
     if outline.stars:
         exports[STAR] = [meanings.rewrite(value, scope)[0] for value, scope in outline.stars]
+    if internal := {scope.name for scope in outline.scopes if "internal" in scope.captures}:
+        exports[INTERNAL] = sorted(internal)
     if outline.public:
         exports[PUBLIC] = sorted(set(outline.public))
     return exports

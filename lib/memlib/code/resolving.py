@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from posixpath import splitext
-
 from memlib.code import languages
 from memlib.code.facts import ParsedFile, Project, Reference
 from memlib.code.languages.rules import (
@@ -119,12 +117,7 @@ class _Resolver:
         if name in _COMMONPLACE or name in _OPERATIONS:
             return []
         files = self._project.files_exporting(METHOD + name)
-        if len(files) != 1 or not self._is_kin(files[0]):
+        if len(files) != 1 or not self._lookup.is_kin(files[0]):
             return []
         methods = self._lookup.export(files[0], METHOD + name)
         return [(f"{files[0]}::{methods[0]}", "calls", BY_NAME)] if len(methods) == 1 else []
-
-    def _is_kin(self, path: str) -> bool:
-        """Languages that share an import rule can call each other."""
-        other = languages.by_extension().get(splitext(path)[1].lower())
-        return other is not None and other.find_module is self._language.find_module

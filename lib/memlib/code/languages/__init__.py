@@ -20,6 +20,7 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
     @holder           the object literal around it, also for a @variable. Unless that is the @body of a
                       symbol, it is a nameless function, which shares `this` if there is an @arrow.
     @declaration.KIND with @name: a prototype. It is no symbol, and leads to the only definition.
+    @internal         a definition that other files' prototypes do not lead to, as with `static` in C
 
 Alone, each of these speaks of the definition around it.
 

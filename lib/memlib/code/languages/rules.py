@@ -34,6 +34,7 @@ ARROW = "->"  # and back
 # Keys of `ParsedFile.exports`. Any other is a qualified name, whose entry is (kind, value, bases, hidden).
 STAR = "*"  # the expressions whose members are all imported
 PUBLIC = "<public>"
+INTERNAL = "<internal>"  # the definitions to which no other file's prototype leads
 EXPORTED = "="  # before a name that is exported explicitly
 DEFAULT = "=default"
 METHOD = "."  # before a method's own name: the qualified names that end so
