@@ -105,8 +105,9 @@ class _Resolver:
 
     def _imports(self, expression: Expression) -> list[_Edge]:
         """To the last module on the way, and to the symbol that is taken from it."""
+        first = 3 if expression[0] == WITHIN else 2
         values = [
-            self._lookup.evaluate(self._path, expression[:end]) for end in range(2, len(expression) + 1)
+            self._lookup.evaluate(self._path, expression[:end]) for end in range(first, len(expression) + 1)
         ]
         modules = [value for value in values if value and value.kind == MODULE_FILES and value.bases]
         files = modules[-1].bases if modules else ()
