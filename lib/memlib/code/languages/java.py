@@ -1,0 +1,157 @@
+"""Java's packages and types. A package is known by its declaration, whatever folder holds it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from memlib.code.languages.common import nearest, without_type_arguments
+from memlib.code.languages.rules import (
+    CALL,
+    INSTANCE,
+    MODULE,
+    NAME,
+    PUBLIC,
+    STAR,
+    SUPER,
+    THIS,
+    TYPE,
+    Expression,
+    Language,
+    text_of,
+)
+from memlib.code.scopes import MAX_STEPS, NOTHING, read_expression
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from memlib.code.facts import Project
+
+_MAX_LENGTH = 300  # of a qualified name
+
+
+def _variable(name: str) -> str:
+    """A field `size` and a method `size()` live side by side, so the field is marked. Capitals may be a type's."""
+    return name if name[:1].isupper() else f"${name}"
+
+
+def _qualified(names: list[str]) -> Expression:
+    """Packages are in lower case, so the first capital starts the type."""
+    at = next((at for at, name in enumerate(names) if name[:1].isupper()), len(names) - 1)
+    return (MODULE, ".".join(names[: at + 1]), *names[at:]) if at else (NAME, *names)
+
+
+def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
+    parts = {child.type: child for child in node.children}
+    names = "".join(text_of(parts.get("scoped_identifier") or parts.get("identifier")).split()).split(".")
+    if "asterisk" in parts:
+        yield STAR, (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else _qualified(names)
+    elif len(names) > 1:
+        value = _qualified(names)
+        yield names[-1], value
+        if "static" in parts and (field := _variable(names[-1])) != names[-1]:
+            yield field, (*value[:-1], field)
+
+
+def _package(path: str, project: Project) -> str:
+    return "".join(project.export(path, PUBLIC) or ())
+
+
+def _declaring(package: str, name: str, path: str, project: Project) -> list[str]:
+    files = [file for file in project.files_exporting(name) if file.endswith(".java")]
+    files = [
+        file
+        for file in files
+        if _package(file, project) == package and project.export(file, name)[0] != "alias"
+    ]
+    return nearest(files, path)
+
+
+def _find_module(module: str, path: str, project: Project) -> list[str]:
+    """The file of a type. Importing a whole package depends on no file in particular."""
+    package, _, name = module.rpartition(".")
+    return [] if name == "*" else _declaring(package, name, path, project)
+
+
+def _visible(path: str, name: str, project: Project) -> list[str]:
+    stars = [star[1][:-2] for star in project.export(path, STAR) or () if star[1].endswith(".*")]
+    packages = [_package(path, project), *stars]
+    return next(filter(None, (_declaring(package, name, path, project) for package in packages)), [])
+
+
+def _read_type(text: str) -> Expression | None:
+    name = "".join(without_type_arguments(re.sub(r"@[\w.]+(\([^()]*\))?", "", text)).split())
+    return (*_qualified(name.split(".")), INSTANCE) if re.fullmatch(r"[\w$.]+", name) else None
+
+
+def _instance(node: Node | None) -> Expression:
+    return _read_type(text_of(node)) or NOTHING
+
+
+def _type(node: Node | None) -> Expression:
+    found = _read_type(text_of(node))
+    return found[:-1] if found else NOTHING
+
+
+def _identifier(node: Node) -> Expression:
+    following = node.next_named_sibling
+    is_called = following is not None and following.type == "argument_list"
+    return (NAME, text_of(node) if is_called else _variable(text_of(node)))
+
+
+def _chain(start: Node) -> Expression:
+    """Of calls and fields, such as `a.b().c`."""
+    steps: Expression = ()
+    node: Node | None = start
+    while node is not None and node.type in ("method_invocation", "field_access"):
+        if len(steps) > MAX_STEPS:
+            return NOTHING
+        receiver, field = node.child_by_field_name("object"), text_of(node.child_by_field_name("field"))
+        if field == "this":
+            return _instance(receiver) + steps
+        if field and _is_qualified_type(node):
+            return _type(node) + steps
+        steps = ((_variable(field),) if field else (text_of(node.child_by_field_name("name")), CALL)) + steps
+        if any(child.type == "super" for child in node.children[1:3]):
+            return (*_instance(receiver), *steps)
+        node = receiver
+    if node is not None and node.type == "parenthesized_expression":
+        inner = node.named_child(0)
+        return _instance(inner.child_by_field_name("type")) + steps if inner else NOTHING
+    return (NAME, *steps) if node is None else read_expression(node, LANGUAGES[0]) + steps
+
+
+def _is_qualified_type(node: Node) -> bool:
+    is_short = node.end_byte - node.start_byte < _MAX_LENGTH
+    return is_short and bool(re.fullmatch(r"(?!this\.)([a-z]\w*\.)+[A-Z]\w*[a-z]\w*", text_of(node)))
+
+
+LANGUAGES: list[Language] = [
+    Language(
+        name="java",
+        extensions=(".java",),
+        queries=("java.scm",),
+        read_import=_read_import,
+        find_module=_find_module,
+        read_type=_read_type,
+        names=frozenset({"type_identifier"}),
+        operations={"parenthesized_expression": (0, ()), "generic_type": (0, ())},
+        constants={"super": (THIS, "", SUPER)},
+        special={
+            "identifier": _identifier,
+            "method_invocation": _chain,
+            "field_access": _chain,
+            "scoped_type_identifier": _type,
+            "object_creation_expression": lambda node: _instance(node.child_by_field_name("type")),
+            "cast_expression": lambda node: _instance(node.child_by_field_name("type")),
+            "this": lambda node: (THIS, "", TYPE) if _identifier(node)[1] == "this" else (THIS, ""),
+        },
+        nulls=frozenset({"null_literal"}),
+        spellings={"variable": lambda node: _variable(text_of(node))},
+        initialisers=("",),
+        empty_bases=frozenset({"Object", "Serializable", "Cloneable"}),
+        implicit_this=True,
+        visible=_visible,
+    )
+]
