@@ -1,7 +1,7 @@
 """Finding the files that answer a question: NDCG@10, with each signal left out in turn.
 
-The queries for Django are mem's own; the other sets are scored if they lie beside the checkout. Embedding
-Django takes several minutes.
+The queries for Django, Rich and pytest are mem's own, model-labelled; the other sets are scored if they lie beside
+the checkout. Embedding Django takes several minutes. Give the names of sets as arguments to score only those.
 """
 
 import math
@@ -17,12 +17,15 @@ from bench.common import SHARED, load, print_table, throwaway_home
 from memlib.recall.code_search import WEIGHTS
 from support.home import CACHE
 
+OWN = Path(__file__).parent / "data"
 PIP = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
 SETS = {
     "Flask": (SHARED / "data/code-search/flask.jsonl", [*PIP, "--no-binary", "flask", "flask==3.1.2"]),
     "httpx": (SHARED / "data/code-search/httpx.jsonl", [*PIP, "--no-binary", "httpx", "httpx==0.28.1"]),
     "axios": (SHARED / "data/code-search/axios.jsonl", ["npm", "pack", "--silent", "axios@1.13.2"]),
-    "Django": (Path(__file__).parent / "data/django-code-search.jsonl", [*PIP, "django==5.2.7"]),
+    "Django": (OWN / "django-code-search.jsonl", [*PIP, "django==5.2.7"]),
+    "Rich": (OWN / "rich-code-search.jsonl", [*PIP, "rich==15.0.0"]),
+    "pytest": (OWN / "pytest-code-search.jsonl", [*PIP, "pytest==9.2.0"]),
 }
 
 
@@ -60,6 +63,7 @@ def ablate(mem, cases):
 def score_set(source, cases):
     with throwaway_home() as home, memlib.open(cwd=home.repo) as mem:
         shutil.copytree(source, home.repo, dirs_exist_ok=True)
+        mem.index()
         early = ndcg(mem, cases)
         mem.embed()
         return dict(ablate(mem, cases)) | {"before the vectors are ready": early}
@@ -69,9 +73,9 @@ def main():
     columns = {
         name: score_set(fetch(name, command), load(queries))
         for name, (queries, command) in SETS.items()
-        if queries.exists()
+        if queries.exists() and name in (sys.argv[1:] or SETS)
     }
-    rows = [[row, *(column[row] for column in columns.values())] for row in columns["Django"]]
+    rows = [[row, *(column[row] for column in columns.values())] for row in next(iter(columns.values()))]
     print_table(["Ranking", *columns], rows)
 
 

@@ -55,12 +55,13 @@ MINOR_KINDS = ("variable", "constant", "field")
 def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
     """The file's pieces, without its secrets."""
     text, secrets = redact(storable(text), keep_lines=True)
-    lines, role = text.split("\n"), roles.role_of(path)
+    lines, file_role = text.split("\n"), roles.role_of(path)
     place = " ".join(spoken(part) for part in path.rsplit(".", 1)[0].split("/")[-2:])
     definitions = parsed.definitions if parsed else []
-    spans = _sections(lines) if role == roles.PROSE else _owned_spans(lines, definitions)
+    spans = _sections(lines) if file_role == roles.PROSE else _owned_spans(lines, definitions)
     chunks: list[Chunk] = []
     for first, last, owner in spans:
+        role = roles.TEST if owner and roles.is_inline_test(path, owner.name) else file_role
         for start, end in _cut(lines, first, last, DATA_CHUNK_LINES if role == roles.DATA else CHUNK_LINES):
             body = "\n".join(lines[start:end]).rstrip()
             if not terms.WORD.search(body):

@@ -19,7 +19,8 @@ _FOLDERS = {
         docs_src""".split()
     ),
 }
-_TEST_NAME = r"tests?[_.]|conftest\.|.*(?:[_.-](?:test|tests|spec|unittest)|[a-z](?:Tests?|IT))\.\w+$"
+_TEST_NAME = r"tests?[_.]|conftest\.|.*(?:[_.-](?:tests?|spec|unittest|bench)|[a-z](?:Tests?|IT))\.\w+$"
+_TEST_FOLDER = r".*(?:[_.-][Tt]ests|[a-z]Tests?)$"  # such as Shop.Tests and androidTest
 _COPY_NAME = r".*(?:\.d\.[cm]?ts|\.pyi|\.pb\.\w+|_pb2\.py|[._]generated\.\w+|\.(?:min|bundle|umd)\.\w+)$"
 
 
@@ -36,4 +37,11 @@ def role_of(path: str) -> str:
     for role, names in _FOLDERS.items():
         if any(folder.lower() in names for folder in folders):
             return role
-    return TEST if re.match(_TEST_NAME, name) else COPY if re.match(_COPY_NAME, name) else SOURCE
+    if re.match(_TEST_NAME, name) or any(re.match(_TEST_FOLDER, folder) for folder in folders):
+        return TEST
+    return COPY if re.match(_COPY_NAME, name) else SOURCE
+
+
+def is_inline_test(path: str, name: str) -> bool:
+    """Rust keeps unit tests in a module of the file that they test."""
+    return path.endswith(".rs") and name.partition(".")[0] in ("test", "tests")

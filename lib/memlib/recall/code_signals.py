@@ -116,11 +116,18 @@ def definition(places: Places, query: Query) -> Signal:
     return found
 
 
+def quotation(exact: Signal, query: Query) -> Signal:
+    """It holds the whole query. The more words that has, the likelier it is a pasted message."""
+    return dict.fromkeys(exact, float(min(max(len(query.text.split()) - 1, 1), 4)))
+
+
 def symbol_name(places: Places, matches: Sequence[TermMatch]) -> Signal:
     """Half for a method's own name, and half for its class's."""
-    parts = {row: place.owner.split(".") for row, place in places.items()}
+    parts = {
+        row: place.owner.split(".")[-2 if place.kind == "method" else -1 :] for row, place in places.items()
+    }
     by_name = {name: _overlap(name, matches) for name in {name for names in parts.values() for name in names}}
-    return {row: (by_name[names[0]] + by_name[names[-1]]) / 2 for row, names in parts.items()}
+    return {row: sum(map(by_name.__getitem__, names)) / len(names) for row, names in parts.items()}
 
 
 def file_name(places: Places, matches: Sequence[TermMatch]) -> Signal:
@@ -179,6 +186,14 @@ def use(places: Places, files_using: Mapping[str, int]) -> Signal:
 def variable(places: Places) -> Signal:
     """So short a text owes its score to its shortness."""
     return {row: 1.0 for row, place in places.items() if place.kind in MINOR_KINDS}
+
+
+def header(places: Places) -> Signal:
+    """It is in a C or C++ header, and the file that implements that was found too."""
+    paths = {place.path for place in places.values()}
+    implemented = {_stem(path) for path in paths if path.endswith((".c", ".cc", ".cpp", ".cxx"))}
+    headers = {path for path in paths if path.endswith((".h", ".hh", ".hpp")) and _stem(path) in implemented}
+    return {row: 1.0 for row, place in places.items() if place.path in headers}
 
 
 def in_role(places: Places, query: Query, *marked: str) -> Signal:

@@ -61,6 +61,12 @@ def test_secrets_are_left_out_and_later_lines_keep_their_numbers():
     assert (chunks[-1][1], chunks[-1][-1]) == (73, 'def after():\n    "Uses [redacted]"')
 
 
+def test_unit_tests_inside_a_rust_file_count_as_tests():
+    text = "fn add() {}\nmod tests {\n    fn adds() {}\n}\n"
+    chunks = chunks_of("src/lib.rs", text, parsed(("add", 1, 1), ("tests", 2, 4), ("tests.adds", 3, 3)))
+    assert [role for role, *_ in chunks] == ["source", "test", "test"]
+
+
 def test_removing_a_file_leaves_the_word_index_sound():
     db = Connection(":memory:")
     db.run(SCHEMA)
@@ -78,6 +84,7 @@ def test_removing_a_file_leaves_the_word_index_sound():
             "src/app.py pkg/contest.go src/Latest.java src/main/java/com/example/App.java src/testing.py",
         ),
         ("test", "tests/a.py a_test.go src/a.spec.ts src/test/java/A.java AppTest.java conftest.py"),
+        ("test", "Shop.Tests/Cart.cs app/src/androidTest/Cart.kt db/db_bench.cc"),
         ("example", "examples/a.py docs/conf.py"),
         ("copy", "dist/a.js index.d.ts vendor/a/b.go a.pb.go"),
         ("prose", "README.md LICENSE docs/a.rst"),

@@ -82,6 +82,20 @@ def test_words_that_the_code_never_uses_do_not_hide_weaker_matches(mem):
     assert found == ["shop/billing.py", "shop/pictures.py"]
 
 
+def test_a_pasted_message_leads_to_where_it_is_raised(home, mem):
+    raised = "def check(order):\n    raise ValueError('the coupon is not valid for this order')\n"
+    write(
+        home.repo, {"shop/cart.py": raised, "shop/offers.py": "def coupon(order):\n    return order.valid\n"}
+    )
+    assert paths(mem.ask("coupon is not valid for this order", sources="code"))[0] == "shop/cart.py"
+
+
+def test_an_implementation_comes_before_its_header(home, mem):
+    body = "int pop(void) {\n  /* wakes a sleeper */\n  return head->next->value + offset;\n}\n"
+    write(home.repo, {"src/queue.c": body, "include/queue.h": "/* wakes a sleeper */\nint pop(void);\n"})
+    assert paths(mem.ask("wake sleeper", sources="code")) == ["src/queue.c", "include/queue.h"]
+
+
 def test_tests_come_last_unless_asked_for(mem):
     assert paths(mem.ask("refund payment", sources="code"))[-1] == "tests/test_billing.py"
     assert paths(mem.ask("tests of refund payment", sources="code"))[0] == "tests/test_billing.py"
