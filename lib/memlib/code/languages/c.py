@@ -128,7 +128,8 @@ def _made(function: Node) -> Expression | None:
 def _macro_body(node: Node, parent: str) -> list[bytes]:
     """The grammar leaves it as one piece of text, with its spacing and comments."""
     tokens = re.findall(
-        rb"""(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[^\s\\]""", node.text or b""
+        rb"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\]){1,4}'|\w+|[^\s\\]""",
+        node.text or b"",
     )
     return [token for token in tokens if not token.startswith((b"//", b"/*"))]
 

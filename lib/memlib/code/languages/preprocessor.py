@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-_TEXT = rb"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,4}'"""
+_TEXT = rb"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){1,4}'"""
 _DIRECTIVE = rb"(?m)^[ \t]*#[ \t]*(\w*)(?:.*\\\n)*.*"
 # Macros that stand where the grammar allows no word, known by their place or by their usual names.
 _ANNOTATION = rb"""(?mx)
