@@ -31,6 +31,10 @@ def prepare(data: bytes) -> bytes:
     for _, start, end in directives:
         _blank(code, start, end)
     prepared = bytearray(data)
+    # The grammar would search to the end of the file anew for each opening in an unclosed comment.
+    for found in re.finditer(_TEXT, data):
+        if found[0].startswith(b"/*") and not found[0].endswith(b"*/"):
+            _blank(prepared, *found.span())
     for found in re.finditer(_ANNOTATION, bytes(code)):
         for text in (code, prepared):
             _blank(text, *found.span(found.lastindex or 0))
