@@ -12,7 +12,8 @@ from memlib.code.listing import NEVER_ENTERED
 from memlib.store.workspace import Workspace
 
 DEBOUNCE_MS = 300
-RECHECK_MS = 5_000  # events can be lost, and none comes when an ignore file outside the tree changes
+TICK_MS = 500
+RECHECK_TICKS = 10  # events can be lost, and none comes when an ignore file outside the tree changes
 POLL_SECONDS = 2
 
 
@@ -42,14 +43,16 @@ def _moments(workspace: Workspace, root: str) -> Iterator[object]:
         return not path.startswith(own) and NEVER_ENTERED.isdisjoint(path[len(root) :].split("/"))
 
     try:
-        yield from watch(
+        ticks = watch(
             root,
             watch_filter=matters,
             debounce=DEBOUNCE_MS,
-            rust_timeout=RECHECK_MS,
+            rust_timeout=TICK_MS,
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
+        # The first tick also finds what changed before the watch began.
+        yield from (events for tick, events in enumerate(ticks) if events or not tick % RECHECK_TICKS)
     except (OSError, RuntimeError) as error:  # such as the system's limit on watches, or a symlink loop
         workspace.warn(f"cannot watch for changes ({error}), so looking every {POLL_SECONDS} seconds")
     while True:

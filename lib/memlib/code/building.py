@@ -69,13 +69,14 @@ def _turn(path: str, deadline: float | None) -> Iterator[None]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Indexing makes millions of objects and few cycles, and a full collection copies a fork's pages."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 10, 1000)
+    """A full collection is slow, and copies a fork's pages. An update clears up after each file instead."""
+    enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
+        if enabled:
+            gc.enable()
 
 
 def _update(workspace: Workspace, root: str, path: str, deadline: float | None) -> Work | None:

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from memlib.base.redaction import redact
 from memlib.code import snapshot
 from memlib.code.chunks import chunks_of
+from memlib.code.contents import contents_of
 from memlib.code.facts import Definition, ParsedFile
-from memlib.code.parsing import parse_file
+from memlib.code.parsing import language_of, parse_file
 from memlib.code.project import RecordingProject, packed
-from memlib.code.reading import decoded, read_source
+from memlib.code.reading import decoded, is_bundle, read_source
 
 EdgeRow = tuple[str, str, str, float, int]
 
@@ -60,12 +61,13 @@ def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
 
 def _content(path: str, data: bytes, digest: bytes) -> Content:
     try:
-        parsed = parse_file(path, data)
+        parsed = None if is_bundle(path) else parse_file(path, data)
     except RecursionError:
         parsed = None  # it is still searchable as text
     chunks = chunks_of(path, decoded(data), parsed)
     if not parsed:
-        return Content(chunks, digest.hex())
+        # The fingerprint that an anchor keeps, by which it follows a renamed file.
+        return Content(chunks, digest.hex() if language_of(path) else contents_of(path, data).fingerprint)
     definitions = _without_secrets(parsed.definitions)
     symbols = tuple(
         (f"{path}::{each.name}", path, last_component(each.name), *each[1:]) for each in definitions

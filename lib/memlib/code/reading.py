@@ -11,6 +11,7 @@ MAX_FILE_BYTES = 1 << 20
 _SAMPLE_BYTES = 8192
 _MINIFIED_LINE_BYTES = 1000  # on average
 _BUNDLED = (".js", ".mjs", ".cjs", ".css")
+_BUNDLE_FOLDERS = frozenset({"dist", "vendor", "vendored", "third_party"})
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc")  # where a paragraph may be one line
 _WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -36,6 +37,11 @@ def skipped_by_name(path: str) -> str | None:
         return "binary"
     match = _BY_NAME.fullmatch(name)
     return match.lastgroup if match else None
+
+
+def is_bundle(path: str) -> bool:
+    """Built or vendored JavaScript, whose copies of names would make those of the source ambiguous."""
+    return path.endswith(_BUNDLED) and not _BUNDLE_FOLDERS.isdisjoint(path.split("/"))
 
 
 def read_source(root: str, path: str) -> bytes | str:

@@ -13,7 +13,7 @@ import apsw
 import memlib
 from memlib.store.connection import Connection
 
-FORMAT = 2  # raise it when these tables, or the choice of files to skip, change
+FORMAT = 3  # raise it when these tables, or the choice of files to skip, change
 
 SCHEMA = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -26,9 +26,6 @@ CREATE TABLE symbols (
     line INTEGER NOT NULL, end_line INTEGER NOT NULL, signature TEXT NOT NULL, doc TEXT NOT NULL,
     fingerprint TEXT NOT NULL
 );
-CREATE INDEX symbols_by_name ON symbols (name);
-CREATE INDEX symbols_by_path ON symbols (path);
-CREATE INDEX symbols_by_fingerprint ON symbols (fingerprint);
 CREATE TABLE parses (path TEXT PRIMARY KEY, exports BLOB NOT NULL, rest BLOB NOT NULL);
 CREATE TABLE exported (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 -- The checksums of what resolving each file asked of the project.
@@ -37,7 +34,13 @@ CREATE TABLE edges (
     origin TEXT, target TEXT, kind TEXT, confidence REAL NOT NULL, line INTEGER NOT NULL,
     PRIMARY KEY (origin, target, kind)
 ) WITHOUT ROWID;
-CREATE INDEX edges_by_target ON edges (target);
+"""
+# Quicker to make once the tables are full, and a first build has no use for them.
+LATE_INDEXES = """
+CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name);
+CREATE INDEX IF NOT EXISTS symbols_by_path ON symbols (path);
+CREATE INDEX IF NOT EXISTS symbols_by_fingerprint ON symbols (fingerprint);
+CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target);
 """
 
 

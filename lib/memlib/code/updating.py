@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, TypeVar
@@ -14,7 +15,7 @@ from memlib.code.project import Question, RecordingProject, about_exports, about
 from memlib.code.reading import skipped_by_name
 from memlib.code.snapshot import Drift, Snapshot
 from memlib.code.spreading import spread, workers_for
-from memlib.code.tables import IndexDatabase, installation
+from memlib.code.tables import LATE_INDEXES, IndexDatabase, installation
 from memlib.store.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -53,6 +54,7 @@ class Update:
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
+            db.run(LATE_INDEXES)
             db.set_state("snapshot", tuple(snapshot._replace(files=stamps)))
             db.set_state("installation", installation())
 
@@ -78,9 +80,15 @@ class Update:
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int
     ) -> Iterator[list[Result]]:
+        def tidily(item: Item) -> Result:
+            result = function(item)
+            if len(items) > 1:
+                gc.collect(0)  # a file's cycles are cheapest to free while they are in the processor's cache
+            return result
+
         with (
             progress_bar(label, len(items), "files") as advance,
-            closing(spread(function, items, workers, self._deadline)) as batches,
+            closing(spread(tidily, items, workers, self._deadline)) as batches,
         ):
             for batch in batches:
                 yield batch

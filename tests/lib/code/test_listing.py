@@ -107,6 +107,12 @@ def test_huge_files_are_named_and_not_read(home, mem):
     assert "skipped as oversized" in home.error("symbol", "big.js")["message"]
 
 
+def test_a_built_copy_is_searchable_and_does_not_make_its_source_ambiguous(home, mem):
+    write(home.repo, dict.fromkeys(["src/play.js", "dist/play.js"], "export function playback() {}\n"))
+    assert mem.symbol("playback").path == "src/play.js"
+    assert {hit.path for hit in mem.search("playback", sources="code")} == {"src/play.js", "dist/play.js"}
+
+
 def test_secrets_stay_out(home, mem):
     token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     write(home.repo, dict.fromkeys([".env", ".env.local", "keys/server.pem", "id_rsa"], "marmalade"))

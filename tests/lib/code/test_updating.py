@@ -149,6 +149,14 @@ def test_saving_through_a_temporary_file_does_not_list_the_tree_again(home, mem,
     assert mem.symbol("inner").path == "text.py/inner.py"
 
 
+def test_the_index_lets_an_anchor_follow_a_renamed_text_file(home, mem):
+    write(home.repo, {"limits.yml": "retries: 3\n"})
+    saved = mem.add("Three is the most that the bank allows", about="limits.yml")
+    (home.repo / "limits.yml").rename(home.repo / "bank.yml")
+    mem.index()
+    assert [(each.target, each.status) for each in mem.show(saved.id).about] == [("bank.yml", "fresh")]
+
+
 def chain(length):
     return {
         f"m{n}.py": f"from m{n + 1} import f{n + 1}\n\ndef f{n}():\n    f{n + 1}()\n" for n in range(length)
