@@ -16,6 +16,7 @@ from memlib.code.languages.rules import (
     STAR,
     SUPER,
     THIS,
+    TYPE,
     Expression,
     Language,
     Style,
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from memlib.code.facts import Project
 
 _TRANSPARENT = {"Optional", "Union", "Final", "ClassVar", "Annotated"}
+_CASTS = (b"cast", b"t.cast", b"typing.cast")
+_LONGEST_TYPE = 200
 
 
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
@@ -62,10 +65,10 @@ def _module_at(folder: str, parts: list[str], project: Project) -> list[str]:
 
 
 def _roots(path: str, project: Project) -> Iterator[str]:
-    """The folders above a file that are not packages, nearest first, and their source folders."""
+    """The folders above a file that are not packages, nearest first, the root, and their source folders."""
     while path:
         path = dirname(path)
-        if not project.exists(join(path, "__init__.py")):
+        if not path or not project.exists(join(path, "__init__.py")):
             yield path
             yield join(path, "src")
 
@@ -81,18 +84,26 @@ def _find_module(module: str, path: str, project: Project) -> list[str]:
     for root in _roots(path, project):
         if found := _module_at(root, parts, project):
             return found
-    # The root may itself be the package, whose name is then not known.
-    if len(parts) > 1 and project.exists("__init__.py") and (found := _module_at("", parts[1:], project)):
-        return found
+    if project.exists("__init__.py") and _is_the_root(parts[0], project):
+        return _module_at("", parts[1:], project)
     ending = f"/{parts[0]}/__init__.py"
     roots = [file[: -len(ending)] for file in project.files_named("__init__.py") if file.endswith(ending)]
     roots = [root for root in roots if _may_be_installed(root, project)]
     return _module_at(roots[0], parts, project) if len(roots) == 1 else []
 
 
+def _is_the_root(package: str, project: Project) -> bool:
+    """A root that is a package shows its name only by importing its own modules under it."""
+    text = project.text("__init__.py") or ""
+    modules = re.findall(rf"\b(?:from|import) {re.escape(package)}\.([\w.]+)", text)
+    return bool(modules) and all(_module_at("", module.split("."), project) for module in modules)
+
+
 def _may_be_installed(root: str, project: Project) -> bool:
     """A test's stand-in for a library is not what the rest of the project imports."""
-    return not project.exists(join(root, "__init__.py")) and not re.search(r"(^|/)(tests?|fixtures)(/|$)", root)
+    return not project.exists(join(root, "__init__.py")) and not re.search(
+        r"(^|/)(tests?|fixtures)(/|$)", root
+    )
 
 
 def _read_type(text: str) -> Expression | None:
@@ -113,14 +124,49 @@ def _read_type(text: str) -> Expression | None:
         text = "|".join(filter(None, arguments)) if names[-1] == "Union" else arguments[0]
 
 
-def _super_call(node: Node) -> Expression | None:
+def _instance_of(node: Node | None) -> Expression | None:
+    return _read_type(text_of(node)) if node and node.end_byte - node.start_byte <= _LONGEST_TYPE else None
+
+
+def _class_of(node: Node | None) -> Expression | None:
+    return (NAME, text_of(node), TYPE) if node and node.type == "identifier" else None
+
+
+def _built_in_call(node: Node) -> Expression | None:
+    """`super()`, `super(A, self)`, `type(a)` and `cast(A, a)`."""
     function = node.child(0)
-    if function is None or function.end_byte - function.start_byte != 5 or function.text != b"super":
+    if function is None or function.end_byte - function.start_byte > len("typing.cast"):
         return None
-    arguments = node.child_by_field_name("arguments")
-    if arguments is not None and arguments.named_child_count == 2:
-        return (NAME, *text_of(arguments.named_child(0)).split("."), INSTANCE, SUPER)
-    return (THIS, "", SUPER)
+    name = function.text
+    if name not in (b"super", b"type", *_CASTS):
+        return None
+    arguments = [child for child in node.children[-1].named_children if not child.is_extra]
+    if name == b"type":
+        return _class_of(arguments[0]) if len(arguments) == 1 else None
+    if len(arguments) != 2:
+        return (THIS, "", SUPER) if name == b"super" else None
+    instance = _instance_of(arguments[0])
+    return (*instance, SUPER) if instance and name == b"super" else instance
+
+
+def _class_attribute(node: Node) -> Expression | None:
+    """`a.__class__`."""
+    name = node.child(2)
+    return _class_of(node.child(0)) if name and name.text == b"__class__" else None
+
+
+def _generic_class(node: Node) -> Expression | None:
+    """`Box[int]()`. Only its spelling tells it from `handlers[name]()` and `HANDLERS[name]()`."""
+    value, parent = node.child(0), node.parent
+    if value is None or value.type != "identifier" or parent is None or parent.type != "call":
+        return None
+    return (NAME, text_of(value)) if re.match(r"_?[A-Z]\w*[a-z]", text_of(value)) else None
+
+
+def _caught(node: Node) -> Expression | None:
+    """`except A as a`. After `except*` it is a group of them."""
+    keyword = node.prev_sibling
+    return _instance_of(node.child(0)) if keyword and keyword.text == b"except" else None
 
 
 def _empty_bases(node: Node, parent: str) -> list[bytes] | None:
@@ -145,8 +191,19 @@ LANGUAGES = [
         find_module=_find_module,
         read_type=_read_type,
         members={"attribute": ("object", "attribute")},
-        operations={"call": ("function", (CALL,)), "parenthesized_expression": (0, ()), "await": (0, ())},
-        special={"call": _super_call},
+        operations={
+            "call": ("function", (CALL,)),
+            "parenthesized_expression": (0, ()),
+            "await": (0, ()),
+            "assignment": ("right", ()),
+            "list_splat": (0, ()),  # the grammar reads `*a(), b` as a call of `*a`
+        },
+        special={
+            "call": _built_in_call,
+            "attribute": _class_attribute,
+            "subscript": _generic_class,
+            "as_pattern": _caught,
+        },
         nulls=frozenset({"none"}),
         style=Style(
             strings=frozenset({"string"}),

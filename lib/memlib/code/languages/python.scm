@@ -9,7 +9,11 @@
 (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @definition.variable
 
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @base))
-(function_definition return_type: (_) @returns)
+; A type variable says less than the body does, and a setter's None would contradict its getter.
+(function_definition
+  return_type: (_) @returns
+  (#not-eq? @returns "None")
+  (#not-match? @returns "^[\"']?_?([A-Z]|T[A-Z_]\\w*|\\w*[a-z]T)[\"']?$"))
 (return_statement (_) @result)
 
 ; Some versions of the grammar wrap a docstring in a statement.
@@ -24,6 +28,10 @@
 ; Names
 
 (parameters . (identifier) @self (#eq? @self "self"))
+(parameters
+  . (typed_parameter (identifier) @self type: (_) @_type)
+  (#eq? @self "self")
+  (#match? @_type "^[\"']?_?([A-Z]|T[A-Z_]\\w*|\\w*[a-z]T)[\"']?$"))
 (parameters . (identifier) @self.type (#eq? @self.type "cls"))
 (parameters (identifier) @variable)
 (lambda_parameters (identifier) @variable)
@@ -39,12 +47,18 @@
 (for_in_clause left: (identifier) @variable)
 (named_expression name: (identifier) @variable value: (_) @value)
 (with_item (as_pattern . (_) @value.__enter__ alias: (as_pattern_target (identifier) @variable)))
+(with_statement
+  "async"
+  (with_clause (with_item (as_pattern . (_) @value.__aenter__ alias: (as_pattern_target (identifier) @variable)))))
+(except_clause (as_pattern alias: (as_pattern_target (identifier) @variable)) @value)
 (as_pattern_target (identifier) @variable)
-(as_pattern_target (tuple (identifier) @variable))
+(as_pattern_target [(tuple (identifier) @variable) (list (identifier) @variable)])
 (case_pattern (dotted_name . (identifier) @variable .))
 (case_pattern (as_pattern (identifier) @variable))
 (keyword_pattern (dotted_name . (identifier) @variable .))
 (splat_pattern (identifier) @variable)
+(global_statement (identifier) @outer)
+(nonlocal_statement (identifier) @outer)
 
 (assignment
   left: (attribute object: (identifier) @receiver attribute: (identifier) @field)
@@ -81,6 +95,15 @@
 (not_operator [(identifier) (attribute)] @reference)
 (conditional_expression [(identifier) (attribute)] @reference)
 (interpolation [(identifier) (attribute)] @reference)
+(yield [(identifier) (attribute)] @reference)
+(assert_statement [(identifier) (attribute)] @reference)
+(list_splat [(identifier) (attribute)] @reference)
+(dictionary_splat [(identifier) (attribute)] @reference)
+(lambda body: [(identifier) (attribute)] @reference)
+(augmented_assignment right: [(identifier) (attribute)] @reference)
+(with_item value: [(identifier) (attribute)] @reference)
+(elif_clause condition: [(identifier) (attribute)] @reference)
+(while_statement condition: [(identifier) (attribute)] @reference)
 (if_statement condition: [(identifier) (attribute)] @reference)
 (for_statement right: [(identifier) (attribute)] @reference)
 (for_in_clause right: [(identifier) (attribute)] @reference)
