@@ -48,6 +48,8 @@ class Event(Record):
     subagent: str  # the id of the sub-agent that the event comes from, if any
     tool: str
     tool_input: Json
+    output: str = ""  # of a tool, or its error
+    failed: bool | None = None  # None where the host does not say
     call_id: str
     fingerprint: int  # equal for two deliveries of one event
 

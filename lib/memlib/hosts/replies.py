@@ -13,9 +13,16 @@ MAX_CONTEXT_BYTES = 9_500  # at 10,000, hosts move injected text to a file
 class Reply(Record):
     context: str = ""  # for the model
     notice: str = ""  # one line for the user, where the host can show one
+    decision: str = ""  # before a tool: ask or deny. A pass has none, so the host's own prompt still applies
+    reason: str = ""  # for the decision
+    follow_up: str = ""  # at a stop: what the agent is to do before it rests
 
     def joined(self, other: Reply) -> Reply:
-        return Reply(context=f"{self.context}\n{other.context}".strip(), notice=self.notice or other.notice)
+        return self.replace(
+            context=f"{self.context}\n{other.context}".strip(),
+            notice=self.notice or other.notice,
+            follow_up=f"{self.follow_up}\n{other.follow_up}".strip(),
+        )
 
 
 def render_reply(host: str, event: Event | None, reply: Reply) -> str:

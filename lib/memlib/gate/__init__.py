@@ -1,0 +1,1 @@
+"""Deciding on an agent's tool calls: shell intent, rules, debt, overrides and workflows."""

@@ -1,0 +1,51 @@
+"""What a tool call of any host would do."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from memlib.base.record import Record
+from memlib.hosts.events import Event
+from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
+
+_OWN_TOOL = r"(?:mcp__mem__|mem_|MCP:)(\w+)"
+_KINDS = {
+    **dict.fromkeys(("bash", "shell", "exec_command"), "shell"),
+    **dict.fromkeys(("edit", "multiedit", "write", "notebookedit", "delete", "apply_patch", "patch"), "edit"),
+    "read": "read",
+}
+_CONTENT_KEYS = ("content", "contents", "new_string", "newString", "new_source")
+
+
+class Action(Record):
+    kind: str  # edit, shell, read, own (one of mem's tools) or other
+    tool: str  # as the host spells it, but mem's own by their bare names
+    cwd: str
+    paths: list[str]  # absolute; of an edit or a read
+    content: str  # the text that an edit would add
+    command: str
+
+
+def action_of(event: Event) -> Action:
+    given = {key: value for key, value in event.tool_input.items() if isinstance(value, str)}
+    own = re.fullmatch(_OWN_TOOL, event.tool)
+    kind = "own" if own else _KINDS.get(event.tool.lower(), "other")
+    cwd = os.path.join(event.cwd, given.get("workdir") or given.get("working_directory") or "")
+    named = [given[key] for key in PATH_KEYS if key in given] if kind in ("edit", "read") else []
+    texts = [given[key] for key in _CONTENT_KEYS if key in given] if kind == "edit" else []
+    script = given.get("command") or given.get("patchText") or given.get("cmd") or ""
+    if kind == "edit":
+        named += [path.strip() for path in re.findall(PATCHED_FILE, script)]
+        texts += re.findall(r"(?m)^\+(.*)", script)
+        edits = event.tool_input.get("edits")
+        parts = edits if isinstance(edits, list) else []
+        texts += [str(part.get("new_string", "")) for part in parts if isinstance(part, dict)]
+    return Action(
+        kind=kind,
+        tool=own[1] if own else event.tool,
+        cwd=os.path.normpath(cwd),
+        paths=[os.path.normpath(os.path.join(cwd, path)) for path in named],
+        content="\n".join(texts),
+        command=script if kind == "shell" else "",
+    )
