@@ -11,7 +11,7 @@ from memlib.base import coerce
 from memlib.base.errors import InvalidInputError, NotFoundError, StorageError
 from memlib.base.record import Record
 from memlib.base.text import choice, storable
-from memlib.code import graph
+from memlib.code import graph, naming
 from memlib.code.graph import Edge, Reached, Symbol
 from memlib.code.index import CodeIndex, open_index
 from memlib.store.workspace import Workspace
@@ -73,6 +73,9 @@ def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
     name = storable(coerce.as_text(name, "name")).strip().removesuffix("()")
     if not name:
         raise InvalidInputError("the name is empty", "Name a symbol or a file.")
+    file, _, line = name.rpartition(":")
+    if "." in file and ":" not in file and line.isdecimal() and len(line) < 10:  # such as a hit's id
+        return naming.symbol_at(index, _find(workspace, index, file), int(line))
     path, separator, rest = name.partition("::")
     if "." in path and os.path.isfile(full := os.path.join(workspace.cwd, path)):
         path = storable(os.path.relpath(os.path.realpath(full), index.root))
@@ -82,9 +85,9 @@ def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
             raise NotFoundError(
                 f"{path} is not indexed", "It is ignored, or lies outside the checkout or `index.include`."
             )
-        if graph.find_symbols(index, path + separator + rest):
+        if naming.find_symbols(index, path + separator + rest):
             name = path + separator + rest
-    return graph.find_symbol(index, name)
+    return naming.find_symbol(index, name)
 
 
 def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -> SymbolDetails:
@@ -97,6 +100,7 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
         # A constructor call leads to the initialiser, and is a call of the class as well.
         initialisers = [each.symbol for each in members if graph.is_initialiser(each.symbol)]
         up += _of_kind(graph.neighbours(index, initialisers, "up", guesses=guesses), "calls")
+        calling = {each.symbol for each in up if each.edge == "calls"}
         return SymbolDetails(
             **found.fields(),
             callers=_of_kind(up, "calls"),
@@ -105,7 +109,7 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
             subclasses=_of_kind(up, "extends"),
             overrides=graph.namesakes(index, found, "down"),
             overridden_by=graph.namesakes(index, found, "up"),
-            references=_of_kind(up, "references"),
+            references=[each for each in _of_kind(up, "references") if each.symbol not in calling],
             importers=_of_kind(up, "imports"),
             imports=_of_kind(down, "imports"),
             members=members,

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Record
 from memlib.code import roles
 from memlib.code.facts import GUESS
@@ -16,7 +13,6 @@ from memlib.store.connection import as_list
 
 EDGE_KINDS = ("calls", "extends", "references", "imports")  # the most telling first
 DIRECTIONS = ("up", "down")
-MAX_CANDIDATES = 20
 _COLUMNS = "symbol, kind, path, line, end_line, signature, doc"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -53,76 +49,16 @@ class Reached(Record):
     test: bool
 
 
-def _select(index: CodeIndex, condition: str, *bindings: object) -> list[Symbol]:
+def select(index: CodeIndex, condition: str, *bindings: object) -> list[Symbol]:
     rows = index.db.rows(
         f"SELECT {_COLUMNS} FROM symbols WHERE {condition} ORDER BY path, line, symbol", bindings
     )
     return [Symbol(**dict(zip(Symbol._fields, row, strict=True))) for row in rows]
 
 
-def _file(path: str) -> Symbol:
-    return Symbol(symbol=path, kind="file", path=path, line=1, end_line=1, signature="", doc="")
-
-
-def find_symbols(index: CodeIndex, name: str) -> list[Symbol]:
-    """Every symbol or file whose spelling ends with `name`, at a `/`, `::` or dot; only one if it is spelt in full."""
-    if exact := _select(index, "symbol = ?", name):
-        return exact
-    named = _select(index, "name = ?", re.split(r"\.|::", name)[-1] or name)
-    found = [each for each in named if each.symbol.endswith((f"::{name}", f".{name}", f"/{name}"))]
-    if index.db.value("SELECT 1 FROM files WHERE path = ?", (name,)):
-        return [_file(name)] if "." in name or not found else found
-    if found:
-        return found
-    paths = index.db.column(
-        "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY 1", (f"/{name}",)
-    )
-    return [*map(_file, paths)] or _by_native_spelling(named, name)
-
-
-def _by_native_spelling(named: list[Symbol], name: str) -> list[Symbol]:
-    """Such as `shop.tax.rate`, `Cart::total`, or `cart.py::total` for a method."""
-    if (file := name.partition("::")[0]) != name and "." in file:
-        rest = "." + name.partition("::")[2].replace("::", ".")
-        return [each for each in named if f"/{each.path}".endswith(f"/{file}") and each.symbol.endswith(rest)]
-    wanted = "." + name.replace("::", ".")
-    return [each for each in named if _dotted(each).endswith(wanted)]
-
-
-def _dotted(symbol: Symbol) -> str:
-    module = re.sub(r"/(__init__|index|mod)$", "", os.path.splitext(symbol.path)[0])
-    return f".{module.replace('/', '.')}.{symbol.symbol[len(symbol.path) + 2 :]}"
-
-
-def find_symbol(index: CodeIndex, name: str) -> Symbol:
-    """The only match, or an error that lists the candidates."""
-    found = find_symbols(index, name)
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise NotFoundError(f"no symbol or file is named {name}", _suggestion(index, name))
-    more = f" and {len(found) - MAX_CANDIDATES:,} more" if len(found) > MAX_CANDIDATES else ""
-    listed = ", ".join(each.symbol for each in found[:MAX_CANDIDATES])
-    raise InvalidInputError(
-        f"{name} is ambiguous: {listed}{more}", "Give more of the name.", code="ambiguous"
-    )
-
-
-def _suggestion(index: CodeIndex, name: str) -> str:
-    import difflib
-
-    last = re.split(r"\.|::", name)[-1]
-    names = index.db.column(
-        "SELECT DISTINCT name FROM symbols WHERE abs(length(name) - ?) <= 2 AND (name LIKE ? OR name LIKE ?)",
-        (len(last), last[:2] + "%", "%" + last[-2:]),
-    )
-    near = difflib.get_close_matches(last, names, n=1, cutoff=0.75)
-    return f"Did you mean `{near[0]}`?" if near else "`mem search --in code` finds code by its words."
-
-
 def members(index: CodeIndex, symbol: str) -> list[Symbol]:
     """All that is defined within a symbol or a file."""
-    return _select(
+    return select(
         index, "path = ?1 OR (symbol > ?1 || '.' AND symbol < ?1 || '/' AND instr(?1, '::'))", symbol
     )
 
@@ -229,4 +165,4 @@ def namesakes(index: CodeIndex, method: Symbol, direction: str) -> list[Symbol]:
         f"WITH RECURSIVE kin (type) AS (SELECT ?1 UNION SELECT {far} FROM edges JOIN kin ON {near} = type"
         " WHERE kind = 'extends' AND confidence >= ?3) SELECT type || '.' || ?2 FROM kin WHERE type != ?1"
     )
-    return _select(index, f"symbol IN ({kin})", owner, name, GUESS)
+    return select(index, f"symbol IN ({kin})", owner, name, GUESS)

@@ -59,6 +59,7 @@ def test_a_class_has_members_subclasses_and_the_callers_of_its_initialiser(mem):
     cart = mem.symbol("Cart")
     assert names(cart.subclasses) == ["shop/cart.py::Gift"]
     assert names(cart.callers) == ["pay.py::fresh"]
+    assert names(cart.references) == ["pay.py::charge"]
     assert SUBTOTAL in names(cart.members)
     assert names(mem.symbol("shop/cart.py").members) == ["shop/cart.py::Cart", "shop/cart.py::Gift"]
 
@@ -72,10 +73,17 @@ def test_a_class_has_members_subclasses_and_the_callers_of_its_initialiser(mem):
         "cart.py::subtotal",
         "shop.cart.Cart.subtotal",
         "Cart::subtotal",
+        "Cart#subtotal",
+        "shop/cart.py:8",
     ],
 )
 def test_spellings(mem, name):
     assert mem.symbol(name).symbol == SUBTOTAL
+
+
+def test_a_module_s_name_stands_for_its_file(mem):
+    found = [mem.symbol(name).symbol for name in ("shop.tax", "tax", "shop/", "shop/cart.py:1")]
+    assert found == ["shop/tax.py", "shop/tax.py", "shop/__init__.py", "shop/cart.py"]
 
 
 def test_names_that_do_not_pick_one_symbol(home, mem):
@@ -84,6 +92,7 @@ def test_names_that_do_not_pick_one_symbol(home, mem):
     assert "shop/cart.py::Cart.load, shop/tax.py::load" in error["message"]
     with pytest.raises(memlib.NotFoundError, match="Did you mean `subtotal`"):
         mem.symbol("subtotl")
+    assert home.error("symbol", "CART")["hint"] == "Did you mean `Cart`?"
     for partial in ("art.subtotal", "ax.py"):
         with pytest.raises(memlib.NotFoundError):
             mem.symbol(partial)
