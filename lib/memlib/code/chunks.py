@@ -49,7 +49,7 @@ CHUNK_CHARACTERS = 8_000
 CARD_CHARACTERS = 200
 FILE_CARD_NAMES = 10
 _LEADERS = ("#", "//", "/*", "*", "@")  # comments, decorators and attributes belong to what follows
-MINOR_KINDS = ("variable", "constant", "field")
+_MINOR_KINDS = ("variable", "constant", "field")
 
 
 def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
@@ -105,7 +105,7 @@ def _extra_terms(body: str, role: str) -> str:
 
 
 def _symbol_card(place: str, role: str, owner: Definition) -> str | None:
-    if role == roles.COPY or (owner.kind in MINOR_KINDS and not owner.doc):
+    if role == roles.COPY or (owner.kind in _MINOR_KINDS and not owner.doc):
         return None
     return f"{place}: {spoken(owner.name)}. {storable(owner.doc) if role == roles.SOURCE else ''}"
 
@@ -173,10 +173,9 @@ def add_chunks(db: Connection, chunks: Mapping[str, Sequence[Chunk]]) -> None:
         "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((path, *chunk) for path, pieces in chunks.items() for chunk in pieces),
     )
-    db.run(
-        "INSERT INTO chunks_fts (rowid, text, terms, names) SELECT n, text, terms, names FROM chunks WHERE n > ?",
-        (last,),
-    )
+    # Row by row, since INSERT … SELECT would make FTS5 write a segment for each batch.
+    added = db.rows("SELECT n, text, terms, names FROM chunks WHERE n > ?", (last,))
+    db.run_many("INSERT INTO chunks_fts (rowid, text, terms, names) VALUES (?, ?, ?, ?)", added)
 
 
 def remove_chunks(db: Connection, paths: Iterable[str]) -> None:
