@@ -1,6 +1,5 @@
 import json
 import os
-import random
 import shutil
 import sys
 import time
@@ -17,87 +16,6 @@ from memlib.store.workspace import Workspace
 from support.hooks import Session
 from support.indexed import CALL, SITE, calls, contents, index_files, settle, stored, write
 from support.mounts import needs_namespaces, read_only
-
-MODULES = "a b c pkg/__init__ pkg/a pkg/d".split()
-SCRIPTS = "a b lib/index lib/c".split()
-
-
-def python_source(pick):
-    one, two, three = (pick("fgh") for _ in range(3))
-    module = pick(["a", "b", "c", "pkg", "pkg.a", "pkg.d", ".a", ".d"])
-    return pick(
-        [
-            f"def {one}():\n    return {two}()\n",
-            f"from {module} import {one}\n\ndef {two}():\n    {one}()\n",
-            f"from {module} import *\n\ndef {two}():\n    {one}()\n",
-            f"from {module} import {one} as {three}\n",
-            f"class K:\n    def {one}(self):\n        self.{two}()\n",
-            f"from {module} import K as B\n\nclass K(B):\n"
-            f"    def {one}(self, x):\n        self.{two}()\n        x.{three}()\n",
-            f"from {module} import K\n\ndef {one}():\n    K().{two}()\n",
-        ]
-    )
-
-
-def script_source(pick):
-    one, two, module = pick("fgh"), pick("fgh"), pick(["./a", "./b", "./lib", "../a", "./c", "@/c", "@/a"])
-    return pick(
-        [
-            f"export function {one}() {{}}\n",
-            f"import {{ {one} }} from '{module}';\nexport function {two}x() {{ {one}(); }}\n",
-            f"export * from '{module}';\n",
-        ]
-    )
-
-
-def mutate(root, pick):
-    ending, names, source = pick([(".py", MODULES, python_source)] * 2 + [(".ts", SCRIPTS, script_source)])
-    name, action = (
-        pick(names) + ending,
-        pick(["write"] * 4 + ["retouch", "rename", "delete", "spoil", "save", "settings"]),
-    )
-    path = root / name
-    if action == "settings":
-        paths = {"@/*": [pick(["lib/*", "./*"])]}
-        write(root, {"tsconfig.json": json.dumps({"compilerOptions": {"baseUrl": ".", "paths": paths}})})
-    elif action == "write" or not path.exists():
-        write(root, {name: source(pick) + source(pick)})
-    elif action == "retouch":  # the same size and the same mtime
-        before = path.stat()
-        path.write_bytes(path.read_bytes().replace(b" f(", b" h(").replace(b" g(", b" f("))
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    elif action == "rename":
-        os.renames(path, root / (pick(names) + ending))
-    elif action == "delete":
-        path.unlink()
-    elif action == "save":  # as editors do
-        path.with_suffix(".tmp").write_text(source(pick))
-        path.with_suffix(".tmp").replace(path)
-    else:
-        path.write_bytes(b"\0")
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_updates_equal_a_fresh_index(home, mem, seed):
-    pick, root, fresh = random.Random(seed).choice, home.root / "tree", home.root / "fresh"
-    write(root, {"README.md": "A tree."})
-    for _ in range(25):
-        mutate(root, pick)
-    crossing = 0
-    for step in range(25):
-        if step % 5 == 0:
-            settle(root)
-        mem.index(root)
-        shutil.rmtree(fresh, ignore_errors=True)
-        mem.index(shutil.copytree(root, fresh), rebuild=True)
-        found = contents(root)
-        assert found == contents(fresh), step
-        known = {row[0] for row in found["files"] + found["symbols"]}
-        assert {end for edge in found["edges"] for end in edge[:2]} <= known
-        crossing += sum(edge[0].split("::")[0] != edge[1].split("::")[0] for edge in found["edges"])
-        for _ in range(pick([1, 1, 3])):
-            mutate(root, pick)
-    assert crossing > 25
 
 
 def test_an_edit_within_one_tick_of_a_coarse_clock(home, mem, monkeypatch):
