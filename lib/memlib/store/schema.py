@@ -131,7 +131,7 @@ CREATE INDEX feedback_by_memory ON feedback (memory, weight);
 CREATE TABLE tombstones (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE jobs (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- so that finishing a dropped job cannot end its successor
     kind TEXT NOT NULL,
     settings TEXT NOT NULL,
     priority INTEGER NOT NULL,

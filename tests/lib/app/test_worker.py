@@ -69,3 +69,15 @@ def test_a_job_that_kills_its_worker_is_given_up(workspace):
         jobs.begin(workspace.db, jobs.next_due(workspace.db))
     assert jobs.next_due(workspace.db) is None
     assert "died" in jobs.all_jobs(workspace.db)[0].error
+
+
+def test_finishing_a_job_that_was_dropped_meanwhile_leaves_its_successor(workspace, monkeypatch):
+    def replaced_while_running(workspace, settings):
+        jobs.drop(workspace.db, "embed")
+        jobs.enqueue(workspace.db, "embed", {"model": "new"})
+        return True
+
+    monkeypatch.setitem(worker.HANDLERS, "embed", replaced_while_running)
+    jobs.enqueue(workspace.db, "embed", {"model": "old"})
+    worker.run_slice(workspace)
+    assert [job.settings for job in jobs.all_jobs(workspace.db)] == [{"model": "new"}]
