@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from memlib.base.record import Record
+from memlib.base.record import Json, Record
 from memlib.hosts.events import Event
 from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
 
@@ -25,6 +25,7 @@ class Action(Record):
     paths: list[str]  # absolute; of an edit or a read
     content: str  # the text that an edit would add
     command: str
+    arguments: Json | None = None  # all of the tool's, as the host sent them
 
 
 def action_of(event: Event) -> Action:
@@ -45,6 +46,7 @@ def action_of(event: Event) -> Action:
         kind=kind,
         tool=own[1] if own else event.tool,
         cwd=os.path.normpath(cwd),
+        arguments=event.tool_input,
         paths=[os.path.normpath(os.path.join(cwd, path)) for path in named],
         content="\n".join(texts),
         command=script if kind == "shell" else "",

@@ -33,6 +33,11 @@ def caller_in_environment(env: Mapping[str, str]) -> Caller | None:
     return next((Caller(env[name], host) for name, host in _SESSION_VARIABLES.items() if env.get(name)), None)
 
 
+def in_agent_shell(env: Mapping[str, str]) -> bool:
+    """Cursor marks its agent's shell, but names no session."""
+    return bool(caller_in_environment(env) or env.get("CURSOR_AGENT"))
+
+
 def project_in_environment(env: Mapping[str, str]) -> str | None:
     """Cursor may start a server outside the project."""
     return env.get("WORKSPACE_FOLDER_PATHS", "").split(",")[0] or None

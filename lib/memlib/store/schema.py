@@ -283,6 +283,36 @@ CREATE VIEW source_turns AS SELECT c.memory, c.turn, t.n
 FROM citations c CROSS JOIN turns t ON t.id = c.turn CROSS JOIN sessions s ON s.n = t.session WHERE s.state = 'active';
 CREATE TABLE llm_spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) WITHOUT ROWID;
 
+-- Calls that the gate stopped, and what a person said of them.
+CREATE TABLE overrides (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    digest BLOB NOT NULL,  -- of the session and the exact call
+    state TEXT NOT NULL,  -- blocked, requested, approved, rejected or used
+    updated TEXT NOT NULL,
+    session TEXT,
+    host TEXT,
+    tool TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    call TEXT NOT NULL,  -- for a person to read
+    blocked_by TEXT NOT NULL,
+    reason TEXT NOT NULL DEFAULT ''  -- the agent's
+);
+CREATE INDEX overrides_by_call ON overrides (digest);
+CREATE INDEX overrides_by_time ON overrides (updated);
+
+CREATE TABLE workflows (
+    n INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    name TEXT NOT NULL,
+    state TEXT NOT NULL,  -- running, completed or abandoned
+    steps TEXT NOT NULL,  -- JSON
+    done INTEGER NOT NULL DEFAULT 0,  -- how many of them
+    reported INTEGER NOT NULL DEFAULT 0,  -- that the session stopped with some open
+    updated TEXT NOT NULL
+);
+CREATE UNIQUE INDEX workflows_running ON workflows (session, name) WHERE state = 'running';
+
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     host TEXT NOT NULL,
