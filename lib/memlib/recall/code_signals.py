@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlib.code import roles
-from memlib.code.chunks import MINOR_KINDS, spoken
+from memlib.code.chunks import spoken
 from memlib.search.fusion import Ranked, Signal
 from memlib.search.query import STOP_WORDS, Query
 from memlib.search.words import TermMatch
@@ -181,11 +181,6 @@ def use(places: Places, files_using: Mapping[str, int]) -> Signal:
     return {
         row: math.log1p(min(files_using.get(place.symbol, 0), MANY_FILES)) for row, place in places.items()
     }
-
-
-def variable(places: Places) -> Signal:
-    """So short a text owes its score to its shortness."""
-    return {row: 1.0 for row, place in places.items() if place.kind in MINOR_KINDS}
 
 
 def header(places: Places) -> Signal:
