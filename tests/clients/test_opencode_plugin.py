@@ -58,6 +58,10 @@ def test_each_event_is_forwarded_once_and_answers_reach_the_model(home, client):
     assert {(event.pop("session_id"), event.pop("cwd")) for event in events} == {
         (talk.session, str(home.repo))
     }
+    used = events.pop(2)
+    assert (used["hook_event_name"], used["tool_response"]["exitCode"]) == ("PostToolUse", 0)
+    assert talk.session in used["tool_response"]["output"]
+    events = [event for event in events if event["hook_event_name"] != "PostToolUse"]
     child = events[2].get("agent_id")
     assert child not in (None, talk.session)
     assert [event["hook_event_name"] for event in events if "agent_id" in event] == ["SessionStart", "Stop"]

@@ -16,14 +16,16 @@ _KINDS = {
     "beforesubmitprompt": "prompt",
     "pretooluse": "before_tool",
     "beforemcpexecution": "before_tool",
+    "beforeshellexecution": "before_tool",
     "posttooluse": "after_tool",
+    "posttoolusefailure": "after_tool",
     "precompact": "before_compaction",
     "stop": "stop",
     "sessionend": "end",
 }
 _UNUSED = frozenset(
-    """permissionrequest posttoolusefailure notification postcompact subagentstart subagentstop afteragentresponse
-    afterfileedit aftershellexecution aftermcpexecution beforereadfile beforeshellexecution""".split()
+    """permissionrequest notification postcompact subagentstart subagentstop afteragentresponse
+    afterfileedit aftershellexecution aftermcpexecution beforereadfile""".split()
 )
 # Hosts deliver wake-ups and sub-agents' reports as prompts that begin with one of these.
 MACHINE_PROMPTS = (
@@ -34,6 +36,7 @@ MACHINE_PROMPTS = (
     "<mem-data",
 )
 _FINGERPRINT_BYTES = 20_000
+_OUTPUT_END = 4_000  # characters kept from each end
 
 
 class Event(Record):
@@ -50,6 +53,8 @@ class Event(Record):
     tool_input: Json
     output: str = ""  # of a tool, or its error
     failed: bool | None = None  # None where the host does not say
+    may_ask: bool = False  # whether the host can put this call to the user
+    continued: bool = False  # of a stop: it ends a turn that a hook asked for, or one that the user broke off
     call_id: str
     fingerprint: int  # equal for two deliveries of one event
 
@@ -65,6 +70,22 @@ def _tool_input(value: object) -> Json:
         except ValueError:
             return {}
     return value if isinstance(value, dict) else {}
+
+
+def _outcome(name: str, payload: Json) -> tuple[str, bool | None]:
+    response = payload.get("tool_response") or payload.get("tool_output")
+    fields = _tool_input(response) if "tool_output" in payload or isinstance(response, dict) else {}
+    streams = "\n".join(filter(None, (_text(fields, "stdout", "output"), _text(fields, "stderr"))))
+    output = _text(payload, "error", "error_message") or streams
+    if not output and not fields and isinstance(response, str):
+        output = response
+    if len(output) > 2 * _OUTPUT_END:
+        output = f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
+    if name.lower().endswith("failure") or fields.get("isError") is True:
+        return output, True
+    if isinstance(status := fields.get("exitCode"), int):
+        return output, status != 0
+    return output, False if isinstance(response, (dict, list)) else None
 
 
 def read_event(host: str, raw: bytes) -> Event:
@@ -86,6 +107,8 @@ def read_event(host: str, raw: bytes) -> Event:
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
     prompt, subagent = _text(payload, "prompt").lstrip(), storable(_text(payload, "agent_id"))
     ends = raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]
+    output, failed = _outcome(name, payload) if kind == "after_tool" else ("", None)
+    is_shell = name.lower() == "beforeshellexecution"
     return Event(
         host=host,
         name=name,
@@ -96,8 +119,13 @@ def read_event(host: str, raw: bytes) -> Event:
         source=_text(payload, "source") or "startup",
         prompt="" if subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
         subagent=subagent,
-        tool=_text(payload, "tool_name"),
-        tool_input=_tool_input(payload.get("tool_input")),
+        tool="Shell" if is_shell else _text(payload, "tool_name"),
+        tool_input=payload if is_shell else _tool_input(payload.get("tool_input")),
+        output=output,
+        failed=failed,
+        may_ask=host == "claude" or name.lower().endswith("execution") or payload.get("may_ask") is True,
+        continued=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+        or payload.get("status") in ("aborted", "error"),
         call_id=storable(_text(payload, "tool_use_id")),
         fingerprint=text_key(ends.decode("latin-1")),
     )

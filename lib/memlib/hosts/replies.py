@@ -25,19 +25,54 @@ class Reply(Record):
         )
 
 
+def can_ask(event: Event) -> bool:
+    """Codex, for one, takes `ask` for a mistake and runs the command."""
+    return event.may_ask
+
+
 def render_reply(host: str, event: Event | None, reply: Reply) -> str:
-    answer: Json = {}
+    if reply.decision == "ask" and not (event and can_ask(event)):
+        reply = reply.replace(decision="deny")
     if host == "cursor":  # it wants JSON even when there is nothing to say
-        answer = {"continue": True} if event and event.kind == "prompt" else {}
-        return json.dumps(answer | ({"additional_context": reply.context} if reply.context else {}))
-    if host == "opencode":
-        answer = {name: value for name, value in reply.fields().items() if value}
-    else:
-        if reply.context and event:
-            answer["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": reply.context}
-        if reply.notice:
-            answer["systemMessage"] = reply.notice
+        return json.dumps(_for_cursor(event, reply))
+    answer = _filled(reply.fields()) if host == "opencode" else _for_claude_or_codex(event, reply)
     return json.dumps(answer) if answer else ""
+
+
+def _filled(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _for_cursor(event: Event | None, reply: Reply) -> Json:
+    kind = event.kind if event else ""
+    return _filled(
+        {
+            "continue": kind == "prompt",
+            "additional_context": kind != "before_tool" and reply.context,
+            "permission": reply.decision,
+            "agent_message": kind == "before_tool" and (reply.reason or reply.context),
+            "user_message": reply.reason,
+            "followup_message": reply.follow_up,
+        }
+    )
+
+
+def _for_claude_or_codex(event: Event | None, reply: Reply) -> Json:
+    specific = _filled(
+        {
+            "additionalContext": reply.context,
+            "permissionDecision": reply.decision,
+            "permissionDecisionReason": reply.reason,
+        }
+    )
+    return _filled(
+        {
+            "hookSpecificOutput": event and specific and {"hookEventName": event.name} | specific,
+            "systemMessage": reply.notice,
+            "decision": reply.follow_up and "block",
+            "reason": reply.follow_up,
+        }
+    )
 
 
 def starts_again_after_compaction(host: str) -> bool:

@@ -168,7 +168,7 @@ def test_print_serves_any_other_client(home):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["claude", "--with", "gate,chat"], "has no chat or gate"),
+        (["claude", "--with", "gate,chat"], "has no chat"),
         (["claude", "--with", "x"], "not a feature"),
         (["vim"], "not a host"),
     ],

@@ -1,14 +1,15 @@
-// Forwards OpenCode's events to `mem hook`, which decides everything. One file serves 1.x and 2.x.
+// Forwards OpenCode's events to mem, which decides everything. One file serves 1.x and 2.x.
 import { spawn } from "node:child_process"
 import { accessSync, constants, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { delimiter, isAbsolute, join } from "node:path"
 
+const FEATURES = [] // filled in by `mem setup`
 const TIMEOUT_MS = 10_000
 const PROMPT_END = 8_000 // characters kept from each end of a long prompt
 
-// The folders being served. 1.x loads both the project's copy of this file and the global one.
-const served = (globalThis[Symbol.for("mem.served")] ??= new Set())
+// The folders being served, with their features. 1.x loads both the project's copy of this file and the global one.
+const served = (globalThis[Symbol.for("mem.served")] ??= new Map())
 
 function isProgram(path) {
   try {
@@ -19,16 +20,16 @@ function isProgram(path) {
   }
 }
 
-function findMem() {
+function findProgram(name) {
   const folders = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".local/share/mem/bin")]
   // A relative entry would let a repository supply the program.
-  return folders.filter(isAbsolute).map((folder) => join(folder, "mem")).find(isProgram)
+  return folders.filter(isAbsolute).map((folder) => join(folder, name)).find(isProgram)
 }
 
-async function runHook(event) {
+async function run([program, ...words], event) {
   let timer
   try {
-    const child = spawn(findMem(), ["hook", "--host", "opencode"], { stdio: ["pipe", "pipe", "ignore"] })
+    const child = spawn(findProgram(program), [...words, "--host", "opencode"], { stdio: ["pipe", "pipe", "ignore"] })
     const reply = await new Promise((resolve, reject) => {
       let text = ""
       timer = setTimeout(() => {
@@ -47,16 +48,21 @@ async function runHook(event) {
   }
 }
 
-// A hook that throws would fail the user's prompt or tool call.
+class Denial extends Error {}
+
+// A hook that throws fails the user's prompt or tool call, which only a denial may do.
 const quietly = (hook) => async (...args) => {
   try {
     await hook(...args)
-  } catch {}
+  } catch (error) {
+    if (error instanceof Denial) throw error
+  }
 }
 
 const isDisabled = () => !/^(|0|false|no)$/i.test(process.env.MEM_DISABLE ?? "")
 const isMemTool = (name) => name.startsWith("mem_")
-const isWatched = (name) => isMemTool(name) || /^(read|edit|write|(apply_)?patch|bash|shell)$/.test(name)
+const isShell = (name) => name === "bash" || name === "shell"
+const isWatched = (name) => isMemTool(name) || isShell(name) || /^(read|edit|write|(apply_)?patch)$/.test(name)
 
 function clip(text) {
   if (text.length <= 2 * PROMPT_END) return text
@@ -65,10 +71,13 @@ function clip(text) {
 }
 
 // What both lines share. Returns nothing if this copy of the plugin is to stay idle.
-function connect({ cwd, parentOf, toast }) {
-  if (isDisabled() || served.has(cwd) || !findMem()) return
-  served.add(cwd)
+function connect({ cwd, parentOf, resume, toast }) {
+  if (isDisabled() || !findProgram("mem")) return
+  if (served.has(cwd)) return void served.get(cwd).push(...FEATURES)
+  const features = [...FEATURES]
+  served.set(cwd, features)
   const sessions = new Map()
+  const verdicts = new Map() // the gate's, on the calls that are under way
 
   async function identify(id) {
     const parent = await parentOf(id).catch(() => undefined)
@@ -80,15 +89,17 @@ function connect({ cwd, parentOf, toast }) {
     return sessions.get(id)
   }
 
-  // A session's events go one at a time, in order. Resolves to the text for the model, if any.
-  function send(id, hook_event_name, fields) {
+  // A session's events go one at a time, in order.
+  function exchange(command, id, hook_event_name, fields) {
     const state = session(id)
     return (state.last = state.last.then(async () => {
-      const { context, notice } = await runHook({ hook_event_name, ...(await state.names), cwd, ...fields })
-      if (notice && toast) quietly(toast)(notice)
-      return typeof context === "string" ? context : undefined
+      const reply = await run(command, { hook_event_name, ...(await state.names), cwd, ...fields })
+      if (reply.notice && toast) quietly(toast)(reply.notice)
+      return reply
     }))
   }
+
+  const send = async (id, name, fields) => (await exchange(["mem", "hook"], id, name, fields)).context
 
   const start = (id, source) => (session(id).brief = send(id, "SessionStart", { source }))
 
@@ -101,11 +112,29 @@ function connect({ cwd, parentOf, toast }) {
     },
     brief: (id) => sessions.get(id)?.brief,
     topSession: async (id) => (await session(id).names).session_id,
-    toolUsed: (id, tool_name, tool_input, tool_use_id) =>
-      send(id, "PostToolUse", { tool_name, tool_input, tool_use_id }),
+    async beforeTool(id, tool_name, tool_input, tool_use_id, may_ask) {
+      if (!features.includes("gate")) return
+      const verdict = await exchange(["mem-gate"], id, "PreToolUse", { tool_name, tool_input, tool_use_id, may_ask })
+      if (verdict.decision === "deny") throw new Denial(verdict.reason)
+      if (verdict.decision || verdict.context) verdicts.set(tool_use_id, verdict)
+    },
+    verdictOn: (call) => verdicts.get(call),
+    // Advice cannot reach the model before a tool runs, so it comes with the result.
+    async toolUsed(id, tool_name, tool_input, tool_use_id, output, exitCode) {
+      const advice = verdicts.get(tool_use_id)?.context
+      verdicts.delete(tool_use_id)
+      const tool_response = { output: clip(isShell(tool_name) ? String(output ?? "") : ""), exitCode }
+      const fields = { tool_name, tool_input, tool_use_id, tool_response }
+      return [advice, isWatched(tool_name) && (await send(id, "PostToolUse", fields))].filter(Boolean).join("\n")
+    },
     compacting: (id) => send(id, "PreCompact"),
     compacted: (id) => start(id, "compact"),
-    idle: (id) => send(id, "Stop"),
+    async idle(id) {
+      const state = session(id)
+      const { follow_up } = await exchange(["mem", "hook"], id, "Stop", state.continued && { stop_hook_active: true })
+      state.continued = follow_up || undefined
+      if (follow_up) await resume(id, follow_up)
+    },
     async close() {
       served.delete(cwd)
       // `opencode run` exits as soon as the session is idle, without waiting for event handlers.
@@ -118,6 +147,8 @@ async function serveVersion1({ client, directory }) {
   const mem = connect({
     cwd: directory,
     parentOf: async (id) => (await client.session.get({ path: { id } })).data.parentID,
+    resume: (id, text) =>
+      client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } }),
     toast: (message) => client.tui.showToast({ body: { message, variant: "info" } }),
   })
   if (!mem) return {}
@@ -134,17 +165,17 @@ async function serveVersion1({ client, directory }) {
       if (text) system.push(text)
     },
     // 1.x tells neither MCP servers nor shell commands which session they serve.
-    async "tool.execute.before"({ tool, sessionID }, { args }) {
+    async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
+      await mem.beforeTool(sessionID, tool, args, callID, false)
       if (isMemTool(tool)) args._session = await mem.topSession(sessionID)
     },
     async "shell.env"({ sessionID }, { env }) {
       if (sessionID) env.OPENCODE_SESSION_ID = await mem.topSession(sessionID)
     },
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
-      if (!isWatched(tool)) return
       const { _session, ...input } = args ?? {}
-      const text = await mem.toolUsed(sessionID, tool, input, callID)
-      if (text && isMemTool(tool)) result.content.push({ type: "text", text })
+      const text = await mem.toolUsed(sessionID, tool, input, callID, result.output, result.metadata?.exit)
+      if (text && result.content) result.content.push({ type: "text", text })
       else if (text) result.output += `\n\n${text}`
     },
     async "experimental.session.compacting"({ sessionID }, { context }) {
@@ -166,6 +197,7 @@ async function serveVersion2(ctx) {
   const mem = connect({
     cwd: ctx.location.directory,
     parentOf: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+    resume: (sessionID, text) => ctx.session.synthetic({ sessionID, text }),
   })
   if (!mem) return
   // The event that ends a compaction comes after the next request has gone, so the next hook stands for it.
@@ -190,9 +222,18 @@ async function serveVersion2(ctx) {
     if (text) system.push({ type: "text", text })
     compacting.add(sessionID)
   })
+  // Only the tools that are known to pass through `evaluate` can be put to the user.
+  await on(ctx.tool, "execute.before", (call) =>
+    mem.beforeTool(call.sessionID, call.tool, call.input, call.id, isWatched(call.tool)),
+  )
+  await on(ctx.permission, "evaluate", (request) => {
+    const { decision, reason } = mem.verdictOn(request.source?.id) ?? {}
+    if (decision === "ask" && request.effect !== "deny") Object.assign(request, { effect: "ask", message: reason })
+  })
   await on(ctx.tool, "execute.after", async (call) => {
-    if (!isWatched(call.tool) || call.status !== "completed") return
-    const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id)
+    if (call.status !== "completed") return
+    const { output, metadata } = call.result
+    const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id, output?.output, metadata?.exit)
     if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }
   })
   return mem.close

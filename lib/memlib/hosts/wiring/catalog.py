@@ -106,7 +106,7 @@ def _opencode(project: str | None, features: Sequence[str], read: Read) -> Wirin
     borrowed = Instructions(f"{project or absolute('~/.claude')}/CLAUDE.md")
     borrows = read(own.path) is None and borrowed.remove(read(borrowed.path) or "", {}).strip()
     return Wiring(
-        parts=[server, Plugin(f"{folder}/plugins/mem.js"), borrowed if borrows else own],
+        parts=[server, Plugin(f"{folder}/plugins/mem.js", features), borrowed if borrows else own],
         elsewhere=[*(each for each in servers if each is not server), own if borrows else borrowed],
     )
 

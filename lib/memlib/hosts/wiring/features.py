@@ -24,6 +24,7 @@ _CLAUDE = (
     Hook(
         event="PostToolUse", matcher=f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|apply_patch|{_OWN_TOOLS}"
     ),
+    Hook(event="PostToolUseFailure", matcher="Bash"),
     Hook(event="Stop"),
     Hook(event="PreCompact"),
     Hook(event="SessionEnd", timeout=3),  # the most that Codex allows
@@ -34,16 +35,22 @@ FEATURES: dict[str, dict[str, tuple[Hook, ...]]] = {
     CORE: {
         "claude": _CLAUDE,
         # Codex names the session in each MCP call, so nothing has to announce the call.
-        "codex": tuple(hook for hook in _CLAUDE if hook.event != "PreToolUse"),
+        "codex": tuple(hook for hook in _CLAUDE if hook.event not in ("PreToolUse", "PostToolUseFailure")),
         "cursor": (
             Hook(event="sessionStart"),
             Hook(event="beforeSubmitPrompt"),
             Hook(event="preToolUse", matcher="MCP:.*"),
             Hook(event="postToolUse"),
+            Hook(event="postToolUseFailure"),
             Hook(event="preCompact"),
             Hook(event="stop"),
             Hook(event="sessionEnd"),
         ),
+    },
+    "gate": {
+        "claude": (Hook(event="PreToolUse", program="mem-gate"),),
+        "codex": (Hook(event="PreToolUse", program="mem-gate"),),
+        "cursor": (Hook(event="preToolUse", program="mem-gate"),),
     },
 }
 _OPTIONAL = ("gate", "chat", "alerts")

@@ -9,7 +9,7 @@ from memlib.base.settings import SETTINGS
 # Not moved by MEM_HOME or XDG variables, which a host started from a desktop does not see.
 USER_FOLDER = ".local/share/mem"
 LINK_FOLDER = f"{USER_FOLDER}/bin"
-PROGRAMS = ("mem", "mem-mcp")
+PROGRAMS = ("mem", "mem-mcp", "mem-gate")
 
 _PATH = f'PATH="$PATH:$HOME/{LINK_FOLDER}"'
 SERVER_COMMAND = ["sh", "-c", f"export {_PATH}; exec mem-mcp"]

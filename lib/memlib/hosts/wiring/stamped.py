@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 
 from memlib.base.errors import ConflictError
@@ -76,11 +78,15 @@ class Plugin(Part):
 
     name = "plugin"
 
+    def __init__(self, path: str, features: Sequence[str]) -> None:
+        super().__init__(path)
+        self._source = plugin_source().replace("FEATURES = []", f"FEATURES = {json.dumps(list(features))}", 1)
+
     def add(self, text: str, marks: Marks) -> str:
         if self.is_current(text):
             return text
         if not text.strip() or _is_untouched(_SCRIPT.match(text)):
-            return f"{_HEADING} {_stamp(plugin_source())}\n{plugin_source()}"
+            return f"{_HEADING} {_stamp(self._source)}\n{self._source}"
         if not self.is_in(text):
             raise ConflictError(f"{self.path} is not mem's plugin", "Rename it, and run setup again.")
         return text
@@ -93,4 +99,4 @@ class Plugin(Part):
 
     def is_current(self, text: str) -> bool:
         found = _SCRIPT.match(text)
-        return _stamp(found["body"] if found else text) == _stamp(plugin_source())
+        return _stamp(found["body"] if found else text) == _stamp(self._source)

@@ -307,7 +307,7 @@ def test_checks_follow_the_wiring(home, monkeypatch):
     assert only("ok", "`mem setup`")
     set_up(home.repo, "codex")
     assert only("warning", "Hooks need review")
-    visits.arrive(workspace.db, "s", "codex", str(home.repo), 1)
+    visits.arrive(workspace.db, "s", "codex", str(home.repo), None, 1)
     assert only("ok", "last ran at 2")
     swap(home.repo / ".codex/hooks.json", '"Stop"', '"Other"')
     assert only("warning", "`mem setup codex`")
