@@ -43,7 +43,7 @@ def bring_up_to_date(
         if work and not (work.read or work.removed):
             return work
         work = work or _build(workspace, root, path, deadline, ceiling, borrow=not rebuild)
-    after_update(workspace)
+    after_update(workspace, root)
     return work
 
 

@@ -31,10 +31,10 @@ def _enqueue(workspace: Workspace, root: str) -> None:
     jobs.wake_worker(workspace)
 
 
-def after_update(workspace: Workspace) -> None:
+def after_update(workspace: Workspace, root: str) -> None:
     try:
         with workspace.db.briefly(1):
-            request_embedding(workspace)
+            request_embedding(workspace, root)
             if workspace.db.exists:
                 jobs.wake_worker(workspace)
     except (MemError, OSError) as error:

@@ -200,3 +200,10 @@ def test_a_second_worktree_embeds_only_what_differs(home, minilm, mem, monkeypat
         assert paths(second.ask("reimburse a buyer", sources="code"))[0] == "shop/billing.py"
         assert second.warnings == []
     assert embedded == ["shop views: redo."]
+
+
+def test_indexing_alone_gets_the_code_embedded(home, minilm):
+    home.mem("index")
+    assert home.json("model")["pending"] > 0
+    home.mem("worker")
+    assert home.json("model")["pending"] == 0
