@@ -95,6 +95,16 @@ CREATE TRIGGER anchors_updated AFTER UPDATE OF anchors ON memories WHEN old.anch
     FROM json_each(new.anchors);
 END;
 
+-- The `when` of each active memory, a row apiece, derived from its content.
+CREATE TABLE triggers (
+    sequence INTEGER PRIMARY KEY,
+    memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    text_key INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    words TEXT NOT NULL
+);
+CREATE INDEX triggers_by_memory ON triggers (memory);
+
 CREATE TABLE revisions (
     id TEXT NOT NULL UNIQUE,
     memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
@@ -124,7 +134,9 @@ CREATE TABLE feedback (
     signal TEXT NOT NULL,
     weight REAL NOT NULL,  -- for the memory if positive, against it if negative
     time TEXT NOT NULL,
-    source TEXT NOT NULL
+    source TEXT NOT NULL,
+    place INTEGER NOT NULL DEFAULT 0,  -- how many events the memory had before, which orders those of one second
+    situation TEXT NOT NULL DEFAULT ''  -- where it was given, as hashes of words
 ) WITHOUT ROWID;
 CREATE INDEX feedback_by_memory ON feedback (memory, weight);
 
