@@ -1,0 +1,153 @@
+"""Precision and recall of call edges on real libraries, against pyright and the TypeScript compiler.
+
+Each of those judges gives a row for every call that it can follow within the library:
+the call's file and line, the target's file, line and name, and whether the target is a function or a
+class. Only those count towards recall; an edge to a variable that is called is merely not false.
+An edge that the judge does not confirm counts as false, even where the judge has no answer.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import zipfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from bench.call_edges_pyright import calls_in
+from bench.common import print_table
+from bench.staleness import wheel
+from memlib.code.facts import GUESS
+from support.code_project import MemoryProject
+from support.home import CACHE
+
+PYRIGHT, TYPESCRIPT = "pyright@1.1.389", "typescript@5.6.3"
+LIBRARIES = {
+    "Python": {"flask": "3.1.2", "httpx": "0.28.1", "click": "8.1.8", "requests": "2.32.3", "rich": "13.9.4"},
+    "TypeScript": {"rxjs": "7.8.1", "@tanstack/query-core": "5.59.0", "mobx": "6.13.5", "immer": "10.1.1"},
+}
+SKIPPED = re.compile(r"/__tests__/|\.\.")
+FOLDER = CACHE / "call-edges"
+HERE = Path(__file__).parent
+
+
+def output_of(*command, **variables):
+    return subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, check=True).stdout
+
+
+def installed(package):
+    """The node_modules that hold it."""
+    if not (FOLDER / package / "package-lock.json").exists():
+        output_of("npm", "install", "--prefix", FOLDER / package, "--ignore-scripts", "--silent", package)
+    return FOLDER / package / "node_modules"
+
+
+def judge_python(name, version, sources, scratch):
+    with zipfile.ZipFile(wheel(name, version)) as archive:
+        archive.extractall(sources, [path for path in archive.namelist() if path.endswith(".py")])
+    server = [shutil.which("node"), installed(PYRIGHT) / "pyright/langserver.index.js", "--stdio"]
+    return json.dumps(calls_in(sources, server)).encode()
+
+
+def judge_typescript(name, version, sources, scratch):
+    output_of("npm", "pack", "--pack-destination", scratch, "--silent", f"{name}@{version}")
+    with tarfile.open(next(scratch.glob("*.tgz"))) as archive:
+        for member in archive:
+            if member.isfile() and member.name.startswith("package/src/") and not SKIPPED.search(member.name):
+                file = sources / member.name.removeprefix("package/")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(archive.extractfile(member).read())
+    return output_of("node", HERE / "call_edges_tsc.js", sources, NODE_PATH=str(installed(TYPESCRIPT)))
+
+
+def judged(language, name, version):
+    """The library's files and the judge's calls. Both are kept, as judging takes a minute or so."""
+    folder = FOLDER / f"{name.replace('/', '-')}-{version}"
+    sources, verdict = folder / "sources", folder / "calls.json"
+    if not verdict.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        sources.mkdir(parents=True)
+        judge = judge_python if language == "Python" else judge_typescript
+        with tempfile.TemporaryDirectory() as scratch:
+            verdict.write_bytes(judge(name, version, sources, Path(scratch)))
+    files = {path.relative_to(sources).as_posix(): path for path in sources.rglob("*") if path.is_file()}
+    return {key: path.read_bytes() for key, path in files.items()}, json.loads(verdict.read_bytes())
+
+
+def true_calls(project, rows):
+    """From (file, line, symbol) to whether it counts. A target that mem has no symbol for is still a miss."""
+    places = defaultdict(list)
+    for symbol, definition in project.symbols().items():
+        name = definition.name.rpartition(".")[2].rstrip("0123456789").removesuffix("#")
+        for spelling in {name, definition.name.rpartition(".")[2]}:
+            places[symbol.partition("::")[0], spelling].append((definition, symbol))
+    calls = {}
+    for path, line, target_path, target_line, name, counts in rows:
+        around = [
+            (definition.line, symbol)
+            for definition, symbol in places[target_path, name]
+            if definition.line <= target_line <= definition.end_line
+        ]
+        key = (path, line, max(around)[1] if around else f"{target_path}::?{name}")
+        calls[key] = calls.get(key, False) or counts
+    return calls
+
+
+def measure(files, rows, explain):
+    project = MemoryProject(files)
+    truth = true_calls(project, rows)
+    edges, guesses = set(), set()
+    for edge in project.references():
+        if edge.kind == "calls":
+            key = (edge.origin.partition("::")[0], edge.line, edge.target)
+            (edges if edge.confidence >= GUESS else guesses).add(key)
+    wanted = {key for key, counts in truth.items() if counts}
+    if explain:
+        for verdict, keys in ("unconfirmed", edges - truth.keys()), ("missed", wanted - edges):
+            for path, line, target in sorted(keys):
+                print(verdict, f"{path}:{line}", target, files[path].split(b"\n")[line - 1].strip().decode())
+    return Counter(
+        edges=len(edges),
+        confirmed=len(edges & truth.keys()),
+        wanted=len(wanted),
+        found=len(wanted & edges),
+        guesses=len(guesses),
+        good_guesses=len(guesses & truth.keys()),
+    )
+
+
+def row(name, tally):
+    def share(part, whole):
+        return f"{100 * tally[part] / tally[whole]:.1f}%" if tally[whole] else ""
+
+    return [
+        *(name, tally["edges"], share("confirmed", "edges")),
+        *(tally["wanted"], share("found", "wanted")),
+        *(tally["guesses"], share("good_guesses", "guesses")),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="languages or libraries; all by default")
+    parser.add_argument("--explain", action="store_true", help="list each unconfirmed edge and missed call")
+    options = parser.parse_args()
+    rows = []
+    for language, libraries in LIBRARIES.items():
+        tallies = {
+            f"{name} {version}": measure(*judged(language, name, version), options.explain)
+            for name, version in libraries.items()
+            if not options.only or {language, name} & set(options.only)
+        }
+        if len(tallies) > 1:
+            tallies[f"**{language}**"] = sum(tallies.values(), Counter())
+        rows += [row(name, tally) for name, tally in tallies.items()]
+    print_table(["Library", "Edges", "Precision", "True calls", "Recall", "Guesses", "Confirmed"], rows)
+
+
+if __name__ == "__main__":
+    main()

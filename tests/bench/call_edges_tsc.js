@@ -1,0 +1,74 @@
+// Prints the calls within the TypeScript sources in a folder, as the compiler's checker sees them.
+// It knows nothing of mem. Its output is described in call_edges.py.
+
+const { relative, resolve } = require("node:path");
+const ts = require("typescript");
+
+const root = resolve(process.argv[2]);
+const files = ts.sys.readDirectory(root, [".ts", ".tsx"]);
+const program = ts.createProgram(files, {
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.ESNext,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  jsx: ts.JsxEmit.Preserve,
+  strict: true,
+  types: [],
+});
+const checker = program.getTypeChecker();
+
+function lineAt(node, position) {
+  return node.getSourceFile().getLineAndCharacterOfPosition(position).line + 1;
+}
+
+function declarationsOf(node) {
+  let symbol = checker.getSymbolAtLocation(node);
+  if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
+  return symbol?.declarations ?? [];
+}
+
+function hasBody(node) {
+  return ts.isFunctionDeclaration(node) || ts.isArrowFunction(node) || ts.isFunctionExpression(node);
+}
+
+// A function, a method, or a name that is given a function literal; not a callback or a variable.
+function isFunction(node) {
+  const isMethod = ts.isMethodDeclaration(node) || ts.isMethodSignature(node);
+  const isHolder = ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node) || ts.isPropertyAssignment(node);
+  return isMethod || hasBody(node) || Boolean(isHolder && node.initializer && hasBody(node.initializer));
+}
+
+function targetsOf(call, callee) {
+  const named = declarationsOf(callee);
+  const chosen = checker.getResolvedSignature(call)?.declaration;
+  if (chosen && ts.isConstructorDeclaration(chosen) && files.includes(chosen.getSourceFile().fileName)) {
+    return [[chosen, true]];
+  }
+  const counts = (node) => isFunction(node) || ts.isClassLike(node);
+  if (named.some(counts)) return named.filter(counts).map((node) => [node, true]);
+  // Through a variable or a property, to the function that it holds.
+  const held = chosen && !chosen.name && hasBody(chosen) ? chosen.parent : chosen;
+  return [...named.map((node) => [node, false]), ...(held && isFunction(held) ? [[held, true]] : [])];
+}
+
+const calls = [];
+
+function visit(node) {
+  if (ts.isCallLikeExpression(node) && !ts.isBinaryExpression(node)) {
+    let callee = node.expression ?? node.tag ?? node.tagName;
+    while (callee && (ts.isNonNullExpression(callee) || ts.isParenthesizedExpression(callee))) {
+      callee = callee.expression;
+    }
+    for (const [target, counts] of callee ? targetsOf(node, callee) : []) {
+      const file = target.getSourceFile().fileName;
+      const name = ts.isConstructorDeclaration(target) ? "constructor" : target.name?.getText();
+      if (name && files.includes(file)) {
+        const from = [relative(root, node.getSourceFile().fileName), lineAt(node, callee.end)];
+        calls.push([...from, relative(root, file), lineAt(target, (target.name ?? target).getStart()), name, counts]);
+      }
+    }
+  }
+  ts.forEachChild(node, visit);
+}
+
+for (const file of files) visit(program.getSourceFile(file));
+console.log(JSON.stringify(calls));
