@@ -205,3 +205,17 @@ def test_a_formatter_leaves_a_fingerprint_alone(path):
     )
     assert fingerprint(path, before) == fingerprint(path, after)
     assert fingerprint(path, before) != fingerprint(path, before.replace("(x + 1)", "x + 1"))
+
+
+def test_this_and_reassigned_receivers_invent_no_call():
+    source = """
+        class Base { save() {} chain() { return this } }
+        class Heir extends Base {
+            save() {}
+            outer() { function plain() { this.save() } }
+        }
+        function chained() { new Heir().chain().save() }
+        function replaced(other) { let a = new Base(); a &&= other; a.save() }
+    """
+    saves = {edge for edge in MemoryProject({"a.js": source}).edges() if edge[1].endswith(".save")}
+    assert saves == {("a.js::chained", "a.js::Heir.save")}
