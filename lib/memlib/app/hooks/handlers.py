@@ -17,6 +17,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     ],
     "before_tool": [("own_tools.announce_call", "hooks.tool")],
     "after_tool": [
+        ("gate_learning.learn", ""),
         ("briefing.owed_brief", "hooks.tool"),
         ("at_files.recall", "hooks.tool"),
         ("own_tools.announce_saves", "hooks.tool"),
