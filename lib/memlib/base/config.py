@@ -26,6 +26,7 @@ class Config:
         self, paths: Paths, root: str | None, env: Mapping[str, str], warn: Callable[[str], None]
     ) -> None:
         self._set: dict[str, ConfigEntry] = {}
+        self._limits: list[ConfigEntry] = []  # the repository's
         self._warn = warn
         self._load(paths.system_config, trusted=True)
         self._load(paths.user_config, trusted=True)
@@ -37,6 +38,11 @@ class Config:
         agent = self.text("agent")
         if agent and not env.get("MEM_SPACE") and (space := self.named("agents", agent, "space")):
             self.override("space", space, f"agents.{agent}.space")
+        if agent and (mode := self.named("agents", agent, "gate")):
+            self.override("gate.mode", mode, f"agents.{agent}.gate")
+        for limit in self._limits:
+            if SETTINGS[limit.key].is_stricter(limit.value, self.entry(limit.key).value):
+                self._set[limit.key] = limit
 
     def override(self, key: str, value: object, origin: str) -> None:
         self._set[key] = ConfigEntry(key=key, value=require_setting(key).read(value, key), origin=origin)
@@ -77,11 +83,13 @@ class Config:
         setting = find_setting(key)
         if not setting:
             self._warn(f"{path}: ignoring the unknown setting `{key}`")
-        elif not trusted and not setting.repository:
+        elif not trusted and not (setting.repository or setting.limit):
             self._warn(f"{path}: ignoring `{key}`, which a repository may not set")
         else:
             try:
-                if trusted or setting.read(value, key) is not True:
+                if setting.limit and not trusted:
+                    self._limits.append(ConfigEntry(key=key, value=setting.read(value, key), origin=path))
+                elif trusted or setting.read(value, key) is not True:
                     self.override(key, value, path)
             except InvalidInputError as error:
                 raise InvalidInputError(

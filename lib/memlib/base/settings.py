@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
+from memlib.base.text import choice
 
 Value = str | int | bool | list[str]
+GATE_MODES = ("off", "nudge", "strict")
 
 
 class Setting(NamedTuple):
@@ -15,6 +17,8 @@ class Setting(NamedTuple):
     help: str
     variable: str = ""
     repository: bool = False  # whether a repository's own file may set it; a switch, only to off
+    choices: tuple[str, ...] = ()  # from the loosest to the strictest
+    limit: bool = False  # whether a repository may only tighten it: a later choice, or a smaller number
 
     def read(self, value: object, key: str) -> Value:
         if isinstance(self.default, bool):
@@ -23,7 +27,14 @@ class Setting(NamedTuple):
             return coerce.as_count(value, key)
         if isinstance(self.default, list):
             return coerce.as_texts(value, key)
+        if self.choices:  # TOML's bare `false` is a natural way to write "off"
+            return choice("off" if value is False else str(value), self.choices, f"value of `{key}`")
         return coerce.as_text(value, key).strip()
+
+    def is_stricter(self, value: Value, than: Value) -> bool:
+        if isinstance(value, int) and isinstance(than, int):
+            return value < than
+        return self.choices.index(str(value)) > self.choices.index(str(than))
 
 
 SETTINGS = {
@@ -33,6 +44,7 @@ SETTINGS = {
     "user": Setting("", "Who the user is, for the brief. Default: git's user.name."),
     "agents.*.space": Setting("", "This agent's space, unless MEM_SPACE is set."),
     "agents.*.guidance": Setting("", "What the brief tells this agent."),
+    "agents.*.gate": Setting("", "This agent's `gate.mode`.", choices=GATE_MODES),
     "spaces.*.guidance": Setting("", "What the brief says while this space is active."),
     "spaces.*.limit": Setting(0, "How many hits to give in this space."),
     "spaces.*.in": Setting([], "Which sources to search in this space."),
@@ -48,6 +60,11 @@ SETTINGS = {
         True, "With no provider, remind the agent to save what it learned.", repository=True
     ),
     "hooks.notices": Setting(True, "Show the user a line when mem injects or saves."),
+    "gate.mode": Setting("nudge", "off, nudge or strict.", choices=GATE_MODES, limit=True),
+    "gate.recent_seconds": Setting(60, "How long any recall covers a write.", limit=True),
+    "gate.relevant_seconds": Setting(1800, "How long a recall covers writes on its subject.", limit=True),
+    "gate.debt_nudge": Setting(10, "Edits with no save before a reminder.", limit=True),
+    "gate.debt_block": Setting(20, "Edits with no save before `strict` blocks.", limit=True),
     "capture.enabled": Setting(True, "Keep conversations in the archive.", repository=True),
     "capture.exclude": Setting([], "Folders, or globs of them, whose conversations are not kept."),
     "capture.output_characters": Setting(4000, "How much of a tool's output to keep: its two ends."),

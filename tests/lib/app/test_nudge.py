@@ -1,6 +1,7 @@
 import pytest
 
-from memlib.app.hooks.nudge import MAX_NUDGES, NUDGE, PROMPTS_BETWEEN
+from memlib.app.hooks.nudge import NUDGE, PROMPTS_BETWEEN
+from memlib.app.hooks.nudge_budget import MAX_NUDGES
 from support.distilling import capture, configure
 from support.hooks import Session
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from memlib.base import faults, paths, pausing
 from memlib.base.errors import explain
@@ -11,12 +13,28 @@ from memlib.hosts import host_name
 from memlib.hosts.events import Event, read_event
 from memlib.hosts.replies import Reply, render_reply
 
+if TYPE_CHECKING:
+    from memlib.store.workspace import Workspace
+
+    Handler = Callable[[Workspace, Event], Reply]
+
 
 def is_disabled() -> bool:
     return os.environ.get("MEM_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
-def answer_event(host: str, raw: bytes, db: str | None = None) -> str:
+def is_resting(places: paths.Paths) -> bool:
+    return is_disabled() or pausing.is_paused(places)
+
+
+def _take_steps(workspace: Workspace, event: Event) -> Reply:
+    from memlib.app.hooks.handlers import answer
+    from memlib.app.hooks.hook import Hook
+
+    return answer(Hook(workspace, event))
+
+
+def answer_event(host: str, raw: bytes, db: str | None = None, handler: Handler = _take_steps) -> str:
     """What to print. This never raises."""
     places = paths.locate(os.environ, db)
     event: Event | None = None
@@ -24,8 +42,8 @@ def answer_event(host: str, raw: bytes, db: str | None = None) -> str:
     try:
         host = host_name(host)
         event = read_event(host, raw)
-        if event.kind != "unused" and not is_disabled() and not pausing.is_paused(places):
-            reply = _handle(event, places)
+        if event.kind != "unused" and not is_resting(places):
+            reply = _handle(event, places, handler)
     except Exception as raised:
         if os.environ.get("MEM_DEBUG"):
             raise
@@ -37,13 +55,11 @@ def answer_event(host: str, raw: bytes, db: str | None = None) -> str:
     return render_reply(host, event, reply)
 
 
-def _handle(event: Event, places: paths.Paths) -> Reply:
-    from memlib.app.hooks.handlers import answer
-    from memlib.app.hooks.hook import Hook
+def _handle(event: Event, places: paths.Paths, handler: Handler) -> Reply:
     from memlib.store.workspace import Workspace
 
     def record(message: str) -> None:
         faults.record(places, f"{event.host} {event.name}", message)
 
     with closing(Workspace(event.cwd, places.db, on_warning=record)) as workspace:
-        return answer(Hook(workspace, event))
+        return handler(workspace, event)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
+from memlib.app.hooks.nudge_budget import nudges_left, spend_nudge
 from memlib.base.text import framed
 from memlib.hosts.replies import Reply
 from memlib.llm.settings import has_provider
@@ -10,7 +11,6 @@ from memlib.store import visits
 
 PROMPTS_BETWEEN = 10
 MIN_EDITS, MIN_TOOL_CALLS = 3, 20  # either is real work
-MAX_NUDGES = 3
 # What the session has been told: the archive's rows at which a stretch of work ended, and the saves seen by then.
 NUDGED, SPARED, SAVES = "nudged", "nudge spared", "nudge saves"
 # In a frame, so that it is never captured.
@@ -41,9 +41,9 @@ def _is_due(hook: Hook) -> bool:
     db, config, event, tell = hook.db, hook.workspace.config, hook.event, hook.tell
     if not event.prompt or has_provider(config) or not config.flag("hooks.nudge"):
         return False
-    if len(nudged := visits.told(db, event.session, NUDGED)) >= MAX_NUDGES:
+    if nudges_left(hook) <= 0:
         return False
-    since = max(map(int, nudged | visits.told(db, event.session, SPARED)), default=0)
+    since = max(map(int, visits.told(db, event.session, NUDGED) | visits.told(db, event.session, SPARED)), default=0)
     stretch = (f"{event.host} {event.session}", since)
     if not db.value(f"SELECT {_PROMPTED} AND ({_EDITED} OR {_CALLED})", stretch):
         return False
@@ -51,5 +51,4 @@ def _is_due(hook: Hook) -> bool:
 
     last = db.value(f"SELECT max(n) {_NEW_TURNS}", stretch)
     topic = SPARED if tell(SAVES, saved_in(db, event.session)) else NUDGED  # it saves without being asked
-    # A nudge that could not be recorded would come again with every prompt.
-    return bool(tell(topic, [str(last)]) & visits.told(db, event.session, NUDGED))
+    return bool(tell(topic, [str(last)])) and topic == NUDGED and spend_nudge(hook)
