@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from memlib.code.graph import Reached as Reached
     from memlib.code.graph import Symbol as Symbol
     from memlib.exchange.importing import Imported as Imported
+    from memlib.gate.rule_model import Rule as Rule
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -80,6 +81,7 @@ _EXPORTS = {
     "app.indexing": "Indexed",
     "code.graph": "Edge Reached Symbol",
     "app.doctor": "Finding",
+    "gate.rule_model": "Rule",
     "app.evaluating": "Evaluation QueryScore",
     "app.models": "ModelStatus",
     "app.status": "Context Stats",

@@ -9,6 +9,7 @@ from memlib.app.code_api import CodeMethods
 from memlib.app.context_api import ContextMethods
 from memlib.app.exchange_api import ExchangeMethods
 from memlib.app.finding_api import FindingMethods
+from memlib.app.rule_api import RuleMethods
 from memlib.app.session_api import SessionMethods
 from memlib.app.upkeep_api import UpkeepMethods
 from memlib.base import coerce
@@ -29,7 +30,9 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
     return Mem(Workspace(cwd, db))
 
 
-class Mem(CodeMethods, ContextMethods, ExchangeMethods, FindingMethods, SessionMethods, UpkeepMethods):
+class Mem(
+    CodeMethods, ContextMethods, ExchangeMethods, FindingMethods, RuleMethods, SessionMethods, UpkeepMethods
+):
     """Every method raises `MemError` on failure. Use one object in each thread."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -109,6 +109,16 @@ def _capture(workspace: Workspace) -> Iterator[Verdict]:
         yield "warning", f"{path} was not captured: {problem}", "Upgrade mem, then run `mem session sync`."
 
 
+def _rules(workspace: Workspace) -> Iterator[Verdict]:
+    from memlib.gate.rules import survey
+
+    rules, problems = survey(workspace)
+    for problem in problems[:MAX_FAULTS_SHOWN]:
+        yield "fault", problem.message, problem.hint or "Mend the file."
+    if not problems:
+        yield "ok", f"{count(sum(rule.enabled for rule in rules), 'rule')} enabled", ""
+
+
 def _hosts(workspace: Workspace) -> Iterator[Verdict]:
     from memlib.app.setup.checks import check_hosts
 
@@ -122,6 +132,7 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
     "jobs": _jobs,
     "capture": _capture,
     "llm": check_distilling,
+    "rules": _rules,
     "hosts": _hosts,
     "hooks": _hooks,
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.app.brief import continuity, remembered, surroundings
+from memlib.app.brief import continuity, remembered, rules, surroundings
 from memlib.app.brief.section import Item, Section, Situation
 from memlib.base.record import Record
 from memlib.base.text import printable
@@ -14,9 +14,11 @@ from memlib.store.workspace import Workspace
 SECTIONS = [
     Section("", surroundings.introduction),
     Section("", surroundings.health),
+    Section("Rules", rules.own),
     Section("Handoff", continuity.handoff, stored=True),
     Section("Priorities", continuity.priorities, stored=True),
     Section("Pinned", remembered.pinned, stored=True),
+    Section("This repository's rules", rules.of_repository, stored=True),
     Section("Preferences", remembered.preferences, stored=True),
     Section("Worth knowing here", remembered.notable, stored=True),
     Section("Recent sessions", continuity.recent, stored=True),
