@@ -26,7 +26,7 @@ AREAS = {
     "Context": {"brief": "brief log", "focus": "focus", "place": "context scope space"},
     "Sessions": {"session": "session"},
     "Code": {"code": "index symbol impact edges", "code_history": "changes why"},
-    "Discipline": {"rule": "rule"},
+    "Discipline": {"override": "override", "workflow": "workflow", "rule": "rule"},
     "Upkeep": {
         "distill": "distill confirm",
         "health": "doctor stats",

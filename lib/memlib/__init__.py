@@ -36,7 +36,10 @@ if TYPE_CHECKING:
     from memlib.code.graph import Reached as Reached
     from memlib.code.graph import Symbol as Symbol
     from memlib.exchange.importing import Imported as Imported
+    from memlib.gate.overrides import Override as Override
     from memlib.gate.rule_model import Rule as Rule
+    from memlib.gate.tally import GateWeek as GateWeek
+    from memlib.gate.workflows import Workflow as Workflow
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -90,6 +93,9 @@ _EXPORTS = {
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "recall.hits": "CodeHit Hit MemoryHit TurnHit",
+    "gate.overrides": "Override",
+    "gate.tally": "GateWeek",
+    "gate.workflows": "Workflow",
     "app.redacting": "Redacted",
     "sessions.model": "Session Synced Turn",
 }

@@ -43,4 +43,8 @@ def _story(entry: Activity) -> str:
     cost = f" ({entry.tokens} tokens)" if entry.tokens else ""
     if entry.kind in ("query", "brief"):
         return f"{entry.reason} -> {' '.join(entry.ids) or 'no memories'}{cost}"
-    return entry.reason + cost if entry.kind == "injection" else f"{entry.ids[0]}: {entry.reason}"
+    return (
+        entry.reason + cost
+        if entry.kind == "injection" or not entry.ids
+        else f"{entry.ids[0]}: {entry.reason}"
+    )

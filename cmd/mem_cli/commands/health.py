@@ -10,7 +10,7 @@ from mem_cli.app import App
 from mem_cli.parsing import command
 from memlib.app.models import describe
 from memlib.base.errors import MemError
-from memlib.base.text import printable
+from memlib.base.text import count, printable
 
 if TYPE_CHECKING:
     from memlib.app.doctor import Finding
@@ -39,9 +39,11 @@ def _report(app: App, findings: list[Finding]) -> Iterator[str]:
 @command()
 @click.option("--all-scopes", is_flag=True, help="Count every repository and space.")
 def stats(app: App, all_scopes: bool) -> None:
-    """Count what is stored."""
+    """Count what is stored, and what the gate did this week."""
     found = app.mem.stats(all_scopes=all_scopes)
     app.searched_scopes = found.scopes
+    week = found.gate
+    gated = {"nudge": week.nudges, "block": week.blocks, "override": week.overrides}
     fields: dict[str, object] = {
         "memories": _counts(found.by_state) or "none",
         "kinds": _counts(found.by_kind),
@@ -49,6 +51,9 @@ def stats(app: App, all_scopes: bool) -> None:
         "model": describe(found.model),
         "to embed": found.model.pending or None,
         "tokens": _counts(found.tokens) + " in 30 days" if found.tokens else None,
+        "gate": ", ".join(count(number, name) for name, number in gated.items()) + " in 7 days",
+        "blocked by": _counts(week.blocked_by),
+        "to answer": f"{count(week.waiting, 'request')}; see `mem override list`" if week.waiting else None,
         "distilling": found.llm_provider
         and f"{found.llm_provider}, {found.llm_tokens_today:,} of {found.llm_daily_tokens:,} tokens today",
         "jobs": f"{found.jobs_waiting} waiting, {found.jobs_failed} failed",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from memlib.app.code_api import CodeMethods
 from memlib.app.context_api import ContextMethods
+from memlib.app.discipline_api import DisciplineMethods
 from memlib.app.exchange_api import ExchangeMethods
 from memlib.app.finding_api import FindingMethods
 from memlib.app.rule_api import RuleMethods
@@ -31,7 +32,14 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
 
 
 class Mem(
-    CodeMethods, ContextMethods, ExchangeMethods, FindingMethods, RuleMethods, SessionMethods, UpkeepMethods
+    CodeMethods,
+    ContextMethods,
+    DisciplineMethods,
+    ExchangeMethods,
+    FindingMethods,
+    RuleMethods,
+    SessionMethods,
+    UpkeepMethods,
 ):
     """Every method raises `MemError` on failure. Use one object in each thread."""
 
@@ -166,7 +174,7 @@ class Mem(
         return self._change(id, "forget", {"state": "forgotten"}, if_revision)
 
     def restore(self, id: str) -> Memory:
-        """Make a forgotten or superseded memory active again."""
+        """Make a forgotten, superseded or quarantined memory active again."""
         return self._change(id, "restore", {"state": "active"})
 
     def purge(self, *ids: str) -> builtins.list[Purged]:
@@ -190,11 +198,12 @@ class Mem(
 
         return writing.link(self._workspace, id, to, kind, remove=remove)
 
-    def feedback(self, id: str, signal: str) -> Memory:
-        """Record that a memory proved right (`up`) or wrong (`down`), which moves its confidence."""
-        from memlib.memories import writing
+    def feedback(self, id: str, signal: str, *, here: str | None = None) -> Memory:
+        """`up`, `down` and `weak-down` move its confidence. `irrelevant` keeps it out of situations like `here`."""
+        from memlib.memories import feedback
 
-        return self.show(writing.give_feedback(self._workspace, id, signal))
+        situation = None if here is None else coerce.as_text(here, "here")
+        return self.show(feedback.give(self._workspace, id, coerce.as_text(signal, "signal"), situation))
 
     def history(self, id: str) -> builtins.list[Revision]:
         """Its revisions, with those of the memories that it superseded or was superseded by, oldest first."""

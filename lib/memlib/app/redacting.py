@@ -16,6 +16,7 @@ from memlib.base.redaction import MARKER
 from memlib.base.text import storable
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
+from memlib.gate import overrides, workflows
 from memlib.memories import table
 from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups, redactions
@@ -34,8 +35,10 @@ TEXT_COLUMNS = {
     **handoffs.TEXT_COLUMNS,
     **focus.TEXT_COLUMNS,
     **upkeep.TEXT_COLUMNS,
+    **overrides.TEXT_COLUMNS,
+    **workflows.TEXT_COLUMNS,
 }
-JSON_COLUMNS = ("tags", "triggers", "anchors", "content", "files", "decisions", "next_steps")
+JSON_COLUMNS = ("steps", "tags", "triggers", "anchors", "content", "files", "decisions", "next_steps")
 STRUCTURAL_KEYS = ("scope", "state", "kind", "expires")
 
 

@@ -116,11 +116,15 @@ class SessionMethods:
         return self._set_state(session, "active")
 
     def _set_state(self, session: str, state: str) -> Session:
+        from memlib.gate import overrides, workflows
         from memlib.sessions.forgetting import set_state
         from memlib.sessions.reading import find_session
         from memlib.upkeep.summaries import follow_session
 
-        row, _ = find_session(self._workspace, session)
+        row, found = find_session(self._workspace, session)
+        if state == "purged":
+            for owner in (overrides, workflows):
+                owner.erase_session(self._workspace.db, found.id)
         changed = set_state(self._workspace, session, state)
         follow_session(self._workspace, row)
         return changed

@@ -7,6 +7,7 @@ import os
 from memlib.app.models import ModelStatus, model_status
 from memlib.base import pausing, times
 from memlib.base.record import Record
+from memlib.gate.tally import GateWeek, last_week
 from memlib.llm.budget import spent_today
 from memlib.llm.settings import has_provider
 from memlib.memories import reading, scopes
@@ -42,6 +43,7 @@ class Stats(Record):
     tokens: dict[
         str, int
     ]  # what briefs, injections and queries added to agents' contexts in the last 30 days
+    gate: GateWeek
     llm_provider: str | None
     llm_tokens_today: int
     llm_daily_tokens: int
@@ -88,6 +90,7 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
         scopes=counted,
         model=model_status(workspace),
         tokens=activity.tokens_by_kind(db, counted, times.now(-30 * times.DAY)),
+        gate=last_week(db, counted),
         llm_provider=workspace.config.text("llm.provider") if has_provider(workspace.config) else None,
         llm_tokens_today=spent_today(db),
         llm_daily_tokens=workspace.config.number("llm.daily_tokens"),

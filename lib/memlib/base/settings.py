@@ -78,6 +78,7 @@ SETTINGS = {
     "llm.daily_tokens": Setting(200_000, "The most tokens to spend on distilling in a day."),
     "llm.timeout": Setting(180, "How many seconds a client or an endpoint has to answer."),
     "llm.propose": Setting(False, "Distilled memories wait for `mem confirm`."),
+    "workflows.*.steps": Setting([], "This workflow's steps.", repository=True),
     "activity.days": Setting(90, "How long `mem log` keeps queries and injections."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "index.include": Setting([], "The folders or globs to index. Default: all.", repository=True),

@@ -71,6 +71,17 @@ def tokens_by_kind(db: Database, scopes: Sequence[str], since: str) -> dict[str,
     )
 
 
+def reasons_since(
+    db: Database, scopes: Sequence[str], since: str, kinds: Sequence[str]
+) -> list[tuple[str, str]]:
+    """The kind and reason of each entry."""
+    return db.rows(
+        "SELECT kind, reason FROM activity WHERE time >= ? AND kind IN (SELECT value FROM json_each(?))"
+        " AND scope IN (SELECT value FROM json_each(?))",
+        (since, as_list(kinds), as_list(scopes)),
+    )
+
+
 def erase_mentions(db: Database, ids: Sequence[str], session: str | None = None) -> None:
     """A query that found a memory, or the reason for injecting it, quotes its words."""
     db.run(

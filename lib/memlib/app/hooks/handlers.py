@@ -23,7 +23,11 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("own_tools.announce_saves", "hooks.tool"),
     ],
     "before_compaction": [("briefing.forget_what_was_told", ""), ("capture.queue", "hooks.stop")],
-    "stop": [("capture.queue", "hooks.stop"), ("own_tools.announce_saves", "hooks.stop")],
+    "stop": [
+        ("capture.queue", "hooks.stop"),
+        ("workflows.report_open_steps", "hooks.stop"),
+        ("own_tools.announce_saves", "hooks.stop"),
+    ],
     "end": [("capture.queue", "hooks.stop")],
 }
 
