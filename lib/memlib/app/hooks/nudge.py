@@ -43,7 +43,9 @@ def _is_due(hook: Hook) -> bool:
         return False
     if nudges_left(hook) <= 0:
         return False
-    since = max(map(int, visits.told(db, event.session, NUDGED) | visits.told(db, event.session, SPARED)), default=0)
+    since = max(
+        map(int, visits.told(db, event.session, NUDGED) | visits.told(db, event.session, SPARED)), default=0
+    )
     stretch = (f"{event.host} {event.session}", since)
     if not db.value(f"SELECT {_PROMPTED} AND ({_EDITED} OR {_CALLED})", stretch):
         return False

@@ -1,0 +1,1 @@
+"""`mem-gate`, which a host asks before each tool call."""

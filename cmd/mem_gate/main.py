@@ -1,0 +1,77 @@
+"""The entry point. It skips click for speed, and because a usage error's status 2 would mean "deny" to a host."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+MAX_EVENT_BYTES = 256_000_000
+HELP = """\
+Usage: mem-gate --host HOST [--explain]
+
+  Answer one before-tool event, read as JSON from standard input. Hosts run
+  this once `mem setup --with gate` has wired it. If the gate fails, the call
+  goes ahead and `mem doctor` says why.
+
+Options:
+  --host HOST  claude, codex, opencode or cursor.
+  --explain    Change nothing; print the intent, the decision and its reasons.
+  --db FILE    Use this database.
+  --version    Show the version and exit.
+  -h, --help   Show this message and exit."""
+
+
+def main() -> None:
+    gc.disable()  # the process is too short to gain from it
+    status = run(sys.argv[1:])
+    os._exit(status)  # all is written and closed, and taking the interpreter down costs a tenth of the run
+
+
+def run(arguments: list[str]) -> int:
+    if "--version" in arguments:
+        from memlib import __version__
+
+        return _say(f"mem-gate {__version__}")
+    if {"-h", "--help"} & set(arguments) or not sys.stdin or sys.stdin.isatty():
+        return _say(HELP)
+    host, db = _option(arguments, "--host"), _option(arguments, "--db")
+    raw = sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    if "--explain" in arguments:
+        return _explain(host, raw, db)
+    from memlib.app.gating import answer_call
+
+    return _say(answer_call(host, raw, db))
+
+
+def _option(arguments: list[str], name: str) -> str:
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        given, equals, value = argument.partition("=")
+        if given == name:
+            return value if equals else following
+    return ""
+
+
+def _explain(host: str, raw: bytes, db: str) -> int:
+    import json
+
+    from memlib.app.gating import explain_call
+    from memlib.base.errors import explain
+    from memlib.base.text import printable
+
+    try:
+        return _say(json.dumps(explain_call(host, raw, db)))
+    except Exception as error:
+        if os.environ.get("MEM_DEBUG"):
+            raise
+        print(printable(f"mem-gate: {explain(error)}"), file=sys.stderr, flush=True)
+        return 1
+
+
+def _say(text: str) -> int:
+    from contextlib import suppress
+
+    if text:
+        with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
+            out.write(text + "\n")
+    return 0
