@@ -1,0 +1,90 @@
+"""The bash grammar: loaded cheaply, run within a time limit, and steered round its known faults."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from functools import cache
+from importlib.machinery import ExtensionFileLoader, PathFinder
+from itertools import pairwise
+
+from tree_sitter import Language, Node, Parser
+
+_CHUNK = 512
+_MAX_MENDS = 8
+# The grammar's scanner keeps open here-documents in 1,024 bytes, and aborts the process just past that.
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<(?!<)-?\s*('[^'\r\n]*|"[^"\r\n]*|(?:\\.|\S)*)""", re.DOTALL)
+_SCANNER_BYTES = 1000
+
+
+class TooComplexError(Exception):
+    """A script is past a limit of size, depth or time."""
+
+
+@cache
+def _language() -> Language:
+    """The pack's `__init__` imports three other grammars and ctypes, so open a bundled grammar directly."""
+    pack = PathFinder.find_spec("tree_sitter_language_pack")
+    folders = [os.path.join(each, "bindings") for each in (pack and pack.submodule_search_locations) or ()]
+    spec = PathFinder.find_spec("tree_sitter_language_pack.bindings.bash", folders)
+    if spec and isinstance(spec.loader, ExtensionFileLoader):
+        binding = spec.loader.create_module(spec)
+        spec.loader.exec_module(binding)
+        return Language(binding.language())
+    from tree_sitter_language_pack import get_language
+
+    return get_language("bash")
+
+
+def syntax_tree(script: str, deadline: float) -> tuple[str, Node]:
+    """The script, perhaps with semicolons added, and its tree, whose byte offsets index that text."""
+    for _ in range(_MAX_MENDS):
+        root = _parse(script, deadline)
+        ends = _missed_line_ends(script, root) if "\n" in script else []
+        if not ends:
+            return script, root
+        script = ";".join(script[start:end] for start, end in pairwise([0, *ends, len(script)]))
+    raise TooComplexError
+
+
+def _parse(script: str, deadline: float) -> Node:
+    # Only ASCII is syntax, and the scanner is not safe with all of Unicode.
+    source = script if script.isascii() else re.sub(r"[^\x00-\x7f]", "x", script)
+    data = source.replace("\0", "x").encode()
+    opened = (mark for mark in _HERE_DOCUMENT.finditer(source) if not _is_closed(source, mark))
+    if sum(len(mark[1]) + 8 for mark in opened) > _SCANNER_BYTES:
+        raise TooComplexError
+
+    def read(offset: int, _point: object) -> bytes:
+        return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
+
+    root = Parser(_language()).parse(read).root_node
+    if time.thread_time() >= deadline:
+        raise TooComplexError
+    return root
+
+
+def _is_closed(source: str, mark: re.Match[str]) -> bool:
+    """Whether this here-document ends before the next one starts."""
+    following = source.find("<<", mark.end())
+    return (
+        following > 0
+        and len(mark[1]) < 100
+        and "\n" + mark[1].strip("'\"\\") + "\n" in source[mark.end() : following]
+    )
+
+
+def _missed_line_ends(script: str, root: Node) -> list[int]:
+    """After a long pipeline or before a backslash, the grammar can take the next line for more arguments."""
+    ends, waiting = [], [root]
+    while waiting:
+        node = waiting.pop()
+        waiting += node.children
+        if node.type in ("command", "file_redirect", "declaration_command", "unset_command"):
+            parts = [child for child in node.children if child.type != "comment"]
+            for before, after in pairwise(parts):
+                gap = script[before.end_byte : after.start_byte + 1]
+                if "\n" in gap.replace("\\\n", "").replace("\\\r\n", ""):
+                    ends.append(before.end_byte)
+    return sorted(ends)
