@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import zlib
 
 from memlib.base.errors import InvalidInputError
-from memlib.base.ids import text_key
 from memlib.base.record import Json, Record
 from memlib.base.text import storable
 
@@ -127,5 +127,5 @@ def read_event(host: str, raw: bytes) -> Event:
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
         or payload.get("status") in ("aborted", "error"),
         call_id=storable(_text(payload, "tool_use_id")),
-        fingerprint=text_key(ends.decode("latin-1")),
+        fingerprint=zlib.crc32(ends),
     )

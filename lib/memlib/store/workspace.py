@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memlib.base import paths
 from memlib.base.config import Config
 from memlib.base.errors import NotFoundError
 from memlib.base.git import Checkout, find_checkout
 from memlib.base.record import Json
-from memlib.store.database import Database
+
+if TYPE_CHECKING:
+    from memlib.store.database import Database
 
 PathLike = str | os.PathLike[str]
 
@@ -35,7 +38,6 @@ class Workspace:
         if not os.path.isdir(self.cwd):
             raise NotFoundError(f"there is no folder {self.cwd}")
         self.paths = paths.locate(os.environ, db)
-        self.db = Database(self.paths.db, self.warn)
         self.warnings: list[str] = []
         self._on_warning = on_warning
         self._model: str | None = None
@@ -45,6 +47,12 @@ class Workspace:
         self.author = "user"
         self.host: str | None = None
         self.session: str | None = None
+
+    @cached_property
+    def db(self) -> Database:
+        from memlib.store.database import Database
+
+        return Database(self.paths.db, self.warn)
 
     @cached_property
     def checkout(self) -> Checkout | None:
@@ -80,4 +88,5 @@ class Workspace:
                 self._on_warning(message)
 
     def close(self) -> None:
-        self.db.close()
+        if "db" in self.__dict__:
+            self.db.close()
