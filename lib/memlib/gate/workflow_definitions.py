@@ -34,7 +34,7 @@ def _configured(workspace: Workspace) -> dict[str, object]:
 
 def _checked(workspace: Workspace, name: str, steps: object) -> Workflow:
     name = canonical_name(name)
-    if not re.fullmatch(rf"[\w-]{{1,{MAX_NAME_CHARACTERS}}}", name):
+    if not re.fullmatch(rf"[\w.-]{{1,{MAX_NAME_CHARACTERS}}}", name):
         raise InvalidInputError(
             f"{one_line(name, 70)!r} cannot name a workflow",
             f"Use up to {MAX_NAME_CHARACTERS} letters, digits and dashes.",

@@ -185,5 +185,40 @@ def test_stats_count_the_week(home, mem, agent):
     )
 
 
+def test_purging_a_session_erases_its_calls_and_workflows(home, mem, agent):
+    turn = {"session": "s1", "id": "1", "role": "user", "time": "2026-01-05T10:00:00Z", "text": "Ship it"}
+    home.mem("session", "import", "-", stdin=json.dumps(turn))
+    agent.blocked(command="./deploy quillwort")
+    agent.says("start", name="release", steps=["tag quillwort"])
+    other = Agent(home, "s2").blocked(command="./deploy")
+    mem.session_forget("s1", purge=True)
+    assert [each.id for each in mem.override_list(all=True)] == [other]
+    assert b"quillwort" not in home.bytes_on_disk()
+
+
+def test_the_gate_honours_an_approval_and_a_running_workflow(home, agent):
+    def denial(command):
+        call = {"tool_input": {"command": command}, "tool_use_id": f"call{agent.session.turn}"}
+        payload = agent.session.payload("PreToolUse", tool_name="Bash", **call)
+        answer = json.loads(home.run("mem-gate", "--host", "claude", stdin=payload).stdout or "{}")
+        return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason")
+
+    home.mem("rule", "add", "no-deploys", "--command", "deploy", "--action", "deny", "Not today")
+    home.mem("rule", "add", "tags", "--command", "git tag", "--workflow", "release", "Release first")
+    refused = denial("deploy prod")
+    agent.says("override", reason="The site is down")
+    [asked] = home.json("override", "list")
+    assert asked["id"] in refused
+    assert denial(f"mem override approve {asked['id']}")
+    home.mem("override", "approve", asked["id"])
+    assert denial("deploy prod") is None
+    assert "Not today" in denial("deploy prod")
+    assert "release" in denial("git tag v1")
+    agent.says("start", name="release", steps=["tag"])
+    assert denial("git tag v1") is None
+    week = home.json("stats")["gate"]
+    assert (week["blocks"], week["overrides"], week["blocked_by"]["no-deploys"]) == (4, 1, 2)
+
+
 def test_the_tool_is_small():
     assert len(json.dumps(GROUPS["gate"][0].definition())) < 900

@@ -83,7 +83,7 @@ def test_a_repository_adds_workflows_but_nobody_else_shortens_the_users(home, me
 
 @pytest.mark.parametrize(
     ("name", "steps"),
-    [("a.b", ["x"]), ("", ["x"]), ("a", [" "]), ("a", ["x"] * 51), ("a", ["x" * 401]), ("a", None)],
+    [("a/b", ["x"]), ("", ["x"]), ("a", [" "]), ("a", ["x"] * 51), ("a", ["x" * 401]), ("a", None)],
 )
 def test_a_bad_workflow_is_refused(mem, name, steps):
     with pytest.raises((memlib.InvalidInputError, memlib.NotFoundError)):

@@ -21,7 +21,8 @@ def _left(workflow: Workflow) -> str:
 def report_open_steps(hook: Hook) -> Reply | None:
     if hook.event.subagent:
         return None
-    if not (left := [_left(each) for each in hook.note(lambda: take_unreported(hook.db, hook.session), [])]):
+    unreported: list[Workflow] = hook.note(lambda: take_unreported(hook.db, hook.session), [])
+    if not (left := [_left(each) for each in unreported]):
         return None
     # In frames, so that it is never captured as the user's words.
     steps = framed("Open steps.", one_line(". ".join(left), _SHOWN_CHARACTERS))
