@@ -22,6 +22,7 @@ _MEM_CALLS = {
     r"rule (disable|remove) ": "turn a rule off",
     r"config set (gate|agents\.\S+\.gate)(\.mode|_mode)? strict $": None,
     r"config (set|unset) (gate\b|agent |agents\.\S+\.gate)": "change the gate's settings",
+    r"config (set|unset) workflows\.": "change a workflow's steps",
     r"config edit ": "change the gate's settings",
     r"pause ": "pause mem's hooks",
     r"uninstall ": "remove mem's hooks",
