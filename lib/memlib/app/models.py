@@ -13,11 +13,12 @@ from memlib.embed.catalog import ModelFile
 from memlib.embed.embedder import count_pending, find_model
 from memlib.embed.feed import Feed, job_settings, model_choice, request_embedding
 from memlib.embed.vectors import VectorStore
+from memlib.memories import triggers
 from memlib.recall.finding import STORED, code_source
 from memlib.store import jobs
 from memlib.store.workspace import Workspace
 
-FEEDS = [feed for source in STORED.values() for feed in source.feeds]
+FEEDS = [triggers.FEED, *(feed for source in STORED.values() for feed in source.feeds)]
 
 
 class ModelStatus(Record):

@@ -20,6 +20,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("gate_learning.learn", ""),
         ("briefing.owed_brief", "hooks.tool"),
         ("at_files.recall", "hooks.tool"),
+        ("lessons.recall", "hooks.tool"),
         ("own_tools.announce_saves", "hooks.tool"),
     ],
     "before_compaction": [("briefing.forget_what_was_told", ""), ("capture.queue", "hooks.stop")],
