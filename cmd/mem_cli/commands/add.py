@@ -49,7 +49,12 @@ def add(app: App, text: tuple[str, ...], sections: bool, **fields: Any) -> None:
 def _reply(app: App, saved: Saved) -> Iterator[str]:
     scope = printable(scope_labels(app.workspace)[saved.scope])
     yield f"{'Already saved as' if saved.existing else 'Saved'} {render.styled(app, saved.id, 'name')} in {scope}"
+    if saved.state == "proposed":
+        yield f"It skips tests or checks, so it is only proposed. To approve it: mem confirm {saved.id}"
     if saved.similar:
         yield f"It is close to these. To replace one: mem link {saved.id} ID --kind supersedes"
-        heads = [(near.id, f"{near.similarity:.0%}") for near in saved.similar]
+        heads = [
+            (near.id, "says otherwise" if near.opposed else f"{near.similarity:.0%}")
+            for near in saved.similar
+        ]
         yield from render.entries(app, heads, [(near.text, ()) for near in saved.similar], 2)

@@ -8,7 +8,7 @@ from mem_cli.app import App
 from mem_cli.parsing import command, id_argument, session_option, words
 from memlib.base.text import printable
 from memlib.memories.by_session import Undone
-from memlib.memories.model import LINK_KINDS, Purged
+from memlib.memories.model import LINK_KINDS, SIGNALS, Purged
 from memlib.memories.scopes import scope_labels
 
 
@@ -69,7 +69,7 @@ def _purge_report(purged: list[Purged]) -> Iterator[str]:
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def restore(app: App, ids: tuple[str, ...]) -> None:
-    """Bring back forgotten or superseded memories."""
+    """Bring back forgotten, superseded or quarantined memories."""
     known = _known(app, ids)
     app.emit(_one_or_all([app.mem.restore(each) for each in known]), f"Restored {' '.join(known)}")
 
@@ -108,8 +108,20 @@ def link(app: App, memory_id: str, other: str, kind: str, remove: bool) -> None:
 
 @command()
 @id_argument()
-@click.argument("signal", type=click.Choice(["up", "down"], case_sensitive=False))
-def feedback(app: App, memory_id: str, signal: str) -> None:
-    """Say that a memory proved right or wrong."""
-    memory = app.mem.feedback(memory_id, signal)
-    app.emit(memory, f"{memory.id} now has confidence {memory.confidence:.2f}, from {memory.evidence}")
+@click.argument("signal", type=click.Choice(SIGNALS, case_sensitive=False))
+@click.option("--here", metavar="TEXT", help="The prompt, file or command. Default: where it last came up.")
+def feedback(app: App, memory_id: str, signal: str, here: str | None) -> None:
+    """Say that a memory proved right, wrong or irrelevant.
+
+    weak-down counts a quarter of down. irrelevant leaves the confidence alone, and keeps the memory out of
+    situations like this one; up with --here lets it back in.
+    """
+    memory = app.mem.feedback(memory_id, signal, here=here)
+    standing = f"confidence {memory.confidence:.2f}, from {memory.evidence}"
+    if memory.state == "quarantined":
+        reply = f"{memory.id} is quarantined, with {standing}. To undo: mem restore {memory.id}"
+    elif signal == "irrelevant":
+        reply = f"{memory.id} will stay out of situations like that one. It keeps {standing}"
+    else:
+        reply = f"{memory.id} now has {standing}"
+    app.emit(memory, reply)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memlib.app.models import settle_embedding
 from memlib.base.errors import MemError
 from memlib.embed.embedder import optional_embedder
+from memlib.memories import triggers
 from memlib.memories.model import Memory, Neighbour
 from memlib.memories.neighbours import near_duplicates
 from memlib.memories.table import FEED
@@ -17,7 +18,7 @@ def after_adding(workspace: Workspace, memory: Memory) -> list[Neighbour]:
     try:
         with optional_embedder(workspace) as embedder:
             if embedder:
-                embedder.catch_up(FEED)
+                embedder.catch_up(FEED, triggers.FEED)
                 _ = embedder.calibration
                 settle_embedding(workspace, embedder.model.file)
             neighbours = near_duplicates(workspace, memory, embedder)

@@ -16,6 +16,7 @@ KINDS = (
     "domain",
 )
 STATES = ("active", "proposed", "superseded", "quarantined", "forgotten")
+SIGNALS = ("up", "down", "weak-down", "irrelevant")
 LINK_KINDS = ("related", "supersedes", "supports", "contradicts", "refines", "derived_from")
 
 
@@ -60,6 +61,7 @@ class Neighbour(Record):
     id: str
     text: str
     similarity: float
+    opposed: bool = False  # it differs by a negation, a number or the like, so the two are no duplicates
 
 
 class Saved(Memory):

@@ -22,18 +22,22 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
     db = workspace.db
     ids = list(dict.fromkeys(reading.resolve_id(db, name) for name in names))
     with db.write():
-        keys = {text_key(revision.text) for revision in reading.revisions(db, ids)}
+        revisions = reading.revisions(db, ids)
+        keys = {text_key(revision.text) for revision in revisions}
+        trigger_keys = {text_key(trigger) for revision in revisions for trigger in revision.when}
         db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
         activity.erase_mentions(db, ids)
         db.compact_index("memories_fts")
         twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
+        sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories"
+        unused = (keys | trigger_keys) - set(db.column(sql))
     for twin in (memory_id for same in twins.values() for memory_id in same):
         workspace.warn(f"{twin} has the same text, and was not purged")
     try:
         if not db.scrub():
             workspace.warn("old pages stay in the database's log until other sessions finish reading")
-        erase_vectors(workspace, [key for key in keys if not twins[key]])
+        erase_vectors(workspace, list(unused))
     except StorageError as error:
         workspace.warn(f"purged, but traces may remain until `mem reindex` succeeds: {error.message}")
     with backup_lock(db.path):  # a backup that is under way holds the text too

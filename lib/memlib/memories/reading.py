@@ -10,12 +10,12 @@ from typing import Any
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.memories.anchors import AnchorReader
+from memlib.memories.confidence import posterior_mean
 from memlib.memories.model import Memory, Revision, Source
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-PRIOR = 2.0  # a Beta(2, 2) prior: a new memory stands at 0.5, and no single verdict settles it
 MIN_ID_PREFIX = 4
 _PLAIN_COLUMNS = (
     "id",
@@ -32,7 +32,7 @@ _PLAIN_COLUMNS = (
 _SELECT = f"""
 SELECT n, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, anchors, source,
     (SELECT json_group_array(json_array(s.n, s.turn)) FROM source_turns s WHERE s.memory = t.id),
-    (SELECT json_array(count(*), total(max(weight, 0)), total(abs(weight))) FROM feedback WHERE memory = t.id)
+    (SELECT json_group_array(json_array(time, place, id, weight)) FROM feedback WHERE memory = t.id AND weight != 0)
 FROM memories t
 """
 IN_FORCE = "t.state = 'active' AND (t.expires IS NULL OR t.expires > :now)"
@@ -52,7 +52,7 @@ def select(
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
         writer = _source(source)
-        evidence, support, total = json.loads(feedback)
+        verdicts = [weight for *_, weight in sorted(json.loads(feedback))]
         yield (
             n,
             Memory(
@@ -63,8 +63,8 @@ def select(
                 about=anchors.read(fields["scope"], json.loads(about) if located else [], writer.commit),
                 source=writer,
                 source_turns=[turn for _, turn in sorted(json.loads(cited))],
-                evidence=evidence,
-                confidence=round((PRIOR + support) / (2 * PRIOR + total), 3),
+                evidence=len(verdicts),
+                confidence=posterior_mean(verdicts),
             ),
         )
 

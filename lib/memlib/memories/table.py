@@ -9,6 +9,7 @@ from memlib.base import times
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.embed.feed import Feed
+from memlib.memories import triggers
 from memlib.memories.model import Source
 from memlib.search.terms import extra_terms
 from memlib.store.connection import Connection
@@ -77,6 +78,8 @@ def insert(
         f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
     )
     _record(db, row["id"], None, action, row, content, source)
+    if content["when"]:
+        triggers.store(db, row["id"], content["when"])
     return str(row["id"])
 
 
@@ -96,6 +99,7 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
         row = _columns(db, content, times.now())
         db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
         _record(db, memory_id, parent, action, row, content, source)
+        triggers.store(db, memory_id, content["when"])
 
 
 def find_same(db: Database, content: Json) -> str | None:
@@ -120,14 +124,21 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
 
 
 def keys_of_revisions_with(db: Connection, spellings: list[str]) -> set[int]:
-    sql = "SELECT content ->> 'text' FROM revisions WHERE instr(content, ?)"
-    return {text_key(text) for spelling in spellings for text in db.column(sql, (spelling,))}
+    """The keys of their texts, and of those of their triggers that hold a spelling."""
+    sql = "SELECT content FROM revisions WHERE instr(content, ?)"
+    return {
+        text_key(text)
+        for spelling in spellings
+        for content in map(json.loads, db.column(sql, (spelling,)))
+        for text in [content["text"], *(each for each in content["when"] if spelling in each)]
+    }
 
 
 def rederive(db: Connection, rows: Iterable[int]) -> None:
     """Work out these memories' search terms and keys again."""
     for n in rows:
-        _, content = head(db, db.value("SELECT id FROM memories WHERE n = ?", (n,)))
+        _, content = head(db, memory_id := db.value("SELECT id FROM memories WHERE n = ?", (n,)))
+        triggers.store(db, memory_id, content["when"])
         db.run(
             "UPDATE memories SET terms = ?, text_key = ?, sequence = ? WHERE n = ?",
             (_terms(content), text_key(content["text"]), take_sequence(db), n),

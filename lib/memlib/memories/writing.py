@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from memlib.base import times
 from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError
-from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.base.text import choice
 from memlib.embed.feed import request_embedding
@@ -16,11 +14,10 @@ from memlib.memories.content import DEFAULTS
 from memlib.memories.model import LINK_KINDS, Link
 from memlib.memories.reading import resolve_id
 from memlib.memories.scopes import scope_to_write
+from memlib.memories.shortcuts import needs_approval
 from memlib.store import jobs
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
-
-FEEDBACK_WEIGHTS = {"up": 1.0, "down": -1.0}
 
 
 @contextmanager
@@ -33,6 +30,13 @@ def changing(workspace: Workspace) -> Iterator[str]:
         jobs.enqueue_daily(workspace)
 
 
+def _held(before: Json, changes: Json) -> Json:
+    """The changes, and a return to `proposed` if they make or widen a shortcut."""
+    after = before | changes
+    reworded = any(after[name] != before[name] for name in ("text", "kind", "when"))
+    return changes | {"state": "proposed"} if reworded and needs_approval(after) else changes
+
+
 def save(
     db: Database, fields: Json, source: str, *, action: str = "add", created: str | None = None
 ) -> tuple[str, bool]:
@@ -40,6 +44,8 @@ def save(
     content = DEFAULTS | fields
     if not content["scope"].startswith("repo:"):  # a word that happens to name something in this one
         content["anchors"] = [anchor for anchor in content["anchors"] if not anchor.get("auto")]
+    if "state" not in fields and needs_approval(content) and not table.find_same(db, content):
+        content["state"] = "proposed"
     if not (memory_id := table.find_same(db, content)):
         return table.insert(db, content, source, action=action, created=created), False
     _, before = table.head(db, memory_id)
@@ -49,7 +55,8 @@ def save(
     # Saying it again with `--about` confirms it. An automatic anchor only fills a gap.
     explicit = {anchor["target"]: anchor for anchor in content["anchors"] if not anchor.get("auto")}
     known = {anchor["target"]: anchor for anchor in before["anchors"] or content["anchors"]}
-    table.revise(db, memory_id, "edit", changes | {"anchors": list((known | explicit).values())}, source)
+    changes["anchors"] = list((known | explicit).values())
+    table.revise(db, memory_id, "edit", _held(before, changes), source)
     return memory_id, True
 
 
@@ -60,8 +67,12 @@ def add(workspace: Workspace, fields: Json, scope: str | None, supersedes: Seque
     fields = fields | {"scope": scope_to_write(workspace, scope)}
     with changing(workspace) as source:
         memory_id, existing = save(db, fields, source)
+        # A proposal replaces nothing until it is confirmed.
+        kind = "contradicts" if table.head(db, memory_id)[1]["state"] == "proposed" else "supersedes"
         for old in {resolve_id(db, name) for name in supersedes} - {memory_id}:
-            _link(db, Link(from_=memory_id, to=old, kind="supersedes"), source)
+            _link(db, Link(from_=memory_id, to=old, kind=kind), source)
+        if failed := table.find_same(db, DEFAULTS | fields | {"state": "quarantined"}):
+            workspace.warn(f"{failed} said the same, and was quarantined because it kept failing")
     return memory_id, existing
 
 
@@ -72,13 +83,13 @@ def change(
     resolve_id(db, name)  # an unknown id must not create a database
     with changing(workspace) as source:
         memory_id = resolve_id(db, name)
-        revision, _ = table.head(db, memory_id)
+        revision, before = table.head(db, memory_id)
         if if_revision is not None and str(if_revision).strip().lower() != revision:
             raise ConflictError(
                 f"{memory_id} is at revision {revision}, not {if_revision}: another writer came first",
                 "Read it again, then repeat the change.",
             )
-        table.revise(db, memory_id, action, changes, source)
+        table.revise(db, memory_id, action, _held(before, changes), source)
     return memory_id
 
 
@@ -110,17 +121,6 @@ def link(workspace: Workspace, origin: str, target: str, kind: str, *, remove: b
                 f"there is no `{kind}` link from {made.from_} to {made.to}", "`mem graph` shows links."
             )
     return made
-
-
-def give_feedback(workspace: Workspace, name: str, signal: str) -> str:
-    signal = choice(signal, list(FEEDBACK_WEIGHTS), "kind of feedback")
-    memory_id = resolve_id(workspace.db, name)
-    with changing(workspace) as source:
-        workspace.db.run(
-            "INSERT INTO feedback VALUES (?, ?, ?, ?, ?, ?)",
-            (new_id(), memory_id, signal, FEEDBACK_WEIGHTS[signal], times.now(), source),
-        )
-    return memory_id
 
 
 def merge_scopes(workspace: Workspace, origin: str, target: str) -> int:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.recall.prompts import Part, ends_of, is_everyday, manner_of
+from memlib.recall.prompts import MAX_PARTS, Part, ends_of, is_everyday, manner_of
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import best
 from memlib.search.query import STOP_WORDS
@@ -15,6 +16,7 @@ from memlib.search.words import TermMatch, WordMatches, match_words
 
 if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
+    from memlib.embed.model import Floats, Model
 
 CANDIDATES = 4  # for each part of the prompt
 NEIGHBOURHOOD = slice(5, 20)  # by rank: near enough to share the topic, too far to be the answer
@@ -75,11 +77,18 @@ def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | 
             )
 
 
+@lru_cache(maxsize=MAX_PARTS)
+def vector_of(model: Model, text: str) -> Floats:
+    """One run of the model serves both memories and triggers."""
+    vector: Floats = model.embed_queries([text])[0]
+    return vector
+
+
 def _closeness(corpus: Corpus, part: Part, rows: list[int], embedder: Embedder) -> _Closeness:
     from memlib.search.meaning import Meaning
 
     calibration = embedder.calibration
-    vector = embedder.model.embed_queries([part.query.spoken])[0]
+    vector = vector_of(embedder.model, part.query.spoken)
     meaning = Meaning(corpus, embedder, vector)
     nearest = meaning.nearest(NEIGHBOURHOOD.stop)
     unrelated = (calibration.notes @ vector - calibration.note_bias).tolist()

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
 from memlib.hosts.replies import MAX_CONTEXT_BYTES
-from memlib.memories import reading, standing
+from memlib.memories import narrowing, reading, standing, triggers
 from memlib.memories.about import rows_about
+from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
 from memlib.memories.table import FEED
-from memlib.recall import relevance, wording
+from memlib.recall import relevance, situations, wording
 from memlib.recall.evidence import gather
-from memlib.recall.prompts import parts_of
+from memlib.recall.prompts import Part, parts_of
+from memlib.recall.rivals import rivals_among
 from memlib.search.corpus import Corpus
 from memlib.store.jobs import wake_worker
 from memlib.store.workspace import Workspace
@@ -26,12 +28,15 @@ if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
 
 MEMORY_CHARACTERS = 700
+MAX_FIRED = 12
 
 
 class Pick(NamedTuple):
     memory: Memory
     words: list[str]
     reason: str
+    worth: float  # how likely it is to be both relevant and right
+    rivals: Sequence[str] = ()
 
 
 def injectable(workspace: Workspace) -> Corpus:
@@ -43,8 +48,14 @@ def injectable(workspace: Workspace) -> Corpus:
     )
 
 
-def pick_memories(workspace: Workspace, prompt: str, touched: Iterable[str] = ()) -> list[Pick]:
-    """`touched` are the files that the session has read or changed."""
+def situation_in(prompt: str) -> str:
+    return " ".join(part.query.text for part in parts_of(prompt))
+
+
+def pick_memories(
+    workspace: Workspace, prompt: str, touched: Iterable[str] = (), given: Collection[str] = ()
+) -> list[Pick]:
+    """`touched` are the files that the session has read or changed, and `given` the memories that it has had."""
     if not (parts := parts_of(prompt)):
         return []
     corpus = injectable(workspace)
@@ -56,12 +67,37 @@ def pick_memories(workspace: Workspace, prompt: str, touched: Iterable[str] = ()
         gathered = relevance.favouring(
             gather(corpus, prompt, parts, embedder), rows_about(workspace.db, touched)
         )
-        chosen = relevance.choose(gathered, weights, workspace.config.number("inject.limit"))
+        limit = workspace.config.number("inject.limit")
+        chosen = relevance.choose(gathered, weights, limit)
+        fired = _fired(workspace, corpus, prompt, parts, embedder)
     memories = reading.by_rows(workspace, [each.row for each in chosen])
-    return [
-        Pick(memory, each.words, f"{memory.id}: {each.describe()}")
+    by_text = [
+        Pick(memory, each.words, f"{memory.id}: {each.describe()}", each.chance * UNTESTED)
         for each in chosen
-        if (memory := memories.get(each.row))
+        if (memory := memories.get(each.row)) and not (memory.when and memory.kind in GUESSES)
+    ]
+    situation = situation_in(prompt)
+    picks = {
+        pick.memory.id: pick
+        for pick in sorted([*by_text, *fired], key=lambda pick: pick.worth)
+        if not narrowing.rules_out(workspace.db, pick.memory, situation)
+    }
+    rivals = rivals_among(workspace.db, [pick.memory for pick in picks.values() if is_advice(pick.memory)])
+    new = [pick._replace(rivals=rivals.get(name, ())) for name, pick in picks.items() if name not in given]
+    return sorted(new, key=lambda pick: -pick.worth)[:limit]
+
+
+def _fired(
+    workspace: Workspace, corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | None
+) -> list[Pick]:
+    candidates = triggers.of_memories(workspace.db, corpus.condition, corpus.bindings)
+    fits = situations.fits(candidates, visible_scopes(workspace), prompt, parts, embedder)
+    passed = sorted((fit for fit in fits if fit.margin >= 0), key=lambda fit: -fit.margin)[:MAX_FIRED]
+    memories = reading.by_rows(workspace, [fit.trigger.row for fit in passed]) if passed else {}
+    return [
+        Pick(memory, [], f"{memory.id}: when {fit.trigger.text}", fit.chance * memory.confidence)
+        for fit in passed
+        if (memory := memories.get(fit.trigger.row))
     ]
 
 
@@ -79,7 +115,9 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
     if embedder and not embedder.is_calibrated():
         embedder.close()
         embedder = None
-    if not embedder or count_pending(workspace.db, embedder.vectors, FEED):
+    if not embedder or any(
+        count_pending(workspace.db, embedder.vectors, feed) for feed in (FEED, triggers.FEED)
+    ):
         with suppress(StorageError):
             request_embedding(workspace)
             wake_worker(workspace)
@@ -88,13 +126,14 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
 
 def injected_text(workspace: Workspace, picks: Sequence[Pick]) -> str:
     notes = standing.unmerged_notes(workspace, [pick.memory for pick in picks])
-    room = MEMORY_CHARACTERS
-    while True:
-        lines = [
-            wording.memory_line(memory, room, words=words, notes=notes[memory.id])
-            for memory, words, _ in picks
-        ]
-        text = wording.as_data(lines)
-        if len(text.encode()) <= MAX_CONTEXT_BYTES or room < 20:
-            return text
-        room //= 2
+    frame = wording.as_advice if any(is_advice(pick.memory) for pick in picks) else wording.as_data
+    return wording.within(
+        MAX_CONTEXT_BYTES,
+        MEMORY_CHARACTERS,
+        lambda limit: frame(
+            wording.memory_line(
+                pick.memory, limit, words=pick.words, notes=notes[pick.memory.id], rivals=pick.rivals
+            )
+            for pick in picks
+        ),
+    )

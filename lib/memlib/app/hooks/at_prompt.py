@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook, notice_of
 from memlib.hosts.replies import Reply
+from memlib.memories.narrowing import firing_note
 from memlib.recall import injection
 from memlib.store import visits
 
@@ -12,10 +13,14 @@ def recall(hook: Hook) -> Reply | None:
     if hook.reply.context:  # a brief that was owed
         return None
     touched = visits.told(hook.db, hook.session, visits.PATHS)
-    picks = injection.pick_memories(hook.workspace, hook.event.prompt, touched)
+    given = visits.told(hook.db, hook.listener, visits.MEMORIES)
+    picks = injection.pick_memories(hook.workspace, hook.event.prompt, touched, given)
     unseen = hook.tell(visits.MEMORIES, [pick.memory.id for pick in picks])
     if not (picks := [pick for pick in picks if pick.memory.id in unseen]):
         return None
+    situation = injection.situation_in(hook.event.prompt)
+    for topic, item in (firing_note(pick.memory.id, situation) for pick in picks):
+        hook.tell(topic, [item])
     text = injection.injected_text(hook.workspace, picks)
     texts = {pick.memory.id: pick.memory.text for pick in picks}
     hook.log("injection", "; ".join(pick.reason for pick in picks), list(texts), text)

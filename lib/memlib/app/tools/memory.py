@@ -9,7 +9,7 @@ from memlib.app.api import Mem
 from memlib.app.timeline import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.text import one_line
-from memlib.memories.model import KINDS
+from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.recall import wording
 from memlib.recall.finding import SOURCES
 from memlib.sessions.reading import turn_in_context
@@ -64,14 +64,21 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
     )
 
 
+def _if_held(memory: Memory) -> str:
+    if memory.state != "proposed":
+        return ""
+    return f" It is only proposed, and has no effect unless the user runs `mem confirm {memory.id}`."
+
+
 def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     saved = Mem(workspace).add(text, **{name: value for name, value in options.items() if value != ""})
     verb = "Already saved as" if saved.existing else "Saved"
-    reply = f"{verb} [{saved.id}] in {saved.scope} (revision {saved.revision})."
+    reply = f"{verb} [{saved.id}] in {saved.scope} (revision {saved.revision}).{_if_held(saved)}"
     if not saved.similar:
         return reply
     similar = wording.as_data(
-        f"- [{near.id}] {one_line(near.text, HIT_CHARACTERS)}" for near in saved.similar
+        f"- [{near.id}] {'(says otherwise) ' * near.opposed}{one_line(near.text, HIT_CHARACTERS)}"
+        for near in saved.similar
     )
     advice = (
         "If it replaces one of these, call remember again with the same text and `supersedes` set to that id."
@@ -83,7 +90,7 @@ def _revise(workspace: Workspace, id: str, **changes: Any) -> str:
     if not changes and Mem(workspace).show(id).state == "active":  # only the user approves a proposal
         return f"Confirmed [{Mem(workspace).confirm(id).id}] against the code as it is now."
     memory = Mem(workspace).edit(id, **changes)
-    return f"Revised [{memory.id}]; it is now at revision {memory.revision}."
+    return f"Revised [{memory.id}]; it is now at revision {memory.revision}.{_if_held(memory)}"
 
 
 def _forget(workspace: Workspace, id: str) -> str:
@@ -91,11 +98,17 @@ def _forget(workspace: Workspace, id: str) -> str:
     return f"Forgot {forgotten}. The user can undo this with `mem restore {forgotten}`."
 
 
+def _feedback(workspace: Workspace, id: str, signal: str, here: str | None = None) -> str:
+    memory = Mem(workspace).feedback(id, signal, here=here)
+    standing = f"confidence {memory.confidence:.2f} from {memory.evidence}"
+    return f"Noted. [{memory.id}] is {memory.state}, with {standing}."
+
+
 _FIELDS = {
     "kind": Argument(str, choices=KINDS),
     "tags": Argument(list),
     "about": Argument(list, "Files, folders, globs or symbols (path::name) that it describes"),
-    "when": Argument(list, "Situations in which it applies"),
+    "when": Argument(list, "Situations in words, or file:GLOB, command:TEXT, error:TEXT"),
     "branch": Argument(str, "Only if it holds on one branch alone"),
     "expires": Argument(str, "A date, or a span such as 30d"),
     "pin": Argument(bool, "Give it to every session; use sparingly"),
@@ -131,7 +144,8 @@ TOOLS = [
     Tool(
         "remember",
         "Save one thing worth knowing in a later session: a decision and its reason, a convention, a pitfall, "
-        "a preference. Write it to stand alone. Skip what the code shows at a glance.",
+        "a preference. Write it to stand alone. Skip what the code shows at a glance. "
+        "Never save a habit of skipping tests or checks.",
         {
             "text": Argument(str, required=True),
             "scope": Argument(str, "Default: this repository. `user` for what holds in every project"),
@@ -158,6 +172,16 @@ TOOLS = [
         {"id": Argument(str, required=True)},
         _forget,
         destructive=True,
+    ),
+    Tool(
+        "feedback",
+        "Say how a memory's advice turned out. Judge a prediction only by the user's reaction.",
+        {
+            "id": Argument(str, required=True),
+            "signal": Argument(str, required=True, choices=SIGNALS),
+            "here": Argument(str, "Where it was irrelevant. Default: where it last came up"),
+        },
+        _feedback,
     ),
     Tool(
         "brief",

@@ -1,0 +1,48 @@
+"""The lessons that a tool call's file, command or error sets off."""
+
+from __future__ import annotations
+
+from memlib.app.hooks.hook import Hook, notice_of
+from memlib.hosts.replies import Reply
+from memlib.memories import triggers
+from memlib.store import visits
+
+LESSON_CHARACTERS = 450
+NEEDED_BYTES = 3_000  # with less room than this, lessons wait for the next call
+
+
+def recall(hook: Hook) -> Reply | None:
+    if hook.room < NEEDED_BYTES or not triggers.exist(hook.db):
+        return None
+    from memlib.hosts.actions import action_of
+    from memlib.recall import firing
+
+    action = action_of(hook.event)
+    output = hook.event.output if hook.event.failed or action.kind == "shell" else ""
+    if not (firings := firing.firings_for(hook.workspace, action, output)):
+        return None
+    from memlib.memories.narrowing import firing_note
+    from memlib.recall import rivals, wording
+
+    given = visits.told(hook.db, hook.listener, visits.MEMORIES)
+    due = [each for each in firings if each.memory.id not in given][: firing.MAX_LESSONS]
+    new = hook.tell(visits.MEMORIES, [each.memory.id for each in due])
+    for each in firings:  # the gate may have given one before the call
+        topic, item = firing_note(each.memory.id, each.situation)
+        if each.memory.id in new or not visits.told(hook.db, hook.listener, topic):
+            hook.tell(topic, [item])
+    if not (due := [each for each in due if each.memory.id in new]):
+        return None
+    against = rivals.rivals_among(hook.db, [each.memory for each in firings[: 2 * firing.MAX_LESSONS]])
+    text = wording.within(
+        hook.room,
+        LESSON_CHARACTERS,
+        lambda limit: wording.as_advice(
+            wording.memory_line(each.memory, limit, rivals=against.get(each.memory.id, ())) for each in due
+        ),
+    )
+    texts = {each.memory.id: each.memory.text for each in due}
+    hook.log(
+        "injection", "; ".join(f"{each.memory.id}: when {each.trigger}" for each in due), list(texts), text
+    )
+    return Reply(context=text, notice=notice_of("recalled", texts))

@@ -1,0 +1,44 @@
+"""Verdicts on memories. Each is an event with its own id, so two machines' lists merge by union."""
+
+from __future__ import annotations
+
+import re
+
+from memlib.base import times
+from memlib.base.errors import InvalidInputError
+from memlib.base.ids import new_id
+from memlib.base.text import choice
+from memlib.memories import narrowing, reading, table
+from memlib.memories.confidence import QUARANTINE
+from memlib.memories.writing import changing
+from memlib.store.workspace import Workspace
+
+WEIGHTS = {"up": 1.0, "down": -1.0, "weak-down": -0.25, "irrelevant": 0.0}
+_SPELLINGS = {"weakly-down": "weak-down", "weak": "weak-down", "irrelevant-here": "irrelevant"}
+
+
+def give(workspace: Workspace, name: str, signal: str, here: str | None = None) -> str:
+    """`here` is the situation: for `irrelevant`, by default the one in which the memory last fired."""
+    db = workspace.db
+    signal = re.sub(r"[\s_]+", "-", signal.strip().lower())
+    signal = choice(_SPELLINGS.get(signal, signal), list(WEIGHTS), "kind of feedback")
+    memory_id = reading.resolve_id(db, name)
+    situation = narrowing.situation_of(here) if here else ""
+    if signal == "irrelevant" and not situation:
+        situation = narrowing.last_firing(db, memory_id, workspace.session)
+        if not situation:
+            raise InvalidInputError(
+                f"it is not known where {memory_id} was irrelevant",
+                "Give the prompt, file or command as `here` (--here on the command line).",
+            )
+    with changing(workspace) as source:
+        db.run(
+            "INSERT INTO feedback (id, memory, signal, weight, time, source, situation, place)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT count(*) FROM feedback WHERE memory = ?2))",
+            (new_id(), memory_id, signal, WEIGHTS[signal], times.now(), source, situation),
+        )
+        [(_, memory)] = reading.select(workspace, "WHERE id = :id", {"id": memory_id}, located=False)
+        failing = WEIGHTS[signal] < 0 and memory.confidence < QUARANTINE
+        if failing and memory.state == "active" and not memory.pinned:
+            table.revise(db, memory_id, "quarantine", {"state": "quarantined"}, source)
+    return memory_id

@@ -1,0 +1,76 @@
+"""How well a prompt fits each trigger, by meaning and by words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlib.memories import triggers
+from memlib.memories.cues import key_words
+from memlib.memories.triggers import Trigger
+from memlib.recall.evidence import vector_of
+from memlib.recall.prompts import Part, ends_of, is_everyday
+
+if TYPE_CHECKING:
+    from memlib.embed.embedder import Embedder
+
+# A trigger fires when meaning, in standard deviations above unrelated text, and words together reach ENOUGH.
+ENOUGH = 5.0
+ALL_WORDS = 3.5  # what having all of its words adds
+ENOUGH_WORDS = 0.65  # the share of them that fires a trigger without a vector
+EVERYDAY_WEIGHT = 0.5
+
+
+class Fit(NamedTuple):
+    trigger: Trigger
+    margin: float  # it fires from 0 up
+
+    @property
+    def chance(self) -> float:
+        return 1 / (1 + math.exp(-self.margin))
+
+
+def fits(
+    candidates: Sequence[Trigger],
+    scopes: Sequence[str],
+    prompt: str,
+    parts: list[Part],
+    embedder: Embedder | None,
+) -> Iterator[Fit]:
+    said = [key_words(part.query.text) for part in parts]
+    meaning = _closeness(scopes, parts, embedder) if embedder and candidates else {}
+    whole = " ".join(ends_of(prompt).lower().split())
+    for trigger in candidates:
+        channel, text = triggers.split_channel(trigger.text)
+        wanted = trigger.words.split()
+        if channel:  # it names an exact thing, to which nothing else is close
+            quoted = f" {' '.join(text.lower().split())}" in f" {whole}"
+            yield Fit(trigger, ALL_WORDS if quoted else -ENOUGH)
+            continue
+        share = max(_share(wanted, words) for words in said)
+        if trigger.key in meaning:
+            yield Fit(trigger, meaning[trigger.key] + ALL_WORDS * share - ENOUGH)
+        else:
+            yield Fit(trigger, ALL_WORDS * (share - ENOUGH_WORDS))
+
+
+def _share(wanted: list[str], said: set[str]) -> float:
+    if said.isdisjoint(wanted):
+        return 0.0
+    weights = {word: EVERYDAY_WEIGHT if is_everyday(word) else 1.0 for word in wanted}
+    return sum(weights[word] for word in said.intersection(wanted)) / sum(weights.values())
+
+
+def _closeness(scopes: Sequence[str], parts: list[Part], embedder: Embedder) -> dict[int, float]:
+    """By each trigger's key, for the part of the prompt that suits it best."""
+    calibration, collections = embedder.calibration, [triggers.FEED.collection(scope) for scope in scopes]
+    best: dict[int, float] = {}
+    for part in parts:
+        # Less the average request, so that a trigger which is close to every prompt gains nothing by it.
+        vector = vector_of(embedder.model, part.query.spoken) - calibration.requests.mean(axis=0)
+        keys, cosines = embedder.vectors.similarities(collections, vector)
+        scaled = (cosines - (calibration.notes @ vector).mean()) / calibration.pair_spread
+        for key, closeness in zip(keys.tolist(), scaled.tolist(), strict=True):
+            best[key] = max(closeness, best.get(key, closeness))
+    return best
