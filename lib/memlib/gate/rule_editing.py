@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -56,6 +57,13 @@ def set_enabled(workspace: Workspace, name: str, enabled: bool) -> Rule:
     return rule
 
 
+def _reads_as(text: str, tables: Json) -> bool:
+    try:
+        return tomllib.loads(text) == tables
+    except tomllib.TOMLDecodeError:
+        return False
+
+
 def _spelling(table: Any, key: str) -> str:
     return next((str(name) for name in table if name.strip().lower() == key), key)
 
@@ -78,6 +86,11 @@ def _editing(workspace: Workspace, layer: str) -> Iterator[Any]:
             )
         yield tables
         text = tomlkit.dumps(document)
+        if not _reads_as(text, document.unwrap()):  # a new header can swallow the dotted keys after it
+            raise InvalidInputError(
+                f"cannot change {path} without disturbing its other rules",
+                "Edit it by hand, or start each rule with a line like [rules.my-rule].",
+            )
         if len(text) > MAX_FILE_CHARACTERS:
             raise InvalidInputError(
                 f"{path} would be over {MAX_FILE_CHARACTERS:,} characters", "Remove a rule."

@@ -76,7 +76,7 @@ class RuleBook:
         for key, tables in document.items():
             if key.lower() != "rules" or not isinstance(tables, dict):
                 line = text.count("\n", 0, max(text.find(key), 0)) + 1
-                cause = f"{path}:{line}: `{key[:40]}` is not a rule"
+                cause = f"{path}:{line}: `{key[:40]}` is not a table of rules"
                 self.problems.append(InvalidInputError(cause, "Start each with a line like [rules.my-rule]."))
                 continue
             for name, table in tables.items():

@@ -174,3 +174,11 @@ def test_rules_from_the_command_line(home, files):
     assert f"{files['user']}:2:" in home.mem("rule", "check", status=1).stderr
     assert "not valid TOML" in home.error("rule", "disable", "reset-hard")["message"]
     assert files["user"].read_text() == "\n[rules"
+
+
+def test_a_file_that_an_edit_would_disturb_is_left_alone(mem, files):
+    text = 'rules.a.command = "a"\nrules.a.message = "Why."\n'
+    files["user"].write_text(text)
+    with pytest.raises(memlib.MemError, match="by hand"):
+        mem.rule_add("b", "Why.", command="b")
+    assert files["user"].read_text() == text
