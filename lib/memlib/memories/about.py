@@ -48,13 +48,18 @@ def rows_about(db: Database, paths: Iterable[str]) -> set[int]:
     )
 
 
+def rows_around(db: Database, path: str) -> set[int]:
+    """Like `rows_about`, with the folders and globs that hold the file."""
+    areas = db.column("SELECT DISTINCT path FROM anchors WHERE is_area")
+    return rows_about(db, [path, *(area for area in areas if closeness(area, path) is not None)])
+
+
 def memories_about(workspace: Workspace, path: str, symbol: str | None = None) -> list[Memory]:
     """Those about symbols first, then the file, then its folders. With `symbol`, not those about other symbols."""
     if not workspace.checkout or not has_anchors(workspace.db):
         return []
     db, tree = workspace.db, Worktree(workspace, workspace.checkout)
-    areas = db.column("SELECT DISTINCT path FROM anchors WHERE is_area")
-    rows = rows_about(db, [path, *(area for area in areas if closeness(area, path) is not None)])
+    rows = rows_around(db, path)
     if contents := tree.contents(path):  # what has moved here is stored under its old path
         marks = [contents.fingerprint, *(span.fingerprint for span in contents.spans.values())]
         sql = "SELECT memory FROM anchors WHERE fingerprint IN (SELECT value FROM json_each(?1)) OR name IN (SELECT value FROM json_each(?2))"
