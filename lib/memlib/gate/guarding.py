@@ -19,11 +19,10 @@ if TYPE_CHECKING:
 # How the operands of `mem` start, and what such a call does.
 _MEM_CALLS = {
     r"override approve ": "approve an override",
-    r"rule (disable|remove) ": "turn a rule off",
-    r"config set (gate|agents\.\S+\.gate)(\.mode|_mode)? strict $": None,
+    r"rule disable ": "turn a rule off",
+    r"config set (gate\.mode|agents\.\S+\.gate) strict $": None,
     r"config (set|unset) (gate\b|agent |agents\.\S+\.gate)": "change the gate's settings",
     r"config (set|unset) workflows\.": "change a workflow's steps",
-    r"config edit ": "change the gate's settings",
     r"pause ": "pause mem's hooks",
     r"uninstall ": "remove mem's hooks",
     r"backup restore ": "replace the database that holds the gate's state",
@@ -68,7 +67,8 @@ def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | Non
 
 def _deed_of_program(command: Command, variables: dict[str, str]) -> str | None:
     options, operands = split_options(command.arguments, ("--cwd", "--db"))
-    program = _expanded(command.program, variables).rpartition("/")[2].rstrip(")`")  # perhaps `$(which mem)`
+    spelt = _expanded(command.program, variables).rstrip(")`")  # perhaps `$(which mem)`
+    program = spelt.rpartition("/")[2]
     if program in _INSTALLERS and "mem-suite" in operands and {"uninstall", "remove"} & set(operands):
         return "uninstall mem"
     if program.rpartition(" ")[2] not in ("mem", "mem_cli", "mem_cli.main") or ("--help", "") in options:

@@ -45,7 +45,7 @@ def program_writes(command: Command) -> bool:
     program = command.program
     if not program:
         return bool(command.folder or command.arguments)
-    if _is_local_script(command):
+    if " " in program or _is_local_script(command):  # a space would make it look like a subcommand
         return True
     name, words = _subcommand(command)
     if _asks_about_itself(name, words):

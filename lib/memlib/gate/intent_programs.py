@@ -108,11 +108,11 @@ SUBCOMMANDS = each(
         "nix flake": "check show metadata",
         "tmux": "ls list-sessions list-windows list-panes",
         "redis-cli": "get GET keys KEYS scan SCAN info INFO ping PING ttl TTL hgetall HGETALL dbsize DBSIZE",
-        # Saving a memory is here too: the gate asks for it, so must never stand in its way.
         "mem": """ask search list show history graph brief log context symbol impact edges changes why doctor stats
-            export eval completion index add edit link feedback focus workflow""",
-        "mem session": "list get transcript search save handoff",
-        "mem config, mem rule, mem override, mem backup, mem scope, mem space": "list get check path",
+            export eval completion""",
+        "mem session": "list get transcript search",
+        "mem config, mem rule, mem override, mem backup, mem scope, mem space": "list get check",
+        "mem workflow": "list status show",
         "mem kg": "query timeline",
         "mem-chat": "who inbox tail",
         "mem-watch": "list events",

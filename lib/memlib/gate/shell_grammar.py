@@ -13,6 +13,7 @@ from tree_sitter import Language, Node, Parser
 
 _CHUNK = 512
 _MAX_MENDS = 8
+_MAX_PIPES = 3000  # an unfinished pipeline takes memory by the square of its length
 # The grammar's scanner keeps open here-documents in 1,024 bytes, and aborts the process just past that.
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<(?!<)-?\s*('[^'\r\n]*|"[^"\r\n]*|(?:\\.|\S)*)""", re.DOTALL)
 _SCANNER_BYTES = 1000
@@ -49,6 +50,8 @@ def syntax_tree(script: str, deadline: float) -> tuple[str, Node]:
 
 
 def _parse(script: str, deadline: float) -> Node:
+    if script.count("|") > _MAX_PIPES:
+        raise TooComplexError
     # Only ASCII is syntax, and the scanner is not safe with all of Unicode.
     source = script if script.isascii() else re.sub(r"[^\x00-\x7f]", "x", script)
     data = source.replace("\0", "x").encode()

@@ -69,12 +69,13 @@ aws s3 ls
 psql -d shop -c "select * from log where note = 'drop table x'"
 sqlite3 app.db .tables
 mem --json search cache
-mem add "The gate must never block a save"
 """.strip().splitlines()
 
 WRITES = r"""
 frobnicate --version
 $EDITOR a
+$(which rm) a
+"my tool" a
 scripts/test
 ls 'unclosed
 > a
@@ -151,6 +152,7 @@ psql -c 'select 1; delete from t'
 psql < change.sql
 sqlite3 app.db 'create table t(a)'
 mem pause
+mem add x
 mem config set gate.mode off
 """.strip().splitlines()
 

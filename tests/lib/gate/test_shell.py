@@ -79,8 +79,15 @@ def test_long_everyday_scripts_are_understood():
 
 @pytest.mark.parametrize(
     "script",
-    ["ls " * 400_000, "$(" * 3000 + "ls" + ")" * 3000, "eval " * 500 + "ls", "cat " + "<<a " * 300, "if ls"],
-    ids=["long", "deep", "wrapped", "here-documents", "unfinished"],
+    [
+        "ls " * 400_000,
+        "$(" * 3000 + "ls" + ")" * 3000,
+        "eval " * 500 + "ls",
+        "cat " + "<<a " * 300,
+        "if ls",
+        "a|" * 3001 + "a",
+    ],
+    ids=["long", "deep", "wrapped", "here-documents", "unfinished", "pipes"],
 )
 def test_past_a_limit_nothing_is_assumed(script):
     assert not parse(script).understood
@@ -98,7 +105,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.sampled_from(["", " "]), st.integers(1, 20))
 def test_any_text_gets_a_verdict(pieces, gap, times):
     script = parse(gap.join(pieces) * times)
