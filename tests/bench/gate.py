@@ -34,6 +34,7 @@ def fill(home):
     for number, record in enumerate(records[-ANCHORED:]):
         (home.repo / f"part{number}.py").write_text(f"def step{number}():\n    return {number}\n")
         record["about"] = [f"part{number}.py"]
+    (home.repo / "orders.py").write_text("".join(f"def step{n}():\n    return {n}\n" for n in range(300)))
     home.mem("import", "-", stdin=jsonl(records))
     home.mem("embed")
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice
@@ -12,13 +10,21 @@ Value = str | int | bool | list[str]
 GATE_MODES = ("off", "nudge", "strict")
 
 
-class Setting(NamedTuple):
-    default: Value
-    help: str
-    variable: str = ""
-    repository: bool = False  # whether a repository's own file may set it; a switch, only to off
-    choices: tuple[str, ...] = ()  # from the loosest to the strictest
-    limit: bool = False  # whether a repository may only tighten it: a later choice, or a smaller number
+class Setting:
+    """Not a NamedTuple, whose first use costs a tenth of a Python start."""
+
+    def __init__(
+        self,
+        default: Value,
+        help: str,
+        variable: str = "",
+        *,
+        repository: bool = False,  # whether a repository's own file may set it; a switch, only to off
+        choices: tuple[str, ...] = (),  # from the loosest to the strictest
+        limit: bool = False,  # whether a repository may only tighten it: a later choice, or a smaller number
+    ) -> None:
+        self.default, self.help, self.variable = default, help, variable
+        self.repository, self.choices, self.limit = repository, choices, limit
 
     def read(self, value: object, key: str) -> Value:
         if isinstance(self.default, bool):

@@ -101,6 +101,13 @@ def test_nudge_supplies_memories_about_the_file_unless_there_was_a_recall(home, 
     assert agent.tries(EDIT) == {}
 
 
+def test_a_new_file_gets_the_memories_about_its_folder(home, mem, agent):
+    (home.repo / "billing").mkdir()
+    (home.repo / "billing/old.py").write_text("x = 1\n")
+    mem.add("Finance signs off every change here", about=["billing/"])
+    assert "Finance" in context_of(agent.tries(("Write", {"file_path": "billing/new.py", "content": ""})))
+
+
 def test_a_lesson_comes_even_after_a_recall(mem, agent, strict):
     mem.add("Take a backup first", kind="lesson", when=["alembic upgrade"])
     agent.did(recall("anything"))

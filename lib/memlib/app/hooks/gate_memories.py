@@ -39,11 +39,13 @@ def supply(hook: Hook, action: Action, *, beyond_lessons: bool) -> Reply | None:
 
 def _anchored(hook: Hook, action: Action) -> list[Memory]:
     checkout = hook.workspace.checkout
-    if not checkout or not about.has_anchors(hook.db):
+    if not checkout:
         return []
     root = checkout.root + "/"
     wholes = [os.path.realpath(path) for path in action.paths[: subjects.MAX_PATHS]]
     paths = [whole.removeprefix(root) for whole in wholes if whole.startswith(root)]
+    # Only parsing finds what has moved here. That is slow, so it is left until the tool has run.
+    paths = [path for path in paths if about.rows_around(hook.db, path)]
     return [memory for path in paths for memory in about.memories_about(hook.workspace, path)]
 
 
