@@ -50,6 +50,10 @@ class Client:
         """The reply with which the model runs a shell command."""
         raise NotImplementedError
 
+    def write(self, path, content):
+        """The reply with which the model makes a file through the client's own edit tool."""
+        raise NotImplementedError
+
     def overflow(self):
         """The replies that make the client compact the conversation in the middle of a turn."""
         return [self.shell("true"), self.shell("true") | {"tokens": 990_000}]
@@ -80,7 +84,7 @@ class Claude(Client):
     session_key = "session_id"
 
     def arguments(self, session):
-        approvals = ["--permission-mode", "default", "--allowedTools", "Bash,mcp__mem"]
+        approvals = ["--permission-mode", "default", "--allowedTools", "Bash,Write,mcp__mem"]
         resume = ["--resume", session] if session else []
         return [*approvals, *resume, "--output-format", "stream-json", "--verbose", "-p"]
 
@@ -89,6 +93,9 @@ class Claude(Client):
 
     def shell(self, command):
         return {"tool": "Bash", "input": {"command": command}}
+
+    def write(self, path, content):
+        return {"tool": "Write", "input": {"file_path": str(path), "content": content}}
 
 
 class Codex(Client):
@@ -111,6 +118,10 @@ class Codex(Client):
     def shell(self, command):
         return {"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': command})}))"}
 
+    def write(self, path, content):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}\n*** End Patch"
+        return {"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}
+
 
 class OpenCode1(Client):
     name = "opencode1"
@@ -125,6 +136,9 @@ class OpenCode1(Client):
 
     def shell(self, command):
         return {"tool": "bash", "input": {"command": command}}
+
+    def write(self, path, content):
+        return {"tool": "write", "input": {"filePath": str(path), "content": content}}
 
     def overflow(self):
         # The summary follows the template in OpenCode's request for it.
@@ -150,6 +164,9 @@ class OpenCode2(OpenCode1):
 
     def shell(self, command):
         return {"tool": "shell", "input": {"command": command}}
+
+    def write(self, path, content):
+        return {"tool": "write", "input": {"path": str(path), "content": content}}
 
     def delegate(self, prompt):
         return {"tool": "subagent", "input": {"description": "Help", "prompt": prompt, "agent": "general"}}
