@@ -78,6 +78,8 @@ def _covers(words: set[str], wanted: list[str]) -> bool:
 def _is_at(path: str, pattern: str) -> bool:
     """A pattern holds at any depth, and a folder for all that is in it."""
     pattern = pattern.removeprefix("./").strip("/").lower()
+    if not all(piece in path.lower() for piece in re.split(r"[*?/]|\[.*?\]", pattern)):
+        return False  # sooner than compiling the pattern
     return path.lower() == pattern or any(
         fnmatchcase(f"/{path.lower()}/", f"*/{each}/*") for each in {pattern, pattern.replace("**/", "")}
     )
@@ -102,7 +104,7 @@ class _Call:
 
     def matching(self, trigger: triggers.Trigger) -> list[str]:
         """The paths, commands and lines of output that it matches."""
-        channel, text = triggers.split_channel(trigger.text) if ":" in trigger.text else ("", trigger.text)
+        channel, text = triggers.split_channel(trigger.text)
         words = trigger.words.split()
         if channel == "file":
             return [path for path in self._paths if _is_at(path, text)]

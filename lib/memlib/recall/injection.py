@@ -95,7 +95,7 @@ def _fired(
     passed = sorted((fit for fit in fits if fit.margin >= 0), key=lambda fit: -fit.margin)[:MAX_FIRED]
     memories = reading.by_rows(workspace, [fit.trigger.row for fit in passed]) if passed else {}
     return [
-        Pick(memory, [], f"{memory.id}: when {fit.trigger.text}", fit.chance * memory.confidence)
+        Pick(memory, [], f"{memory.id}: trigger `{fit.trigger.text}`", fit.chance * memory.confidence)
         for fit in passed
         if (memory := memories.get(fit.trigger.row))
     ]

@@ -15,8 +15,9 @@ from memlib.recall.prompts import Part, ends_of, is_everyday
 if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
 
-# A trigger fires when meaning, in standard deviations above unrelated text, and words together reach ENOUGH.
-ENOUGH = 5.0
+# A trigger fires when meaning, in standard deviations above the nearest unrelated notes, and words reach ENOUGH.
+ENOUGH = 2.5
+NEAREST_UNRELATED = 5
 ALL_WORDS = 3.5  # what having all of its words adds
 ENOUGH_WORDS = 0.65  # the share of them that fires a trigger without a vector
 EVERYDAY_WEIGHT = 0.5
@@ -70,7 +71,8 @@ def _closeness(scopes: Sequence[str], parts: list[Part], embedder: Embedder) -> 
         # Less the average request, so that a trigger which is close to every prompt gains nothing by it.
         vector = vector_of(embedder.model, part.query.spoken) - calibration.requests.mean(axis=0)
         keys, cosines = embedder.vectors.similarities(collections, vector)
-        scaled = (cosines - (calibration.notes @ vector).mean()) / calibration.pair_spread
+        floor = sum(sorted(calibration.notes @ vector)[-NEAREST_UNRELATED:]) / NEAREST_UNRELATED
+        scaled = (cosines - floor) / calibration.pair_spread
         for key, closeness in zip(keys.tolist(), scaled.tolist(), strict=True):
             best[key] = max(closeness, best.get(key, closeness))
     return best

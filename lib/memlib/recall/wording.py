@@ -64,7 +64,8 @@ def said(turn: Turn) -> str:
 
 
 def turn_head(turn: Turn) -> str:
-    return f"[{turn.id}] ({turn.speaker or turn.tool or turn.role}, {turn.time[:16]}, {turn.host} session {turn.session})"
+    who = turn.speaker or turn.tool or turn.role
+    return f"[{turn.id}] ({who}, {turn.time[:16]}, {turn.host} session {turn.session})"
 
 
 def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:

@@ -7,6 +7,7 @@ from bench.learning import ROUNDS, injected, simulate
 from memlib.base.ids import text_key
 from memlib.embed.embedder import optional_embedder
 from memlib.hosts.actions import Action
+from memlib.memories.cues import key_words
 from memlib.recall.firing import lessons_for
 from memlib.store.workspace import Workspace
 from support.home import jsonl
@@ -81,7 +82,9 @@ def test_a_prediction_fires_by_the_meaning_of_its_trigger(each_model, home, mem)
         ),
     )
     home.mem("embed")
-    assert "one at a time" in injected(home, "bump all our packages to the latest versions")
+    paraphrase = "update the packages that we depend on"
+    assert key_words(paraphrase).isdisjoint(key_words("upgrading dependencies"))
+    assert "one at a time" in injected(home, paraphrase)
     assert not injected(home, "why is the login form losing focus?")
 
 

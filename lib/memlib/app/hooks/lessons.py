@@ -43,6 +43,9 @@ def recall(hook: Hook) -> Reply | None:
     )
     texts = {each.memory.id: each.memory.text for each in due}
     hook.log(
-        "injection", "; ".join(f"{each.memory.id}: when {each.trigger}" for each in due), list(texts), text
+        "injection",
+        "; ".join(f"{each.memory.id}: trigger `{each.trigger}`" for each in due),
+        list(texts),
+        text,
     )
     return Reply(context=text, notice=notice_of("recalled", texts))

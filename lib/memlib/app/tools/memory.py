@@ -117,8 +117,8 @@ _FIELDS = {
 TOOLS = [
     Tool(
         "recall",
-        "Search memories, conversations and code by meaning and words. Use it before you change unfamiliar code, and when "
-        "asked about past decisions, conventions or preferences. Gives short hits with ids.",
+        "Search memories, conversations and code by meaning and words. Use it before you change unfamiliar code, "
+        "and when asked about past decisions, conventions or preferences. Gives short hits with ids.",
         {
             "query": Argument(str, "A question or keywords", required=True),
             "in": Argument(list, "Default: all", choices=list(SOURCES)),
