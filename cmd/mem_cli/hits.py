@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mem_cli import render
-from mem_cli.app import App
+from mem_console import render
+from mem_console.app import App
 from memlib.base.record import Json
 from memlib.base.text import excerpt, printable
 from memlib.memories.model import Memory

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from importlib import import_module
 
 import click
 
 import memlib
-from mem_cli.app import App
-from mem_cli.parsing import Group
-from memlib.base.errors import MemError
+from mem_console.parsing import Group
 
 # Under each heading of the help, the modules and the commands that they hold.
 AREAS = {
@@ -85,24 +82,3 @@ def root(ctx: click.Context) -> None:
     """Long-term memory for coding agents."""
     if not ctx.invoked_subcommand:
         click.echo(ctx.get_help())
-
-
-def dispatch(app: App, arguments: list[str]) -> int:
-    if "_MEM_COMPLETE" in os.environ:
-        root.main(arguments, "mem", obj=app)
-    try:
-        with root.make_context("mem", arguments, obj=app) as ctx:
-            root.invoke(ctx)
-    except click.exceptions.Exit as done:
-        return done.exit_code
-    except click.UsageError as error:
-        hint = f"See `{error.ctx.command_path if error.ctx else 'mem'} --help`."
-        if isinstance(error, click.NoSuchOption):
-            hint += " Text that starts with a dash goes after `--`."
-        app.report(MemError(error.format_message(), hint, code="usage"))
-        return 2
-    except click.Abort:
-        raise KeyboardInterrupt from None
-    except click.ClickException as error:
-        raise MemError(error.format_message()) from error
-    return 0

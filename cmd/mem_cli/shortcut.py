@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mem_cli.app import App
+from mem_console.app import App
 
 _REPEATABLE = {"--in": "sources", "--scope": "scope", "--kind": "kind", "--tag": "tags"}
 _SINGLE = {

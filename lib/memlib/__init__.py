@@ -5,6 +5,8 @@ They are loaded on first use, because hooks import this package on every prompt 
 
 from __future__ import annotations
 
+from memlib.base.version import __version__ as __version__
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memlib.app.api import Mem as Mem
@@ -65,8 +67,6 @@ if TYPE_CHECKING:
     from memlib.sessions.model import Synced as Synced
     from memlib.sessions.model import Turn as Turn
     from memlib.store.activity import Activity as Activity
-
-__version__ = "0.1.0"
 
 _EXPORTS = {
     "app.api": "Mem open",

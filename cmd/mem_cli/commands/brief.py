@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command, session_option
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command, session_option
 from memlib.store.activity import Activity
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import click
 
-from mem_cli.app import App
-from mem_cli.parsing import command, id_argument, session_option, words
+from mem_console.app import App
+from mem_console.parsing import command, id_argument, session_option, words
 from memlib.base.text import printable
 from memlib.memories.by_session import Undone
 from memlib.memories.model import LINK_KINDS, SIGNALS, Purged

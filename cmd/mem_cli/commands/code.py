@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import click
 
-from mem_cli.app import App
-from mem_cli.parsing import command
+from mem_console.app import App
+from mem_console.parsing import command
 from memlib.app import code_queries, code_text
 from memlib.code.graph import DIRECTIONS, EDGE_KINDS
 

@@ -4,9 +4,9 @@ import json
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command, group, words
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command, group, words
 from memlib.base.settings import SETTINGS, Value, canonical_key
 
 _key_argument = click.argument("key", shell_complete=words(*SETTINGS))

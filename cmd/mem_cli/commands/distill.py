@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command, id_argument
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command, id_argument
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.text import count, printable
 from memlib.memories.links import links_of

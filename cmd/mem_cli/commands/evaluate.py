@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command
 from memlib.app.evaluating import Evaluation
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import click
 
-from mem_cli.app import App
-from mem_cli.parsing import command
+from mem_console.app import App
+from mem_console.parsing import command
 from memlib.base.text import count
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from mem_cli import hits
-from mem_cli.app import App
-from mem_cli.parsing import Function, command, filter_options, read_text_argument
+from mem_console.app import App
+from mem_console.parsing import Function, command, filter_options, read_text_argument
 from memlib.recall.finding import SOURCE_NAMES
 
 

@@ -4,9 +4,9 @@ import re
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import group, read_text_argument, words
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import group, read_text_argument, words
 from memlib.sessions.focus import Focus, closed_priorities, focus_lines
 
 scope_option = click.option(

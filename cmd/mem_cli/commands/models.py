@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command, group
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command, group
 from memlib.app import models
 from memlib.base.text import count
 

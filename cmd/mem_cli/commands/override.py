@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import group
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import group
 from memlib.base.text import printable
 from memlib.gate.overrides import Override
 

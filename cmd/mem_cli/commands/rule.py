@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import group, read_text_argument, words
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import group, read_text_argument, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, one_line
 from memlib.gate.rule_model import ACTIONS, Rule, conditions

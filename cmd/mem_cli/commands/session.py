@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from mem_cli import hits, render
-from mem_cli.app import App
+from mem_cli import hits
 from mem_cli.commands.handoff import handoff
-from mem_cli.parsing import group, read_text_argument, words
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import group, read_text_argument, words
 from memlib.base.text import count, printable
 from memlib.hosts.transcripts.readers import SOURCES
 from memlib.sessions.model import Session, Synced
@@ -60,7 +61,6 @@ def list_command(app: App, /, limit: int, everything: bool, **options: Any) -> N
 def get(app: App, name: str) -> None:
     """Show a conversation's digest; by default the latest one's."""
     from memlib.sessions.digest import digest_lines, digest_of
-
     from memlib.sessions.reading import find_session
 
     row, found = find_session(app.workspace, name)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mem_cli.app import App
-from mem_cli.parsing import command, words
+from mem_console.app import App
+from mem_console.parsing import command, words
 from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
 from memlib.base.text import count, printable

@@ -5,9 +5,9 @@ from typing import Unpack
 
 import click
 
-from mem_cli import render
-from mem_cli.app import App
-from mem_cli.parsing import command, filter_options, id_argument
+from mem_console import render
+from mem_console.app import App
+from mem_console.parsing import command, filter_options, id_argument
 from memlib.base.text import one_line, printable
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of

@@ -8,9 +8,9 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-import memlib
 from memlib.base import files
 from memlib.base.errors import StorageError
+from memlib.base.version import __version__
 
 MAX_BYTES = 2_000_000
 TEXT_VERSION = "t1"
@@ -62,7 +62,7 @@ def read_contents(root: str, path: str, cache: str) -> Contents | None:
             data = file.read()
     except OSError:
         return None
-    stamp = (memlib.__version__, hashlib.blake2b(data, digest_size=16).digest())
+    stamp = (__version__, hashlib.blake2b(data, digest_size=16).digest())
     kept = os.path.join(_folder(cache), hashlib.blake2b(os.fsencode(whole), digest_size=10).hexdigest())
     with suppress(OSError, ValueError, EOFError, TypeError), open(kept, "rb") as file:
         kept_stamp, fingerprint, spans, is_code = marshal.loads(file.read())

@@ -10,7 +10,7 @@ from typing import Any
 
 import apsw
 
-import memlib
+from memlib.base.version import __version__
 from memlib.store.connection import Connection
 
 FORMAT = 3  # raise it when these tables, or the choice of files to skip, change
@@ -84,12 +84,12 @@ def installation() -> tuple[object, ...]:
     """Identifies this copy of the modules that `current_version` depends on."""
     folder = os.path.dirname(__file__)
     found = [os.stat(os.path.join(folder, name)) for name in ("tables.py", "parsing.py", "chunks.py")]
-    return (memlib.__version__, folder, *((each.st_size, each.st_ctime_ns) for each in found))
+    return (__version__, folder, *((each.st_size, each.st_ctime_ns) for each in found))
 
 
 def current_version() -> int:
     """Changes with anything that would make a fresh index differ from a stored one."""
     from memlib.code import chunks, parsing
 
-    parts = (FORMAT, memlib.__version__, marshal.version, parsing.PARSER_VERSION, SCHEMA, chunks.SCHEMA)
+    parts = (FORMAT, __version__, marshal.version, parsing.PARSER_VERSION, SCHEMA, chunks.SCHEMA)
     return zlib.crc32(repr(parts).encode()) >> 1 or 1

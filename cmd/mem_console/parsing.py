@@ -13,7 +13,7 @@ from memlib.memories.model import KINDS
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from mem_cli.app import App
+    from mem_console.app import App
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SHIELD = "\0"  # cannot occur in an argument

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from mem_cli.app import App
+from mem_console.app import App
 from memlib.base.text import excerpt, printable
 from memlib.memories.model import Memory, Source
 from memlib.memories.scopes import scope_labels

@@ -23,7 +23,8 @@ Text = str | Callable[[], str | Iterable[str]]
 
 
 class App:
-    def __init__(self, arguments: list[str]) -> None:
+    def __init__(self, arguments: list[str], program: str = "mem") -> None:
+        self.program = program
         self.cwd: str | None = None
         self.db: str | None = None
         self.searched_scopes: list[str] | None = None
@@ -65,7 +66,7 @@ class App:
             self.workspace.close()
 
     def warn(self, message: str) -> None:
-        self.note(f"mem: warning: {message}")
+        self.note(f"{self.program}: warning: {message}")
 
     def note(self, message: str) -> None:
         """A remark for a person, kept off standard output."""
@@ -94,7 +95,7 @@ class App:
         if self.format == "json":
             self.print_json({"ok": False, "error": _described(error)})
         else:
-            self.note("mem: " + " ".join(str(error).splitlines()))
+            self.note(f"{self.program}: " + " ".join(str(error).splitlines()))
 
     def print_json(self, value: object) -> None:
         # JSON leaves these as they are, but some readers split lines at them, and terminals obey them.

@@ -1,0 +1,1 @@
+"""What the command-line programs share: flags, output, and the boundary at which errors become messages."""

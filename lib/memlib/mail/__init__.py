@@ -1,0 +1,1 @@
+"""Inboxes, the roster, watches and notifications."""
