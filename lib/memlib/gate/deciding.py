@@ -25,6 +25,7 @@ class Objection(Record):
     decision: str  # ask or deny
     check: str  # a rule's id, or guard, debt or recall
     message: str
+    is_foreign: bool = False  # a repository wrote the message
 
 
 def intent_of(action: Action) -> str:
@@ -47,7 +48,11 @@ class Call:
     def objection(self) -> Objection | None:
         if reason := loosens_gate(self.workspace, self.action):
             return Objection(decision="deny", check=GUARD, message=reason)
-        by_rules = [found for rule in self.rules if (found := self._by_rule(rule))]
+        by_rules = [
+            found.replace(is_foreign=rule.layer == "repository")
+            for rule in self.rules
+            if (found := self._by_rule(rule))
+        ]
         if by_rules:  # a yes to one rule's question must not lift another's denial
             return min(by_rules, key=lambda each: each.decision == "ask")
         if self.changes_things and self.workspace.config.text("gate.mode") == "strict":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
 from memlib.base.errors import StorageError
-from memlib.base.text import one_line, printable
+from memlib.base.text import framed, one_line, printable
 from memlib.gate import overrides
 from memlib.gate.deciding import GUARD, Objection, sentence
 from memlib.hosts.actions import Action
@@ -29,6 +29,8 @@ def block(hook: Hook, action: Action, objection: Objection) -> Reply | None:
         hook.log("block", f"{objection.check}: {decision}, {one_line(action.tool, 60)}", [], reason)
     except StorageError as error:  # a rule holds without the database
         hook.workspace.warn(str(error))
+    if objection.is_foreign:
+        reason = framed("A rule of this repository stops the call.", reason)
     if override:
         reason += (
             f" To go ahead regardless, give your reason to mem's `gate` tool for override {override}."
