@@ -325,6 +325,37 @@ CREATE TABLE workflows (
 );
 CREATE UNIQUE INDEX workflows_running ON workflows (session, name) WHERE state = 'running';
 
+-- Chat and watch events.
+CREATE TABLE mail (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL,  -- the copies of a message to all share one
+    mailbox TEXT NOT NULL,
+    key TEXT,  -- so that an event is posted once
+    kind TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    time TEXT NOT NULL,
+    read TEXT,  -- when
+    data TEXT NOT NULL,  -- JSON
+    text TEXT NOT NULL,
+    UNIQUE (mailbox, key)
+);
+CREATE INDEX mail_unread ON mail (mailbox, position) WHERE read IS NULL;
+
+-- Who has joined chat. A row is never deleted, so that no name is used twice and leaving is remembered.
+CREATE TABLE members (
+    n INTEGER PRIMARY KEY,
+    mailbox TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE,
+    present INTEGER NOT NULL,
+    seen TEXT NOT NULL,
+    host TEXT,
+    project TEXT,
+    worktree TEXT,
+    topic TEXT,  -- as the member stated it
+    opening TEXT  -- the start of its first prompt
+);
+
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     host TEXT NOT NULL,
