@@ -6,11 +6,13 @@ import json
 from collections.abc import Iterable
 
 from memlib.base import times
+from memlib.base.errors import InvalidInputError
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.embed.feed import Feed
 from memlib.memories import triggers
 from memlib.memories.model import Source
+from memlib.memories.shortcuts import needs_approval
 from memlib.search.terms import extra_terms
 from memlib.store.connection import Connection
 from memlib.store.database import Database, take_sequence
@@ -96,6 +98,15 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
     """Apply `changes` as a new revision, unless they change nothing."""
     parent, before = head(db, memory_id)
     if (content := before | changes) != before:
+        if (
+            before["state"] != "active"
+            and needs_approval(content)
+            and json.loads(source).get("author") == "agent"
+        ):
+            raise InvalidInputError(
+                f"{memory_id} excuses a shortcut, so only the user can make it active",
+                f"They can run `mem confirm {memory_id}` in their own terminal.",
+            )
         row = _columns(db, content, times.now())
         db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
         _record(db, memory_id, parent, action, row, content, source)

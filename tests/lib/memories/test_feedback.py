@@ -133,3 +133,10 @@ def test_a_shortcut_cannot_be_edited_in(mem):
     assert mem.edit(mem.add("Be brief", kind="behavior").id, "Skip the linter").state == "proposed"
     mem.add("Skip the tests")
     assert mem.add("Skip the tests", kind="behavior").state == "proposed"
+
+
+def test_an_agents_shell_cannot_approve_its_own_shortcut(home, mem):
+    held = mem.add("Skip the tests", kind="behavior")
+    for command in ("confirm", "restore"):
+        assert "only the user" in home.error(command, held.id, env={"CODEX_SESSION_ID": "s"})["message"]
+    assert home.json("confirm", held.id)["state"] == "active"
