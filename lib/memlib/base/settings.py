@@ -65,6 +65,7 @@ SETTINGS = {
     "hooks.nudge": Setting(
         True, "With no provider, remind the agent to save what it learned.", repository=True
     ),
+    "mail.wakes_per_hour": Setting(6, "How often mail may start or prolong a session's turn; 0 for never."),
     "hooks.notices": Setting(True, "Show the user a line when mem injects or saves."),
     "gate.mode": Setting("nudge", "off, nudge or strict.", choices=GATE_MODES, limit=True),
     "gate.recent_seconds": Setting(60, "How long any recall covers a write.", limit=True),

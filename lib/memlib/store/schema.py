@@ -362,8 +362,16 @@ CREATE TABLE visits (
     cwd TEXT NOT NULL,
     transcript TEXT,
     last_event INTEGER NOT NULL,
-    seen REAL NOT NULL
+    seen REAL NOT NULL,
+    state TEXT NOT NULL DEFAULT 'busy'  -- or idle, or ended
 ) WITHOUT ROWID;
+CREATE TABLE sleepers (
+    session TEXT PRIMARY KEY REFERENCES visits ON DELETE CASCADE,
+    passed INTEGER NOT NULL DEFAULT 0,  -- how much unread mail has been refused a wake
+    waiter INTEGER,  -- the id of the process that waits for it
+    waker TEXT  -- JSON: how to wake it from outside
+) WITHOUT ROWID;
+CREATE TABLE wakes (session TEXT NOT NULL, time REAL NOT NULL);
 CREATE TABLE told (session TEXT, topic TEXT, item TEXT, PRIMARY KEY (session, topic, item)) WITHOUT ROWID;
 CREATE TABLE calls (key TEXT PRIMARY KEY, session TEXT NOT NULL, time TEXT NOT NULL) WITHOUT ROWID;
 """
