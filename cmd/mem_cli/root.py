@@ -32,7 +32,7 @@ AREAS = {
         "store": "backup migrate reindex",
         "config": "config completion",
     },
-    "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume"},
+    "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume", "notify": "notify"},
 }
 _MODULE_OF = {
     name: module for area in AREAS.values() for module, names in area.items() for name in names.split()

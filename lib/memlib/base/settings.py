@@ -8,6 +8,7 @@ from memlib.base.text import choice
 
 Value = str | int | bool | list[str]
 GATE_MODES = ("off", "nudge", "strict")
+NOTIFY_MODES = ("banner", "voice", "both", "off")
 
 
 class Setting:
@@ -88,6 +89,12 @@ SETTINGS = {
     "workflows.*.steps": Setting([], "This workflow's steps.", repository=True),
     "chat.enabled": Setting(True, "Let sessions and people send each other mail.", repository=True),
     "chat.auto_join": Setting(True, "Sessions join by themselves where chat is set up.", repository=True),
+    "notify.mode": Setting("banner", "banner, voice or both; off silences alerts too.", choices=NOTIFY_MODES),
+    "notify.voice": Setting("", "The voice to speak in. Default: the system's."),
+    "notify.sound": Setting("", "The name of a sound to play with a banner."),
+    "alerts.waiting": Setting("banner", "How to alert when the agent waits for you.", choices=NOTIFY_MODES),
+    "alerts.done": Setting("banner", "How to alert when the agent finishes work.", choices=NOTIFY_MODES),
+    "alerts.debounce_seconds": Setting(30, "The least time between a session's alerts of one kind."),
     "activity.days": Setting(90, "How long to keep mail, and the queries and injections of `mem log`."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "index.include": Setting([], "The folders or globs to index. Default: all.", repository=True),

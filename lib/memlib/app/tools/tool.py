@@ -25,6 +25,7 @@ class Argument(NamedTuple):
     help: str = ""
     required: bool = False
     choices: Sequence[str] = ()
+    scalar: bool = False  # a text for which a bare true or false will do
 
     def schema(self) -> Json:
         schema = dict(_TYPES[self.type][0])
@@ -69,6 +70,8 @@ class Tool(NamedTuple):
                     f"It takes: {', '.join(self.arguments) or 'none'}.",
                 )
             kind = self.arguments[name].type
+            if self.arguments[name].scalar and isinstance(value, bool):
+                value = str(value).lower()
             if value is not None and (value != "" or kind in (str, list)):
                 values[name] = _TYPES[kind][1](value, name)
         for name, argument in self.arguments.items():
