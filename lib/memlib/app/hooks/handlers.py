@@ -9,14 +9,22 @@ from memlib.store import visits
 # For each kind of event, its steps in order, each with the setting that switches it off. A step is a function of a
 # module in this folder, which is loaded only then. It takes the Hook and may return a Reply that fits `hook.room`.
 STEPS: dict[str, list[tuple[str, str]]] = {
-    "start": [("briefing.forget_what_was_told", ""), ("briefing.brief", "hooks.start")],
+    "start": [
+        ("mail.track", ""),
+        ("briefing.forget_what_was_told", ""),
+        ("briefing.brief", "hooks.start"),
+        ("mail.rest", ""),
+    ],
     "prompt": [
+        ("mail.track", ""),
         ("briefing.owed_brief", "hooks.prompt"),
+        ("mail.at_prompt", ""),
         ("at_prompt.recall", "hooks.prompt"),
         ("nudge.remind_to_save", "hooks.prompt"),
     ],
     "before_tool": [("own_tools.announce_call", "hooks.tool")],
     "after_tool": [
+        ("mail.track", ""),
         ("gate_learning.learn", ""),
         ("briefing.owed_brief", "hooks.tool"),
         ("at_files.recall", "hooks.tool"),
@@ -27,13 +35,16 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "stop": [
         ("capture.queue", "hooks.stop"),
         ("workflows.report_open_steps", "hooks.stop"),
+        ("mail.at_stop", "hooks.stop"),
+        ("mail.rest", ""),
         ("own_tools.announce_saves", "hooks.stop"),
     ],
-    "end": [("capture.queue", "hooks.stop")],
+    "end": [("mail.track", ""), ("capture.queue", "hooks.stop")],
 }
 
 
 def answer(hook: Hook) -> Reply:
+    hook.pool_features()
     event, config = hook.event, hook.workspace.config
     if not hook.note(
         lambda: visits.arrive(

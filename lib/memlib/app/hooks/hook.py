@@ -51,6 +51,13 @@ class Hook:
         new = set(items) - visits.told(self.db, self.listener, topic)
         return self.note(lambda: visits.tell(self.db, self.listener, topic, new), new) if new else new
 
+    def pool_features(self) -> None:
+        """Global and project hooks may name different features, and only the first to arrive is answered."""
+        known = visits.told(self.db, self.session, visits.FEATURES)
+        if new := self.event.features - known:
+            self.note(lambda: visits.tell(self.db, self.session, visits.FEATURES, new), set())
+        self.event = self.event.replace(features=self.event.features | known)
+
     def log(self, kind: str, reason: str, ids: list[str], given: str) -> None:
         from memlib.memories.scopes import visible_scopes
 
