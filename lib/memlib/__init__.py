@@ -42,6 +42,9 @@ if TYPE_CHECKING:
     from memlib.gate.rule_model import Rule as Rule
     from memlib.gate.tally import GateWeek as GateWeek
     from memlib.gate.workflows import Workflow as Workflow
+    from memlib.mail.chat import Sent as Sent
+    from memlib.mail.inbox import Message as Message
+    from memlib.mail.roster import Member as Member
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -93,6 +96,9 @@ _EXPORTS = {
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "recall.hits": "CodeHit Hit MemoryHit TurnHit",
+    "mail.chat": "Sent",
+    "mail.roster": "Member",
+    "mail.inbox": "Message",
     "gate.overrides": "Override",
     "gate.tally": "GateWeek",
     "gate.workflows": "Workflow",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 from typing import TYPE_CHECKING, Self, Unpack
 
+from memlib.app.chat_api import ChatMethods
 from memlib.app.code_api import CodeMethods
 from memlib.app.context_api import ContextMethods
 from memlib.app.discipline_api import DisciplineMethods
@@ -32,6 +33,7 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
 
 
 class Mem(
+    ChatMethods,
     CodeMethods,
     ContextMethods,
     DisciplineMethods,

@@ -20,6 +20,7 @@ from memlib.code.contents import drop_kept_contents
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
 from memlib.gate import overrides, workflows
+from memlib.mail import inbox, roster
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
@@ -49,7 +50,7 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
 def _prune(workspace: Workspace, settings: Json) -> bool:
     activity.prune(workspace.db, settings["activity_days"])
     drop_kept_contents(workspace.paths.cache, time.time() - KEPT_CONTENTS_DAYS * times.DAY)
-    for owner in (visits, overrides, workflows):
+    for owner in (visits, inbox, roster, overrides, workflows):
         owner.prune(workspace.db, settings["activity_days"])
     evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])

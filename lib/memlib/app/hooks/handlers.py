@@ -12,11 +12,13 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "start": [
         ("mail.track", ""),
         ("briefing.forget_what_was_told", ""),
+        ("chat.attend", "chat.enabled"),
         ("briefing.brief", "hooks.start"),
         ("mail.rest", ""),
     ],
     "prompt": [
         ("mail.track", ""),
+        ("chat.attend", "chat.enabled"),
         ("briefing.owed_brief", "hooks.prompt"),
         ("mail.at_prompt", ""),
         ("at_prompt.recall", "hooks.prompt"),
@@ -34,6 +36,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "before_compaction": [("briefing.forget_what_was_told", ""), ("capture.queue", "hooks.stop")],
     "stop": [
         ("capture.queue", "hooks.stop"),
+        ("chat.attend", "chat.enabled"),
         ("workflows.report_open_steps", "hooks.stop"),
         ("mail.at_stop", "hooks.stop"),
         ("mail.rest", ""),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from memlib.app.tools import code, gate, memory, session
+from memlib.app.tools import chat, code, gate, memory, session
 from memlib.app.tools.tool import Tool
 from memlib.base import paths
 from memlib.base.errors import NotFoundError, explain
@@ -19,7 +19,12 @@ from memlib.store import visits
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-GROUPS = {"memory": [*memory.TOOLS, *session.TOOLS], "code": code.TOOLS, "gate": gate.TOOLS}
+GROUPS = {
+    "memory": [*memory.TOOLS, *session.TOOLS],
+    "code": code.TOOLS,
+    "gate": gate.TOOLS,
+    "signals": [*chat.TOOLS],
+}
 
 # Codex keeps only the first 250 characters or so.
 INSTRUCTIONS = (
