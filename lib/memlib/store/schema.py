@@ -313,6 +313,21 @@ CREATE TABLE overrides (
 CREATE INDEX overrides_by_call ON overrides (digest);
 CREATE INDEX overrides_by_time ON overrides (updated);
 
+CREATE TABLE watches (
+    id TEXT PRIMARY KEY,
+    mailbox TEXT NOT NULL,
+    kind TEXT NOT NULL,  -- pr, branch or command
+    target TEXT NOT NULL,
+    label TEXT NOT NULL,
+    options TEXT NOT NULL,  -- JSON
+    created TEXT NOT NULL,
+    expires TEXT NOT NULL,
+    seen TEXT,  -- JSON: how the target stood at the last poll
+    due REAL NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0,  -- in a row
+    last TEXT NOT NULL DEFAULT ''  -- how the last poll went
+);
+
 CREATE TABLE workflows (
     n INTEGER PRIMARY KEY,
     session TEXT NOT NULL,
