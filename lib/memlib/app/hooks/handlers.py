@@ -17,6 +17,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("mail.rest", ""),
     ],
     "prompt": [
+        ("alerts.begin_turn", ""),
         ("mail.track", ""),
         ("chat.attend", "chat.enabled"),
         ("briefing.owed_brief", "hooks.prompt"),
@@ -28,6 +29,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "after_tool": [
         ("mail.track", ""),
         ("gate_learning.learn", ""),
+        ("alerts.note_work", ""),
         ("briefing.owed_brief", "hooks.tool"),
         ("at_files.recall", "hooks.tool"),
         ("lessons.recall", "hooks.tool"),
@@ -41,7 +43,9 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("mail.at_stop", "hooks.stop"),
         ("mail.rest", ""),
         ("own_tools.announce_saves", "hooks.stop"),
+        ("alerts.done", ""),  # last, since a step before it may keep the agent going
     ],
+    "waiting": [("alerts.waiting", "")],
     "end": [("mail.track", ""), ("capture.queue", "hooks.stop")],
 }
 
