@@ -1,0 +1,1 @@
+"""`mem-chat`: talking to agent sessions from a terminal or a script."""
