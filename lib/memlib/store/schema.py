@@ -370,6 +370,9 @@ CREATE TABLE members (
     topic TEXT,  -- as the member stated it
     opening TEXT  -- the start of its first prompt
 );
+CREATE TRIGGER sessions_withdrawn AFTER UPDATE OF state ON sessions WHEN new.state != 'active' BEGIN
+    UPDATE members SET opening = '(a forgotten conversation)' WHERE mailbox = new.id;
+END;
 
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
