@@ -118,7 +118,8 @@ def _run(command: list[str], seconds: float, stdin: str = "") -> str:
     except OSError as error:
         return f"{program}: {error.strerror}"
     last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    # With no sound device, espeak complains and still exits 0.
-    if done.returncode or (program.startswith("espeak") and last.startswith("error:")):
+    if program.startswith("espeak") and last.startswith("error:"):  # it still exits 0
+        return f"{program} could not open a sound device"
+    if done.returncode:
         return f"{program}: {_plain(last, 160) or f'exit status {done.returncode}'}"
     return ""
