@@ -103,6 +103,17 @@ def test_a_prompt_is_no_topic_where_capture_is_off(home, mem):
     assert [member.topic for member in mem.chat_who()] == [None]
 
 
+def test_purging_a_conversation_takes_its_prompt_out_of_the_roster(home, mem):
+    prompt, agent = "something said in haste", Agent(home)
+    agent.prompt(prompt)
+    turn = {"session": "s1", "id": "t1", "role": "user", "time": "2025-01-01T00:00:00Z", "text": prompt}
+    (home.root / "turns.jsonl").write_text(json.dumps(turn))
+    mem.session_import(home.root / "turns.jsonl")
+    mem.session_forget("s1", purge=True)
+    agent.prompt("and said again in haste")
+    assert b"in haste" not in home.bytes_on_disk()
+
+
 def test_two_sessions_talk_and_a_retried_call_is_sent_once(pair):
     first, second = pair
     for _ in range(2):
