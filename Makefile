@@ -31,6 +31,7 @@ bench: $(VENV)/installed
 	cd tests && $(BIN)/python -m bench.archive && $(BIN)/python -m bench.conversations --deep 5
 	cd tests && $(BIN)/python -m bench.code_index && $(BIN)/python -m bench.code_search
 	cd tests && $(BIN)/python -m bench.call_edges
+	cd tests && $(BIN)/python -m bench.poller
 
 clean:
 	rm -rf $(VENV) .cache

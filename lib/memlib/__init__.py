@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from memlib.mail.chat import Sent as Sent
     from memlib.mail.inbox import Message as Message
     from memlib.mail.roster import Member as Member
+    from memlib.mail.watches import Watch as Watch
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -101,6 +102,7 @@ _EXPORTS = {
     "mail.inbox": "Message",
     "gate.overrides": "Override",
     "gate.tally": "GateWeek",
+    "mail.watches": "Watch",
     "gate.workflows": "Workflow",
     "app.redacting": "Redacted",
     "sessions.model": "Session Synced Turn",

@@ -14,6 +14,7 @@ from memlib.app.finding_api import FindingMethods
 from memlib.app.rule_api import RuleMethods
 from memlib.app.session_api import SessionMethods
 from memlib.app.upkeep_api import UpkeepMethods
+from memlib.app.watch_api import WatchMethods
 from memlib.base import coerce
 from memlib.base.coerce import Texts
 from memlib.base.errors import InvalidInputError
@@ -42,6 +43,7 @@ class Mem(
     RuleMethods,
     SessionMethods,
     UpkeepMethods,
+    WatchMethods,
 ):
     """Every method raises `MemError` on failure. Use one object in each thread."""
 

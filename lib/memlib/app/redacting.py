@@ -17,7 +17,7 @@ from memlib.base.text import storable
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.gate import overrides, workflows
-from memlib.mail import inbox, roster
+from memlib.mail import inbox, roster, watches
 from memlib.memories import table
 from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups, redactions
@@ -40,6 +40,7 @@ TEXT_COLUMNS = {
     **roster.TEXT_COLUMNS,
     **overrides.TEXT_COLUMNS,
     **workflows.TEXT_COLUMNS,
+    **watches.TEXT_COLUMNS,
 }
 JSON_COLUMNS = ("data", "steps", "tags", "triggers", "anchors", "content", "files", "decisions", "next_steps")
 STRUCTURAL_KEYS = ("scope", "state", "kind", "expires")

@@ -20,7 +20,7 @@ from memlib.code.contents import drop_kept_contents
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
 from memlib.gate import overrides, workflows
-from memlib.mail import inbox, roster
+from memlib.mail import inbox, roster, watches
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
@@ -52,6 +52,7 @@ def _prune(workspace: Workspace, settings: Json) -> bool:
     drop_kept_contents(workspace.paths.cache, time.time() - KEPT_CONTENTS_DAYS * times.DAY)
     for owner in (visits, inbox, roster, overrides, workflows):
         owner.prune(workspace.db, settings["activity_days"])
+    watches.prune(workspace.db)
     evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])
 

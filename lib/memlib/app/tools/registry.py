@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from memlib.app.tools import chat, code, config, gate, memory, notify, session
+from memlib.app.tools import chat, code, config, gate, memory, notify, session, watch
 from memlib.app.tools.tool import Tool
 from memlib.base import paths
 from memlib.base.errors import NotFoundError, explain
@@ -23,7 +23,7 @@ GROUPS = {
     "memory": [*memory.TOOLS, *session.TOOLS],
     "code": code.TOOLS,
     "gate": gate.TOOLS,
-    "signals": [*notify.TOOLS, *config.TOOLS, *chat.TOOLS],
+    "signals": [*watch.TOOLS, *notify.TOOLS, *config.TOOLS, *chat.TOOLS],
 }
 
 # Codex keeps only the first 250 characters or so.
