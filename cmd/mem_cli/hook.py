@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 MAX_EVENT_BYTES = 256_000_000
-_VALUED = ("--host", "--db", "--cwd")
+_VALUED = ("--host", "--db", "--cwd", "--with")
 
 
 def _split(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -26,12 +26,26 @@ def is_hook(arguments: list[str]) -> bool:
     return _split(arguments)[0][:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
 
 
+def _wait(raw: bytes, options: dict[str, str]) -> int:
+    from memlib.app.hooks.boundary import reply_to
+    from memlib.app.hooks.waiter import wait
+    from memlib.hosts.waking import WAKE_STATUS
+
+    reply = reply_to(options.get("--host", ""), raw, options.get("--db"), wait, options.get("--with", ""))[2]
+    with suppress(OSError):
+        os.write(2, reply.follow_up.encode())
+    return WAKE_STATUS if reply.follow_up else 0
+
+
 def run(arguments: list[str]) -> int:
     from memlib.app.hooks.boundary import answer_event
 
     options = _split(arguments)[1]
     raw = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(MAX_EVENT_BYTES)
-    if answer := answer_event(options.get("--host", ""), raw, options.get("--db")):
+    if "--wait" in arguments:
+        return _wait(raw, options)
+    host, features = options.get("--host", ""), options.get("--with", "")
+    if answer := answer_event(host, raw, options.get("--db"), features=features):
         with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
             out.write(answer + "\n")
     return 0

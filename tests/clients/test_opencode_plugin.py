@@ -13,6 +13,8 @@ BOTH_LINES = pytest.mark.parametrize("client", ["opencode1", "opencode2"], indir
 
 RECORDER = f"""#!{sys.executable}
 import json, os, sys, time
+if "--wait" in sys.argv:
+    sys.exit()
 assert sys.argv[1:] == ["hook", "--host", "opencode"]
 event = json.load(sys.stdin)
 name = event["hook_event_name"]
@@ -71,6 +73,7 @@ def test_each_event_is_forwarded_once_and_answers_reach_the_model(home, client):
         {"hook_event_name": "PreCompact"},
         {"hook_event_name": "SessionStart", "source": "compact"},
         {"hook_event_name": "Stop"},
+        {"hook_event_name": "SessionEnd"},
     ]
     assert [talk.times_told(text, request=0) for text in ("<startup>", "<UserPromptSubmit>")] == [1, 1]
     assert talk.times_told(f"session={talk.session}", request=1)

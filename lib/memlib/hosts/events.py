@@ -20,13 +20,16 @@ _KINDS = {
     "posttooluse": "after_tool",
     "posttoolusefailure": "after_tool",
     "precompact": "before_compaction",
+    "permissionrequest": "waiting",
+    "notification": "waiting",
     "stop": "stop",
     "sessionend": "end",
 }
 _UNUSED = frozenset(
-    """permissionrequest notification postcompact subagentstart subagentstop afteragentresponse
+    """postcompact subagentstart subagentstop afteragentresponse
     afterfileedit aftershellexecution aftermcpexecution beforereadfile""".split()
 )
+_DIALOGS = ("permission_prompt", "elicitation_dialog")  # the notifications that mean waiting
 # Hosts deliver wake-ups and sub-agents' reports as prompts that begin with one of these.
 MACHINE_PROMPTS = (
     "<task-notification",
@@ -55,6 +58,8 @@ class Event(Record):
     failed: bool | None = None  # None where the host does not say
     may_ask: bool = False  # whether the host can put this call to the user
     continued: bool = False  # of a stop: it ends a turn that a hook asked for, or one that the user broke off
+    message: str = ""  # the host's words on what it waits for, or at a stop the agent's last ones
+    features: frozenset[str] = frozenset()  # that setup wired besides memory and the gate: chat, alerts
     call_id: str
     fingerprint: int  # equal for two deliveries of one event
 
@@ -88,7 +93,8 @@ def _outcome(name: str, payload: Json) -> tuple[str, bool | None]:
     return output, False if isinstance(response, (dict, list)) else None
 
 
-def read_event(host: str, raw: bytes) -> Event:
+def read_event(host: str, raw: bytes, features: str = "") -> Event:
+    """`features` is the comma-separated list in the hook's command."""
     try:
         payload = json.loads(raw.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
@@ -97,7 +103,9 @@ def read_event(host: str, raw: bytes) -> Event:
         raise InvalidInputError("the event is not a JSON object")
     name = _text(payload, "hook_event_name")
     # Cursor also runs the hooks in Claude Code's settings; its own hook answers it.
-    if name.lower() in _UNUSED or (host != "cursor" and "cursor_version" in payload):
+    is_borrowed = host != "cursor" and "cursor_version" in payload
+    is_news = name.lower() == "notification" and payload.get("notification_type") not in _DIALOGS
+    if name.lower() in _UNUSED or is_borrowed or is_news:
         kind = "unused"
     elif not (kind := _KINDS.get(name.lower(), "")):
         raise InvalidInputError(f"the event {name[:60]!r} is unknown")
@@ -126,6 +134,8 @@ def read_event(host: str, raw: bytes) -> Event:
         may_ask=host == "claude" or name.lower().endswith("execution") or payload.get("may_ask") is True,
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
         or payload.get("status") in ("aborted", "error"),
+        message=storable(_text(payload, "message", "last_assistant_message")[:_OUTPUT_END]),
+        features=frozenset(filter(None, features.split(","))),
         call_id=storable(_text(payload, "tool_use_id")),
         fingerprint=zlib.crc32(ends),
     )

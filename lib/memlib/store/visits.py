@@ -10,6 +10,8 @@ from memlib.store.database import Database
 
 # The topics on which a session is told things, or under which it is noted what it did.
 MEMORIES, STALE, SAVES, COMPACTED, PATHS = "memory", "stale", "save", "compacted", "path"
+BUSY, IDLE, ENDED = "busy", "idle", "ended"
+FEATURES = "feature"
 REPEAT_SECONDS = 5.0
 CALL_SECONDS = 3600  # a call may wait this long for the user's permission
 
@@ -25,6 +27,22 @@ def arrive(db: Database, session: str, host: str, cwd: str, transcript: str | No
                 (session, host, cwd, fingerprint, time.time(), REPEAT_SECONDS, transcript),
             )
         )
+
+
+def state_of(db: Database, session: str) -> str | None:
+    state: str | None = db.value("SELECT state FROM visits WHERE session = ?", (session,))
+    return state
+
+
+def set_state(db: Database, session: str, state: str) -> None:
+    if state_of(db, session) != state:
+        with db.write():
+            db.run("UPDATE visits SET state = ? WHERE session = ?", (state, session))
+
+
+def is_live(db: Database, session: str) -> bool:
+    """False once it has ended, until it resumes. One that no hook has seen cannot be known to have ended."""
+    return state_of(db, session) != ENDED
 
 
 def last_seen(db: Database) -> dict[str, str]:

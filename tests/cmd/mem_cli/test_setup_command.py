@@ -73,7 +73,7 @@ def test_moving_the_installation_changes_no_setting(home):
     assert link.resolve() == new / "mem"
     assert json.loads(home.run(link, "setup", "claude", "--json").stdout)["data"]["links"] == []
     hooks = json.loads((home.repo / HOOK_FILES[0]).read_text())["hooks"]
-    assert [len(groups) for groups in hooks.values()] == [1] * 7
+    assert [len(groups) for groups in hooks.values()] == [2, 1, 1, 1, 1, 2, 1]  # a waiter at start and stop
 
 
 def test_every_command_runs_from_a_path_with_spaces_that_is_not_on_path(home):
@@ -96,7 +96,7 @@ def test_hooks_pass_quietly_for_a_teammate_without_mem(home):
     home.mem("setup", *HOSTS)
     env = without_mem(home) | {"HOME": home.root / "teammate"}
     results = [home.run("sh", "-c", command, env=env) for command in sorted(hook_commands(home))]
-    assert [each.stdout + each.stderr for each in results] == ["", "", "{}\n"]
+    assert [each.stdout + each.stderr for each in results] == ["", "", "{}\n", ""]
 
 
 def test_a_read_only_file_gets_the_snippet_to_add(home):
@@ -168,7 +168,6 @@ def test_print_serves_any_other_client(home):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["claude", "--with", "gate,chat"], "has no chat"),
         (["claude", "--with", "x"], "not a feature"),
         (["vim"], "not a host"),
     ],

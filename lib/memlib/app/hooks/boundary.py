@@ -34,14 +34,22 @@ def _take_steps(workspace: Workspace, event: Event) -> Reply:
     return answer(Hook(workspace, event))
 
 
-def answer_event(host: str, raw: bytes, db: str | None = None, handler: Handler = _take_steps) -> str:
+def answer_event(
+    host: str, raw: bytes, db: str | None = None, handler: Handler = _take_steps, features: str = ""
+) -> str:
     """What to print. This never raises."""
+    return render_reply(*reply_to(host, raw, db, handler, features))
+
+
+def reply_to(
+    host: str, raw: bytes, db: str | None, handler: Handler, features: str
+) -> tuple[str, Event | None, Reply]:
     places = paths.locate(os.environ, db)
     event: Event | None = None
     reply = Reply()
     try:
         host = host_name(host)
-        event = read_event(host, raw)
+        event = read_event(host, raw, features)
         if event.kind != "unused" and not is_resting(places):
             reply = _handle(event, places, handler)
     except Exception as raised:
@@ -52,7 +60,7 @@ def answer_event(host: str, raw: bytes, db: str | None = None, handler: Handler 
             faults.record(places, f"{host} {event.name if event else 'hook'}", str(error))
             if event and event.kind == "start":  # there is no brief to report it in
                 reply = Reply(notice="mem is not working; `mem doctor` says why")
-    return render_reply(host, event, reply)
+    return host, event, reply
 
 
 def _handle(event: Event, places: paths.Paths, handler: Handler) -> Reply:

@@ -6,6 +6,7 @@ import { delimiter, isAbsolute, join } from "node:path"
 
 const FEATURES = [] // filled in by `mem setup`
 const TIMEOUT_MS = 10_000
+const WAKE_STATUS = 2
 const PROMPT_END = 8_000 // characters kept from each end of a long prompt
 
 // The folders being served, with their features. 1.x loads both the project's copy of this file and the global one.
@@ -26,10 +27,12 @@ function findProgram(name) {
   return folders.filter(isAbsolute).map((folder) => join(folder, name)).find(isProgram)
 }
 
-async function run([program, ...words], event) {
+const launch = ([program, ...words], stdio) => spawn(findProgram(program), [...words, "--host", "opencode"], { stdio })
+
+async function run(command, event) {
   let timer
   try {
-    const child = spawn(findProgram(program), [...words, "--host", "opencode"], { stdio: ["pipe", "pipe", "ignore"] })
+    const child = launch(command, ["pipe", "pipe", "ignore"])
     const reply = await new Promise((resolve, reject) => {
       let text = ""
       timer = setTimeout(() => {
@@ -46,6 +49,16 @@ async function run([program, ...words], event) {
   } finally {
     clearTimeout(timer)
   }
+}
+
+// A waiter runs beside an idle session, and exits with the words to wake it.
+function startWaiter(command, event, wake) {
+  const child = launch([...command, "--wait"], ["pipe", "ignore", "pipe"])
+  let text = ""
+  child.on("error", () => {}).on("close", (status) => status === WAKE_STATUS && text && wake(text))
+  child.stderr.setEncoding("utf8").on("data", (chunk) => (text += chunk))
+  child.stdin.on("error", () => {}).end(JSON.stringify(event))
+  return child
 }
 
 class Denial extends Error {}
@@ -78,6 +91,12 @@ function connect({ cwd, parentOf, resume, toast }) {
   served.set(cwd, features)
   const sessions = new Map()
   const verdicts = new Map() // the gate's, on the calls that are under way
+  let closed = false
+
+  function hookCommand() {
+    const named = ["chat", "alerts"].filter((name) => features.includes(name))
+    return ["mem", "hook", ...(named.length ? ["--with", named.join(",")] : [])]
+  }
 
   async function identify(id) {
     const parent = await parentOf(id).catch(() => undefined)
@@ -99,13 +118,19 @@ function connect({ cwd, parentOf, resume, toast }) {
     }))
   }
 
-  const send = async (id, name, fields) => (await exchange(["mem", "hook"], id, name, fields)).context
+  const send = async (id, name, fields) => (await exchange(hookCommand(), id, name, fields)).context
 
   const start = (id, source) => (session(id).brief = send(id, "SessionStart", { source }))
+
+  // A synthetic prompt is not forwarded, so the mail is fetched here.
+  async function wake(id, prompt) {
+    await resume(id, (await send(id, "UserPromptSubmit", { prompt })) || prompt)
+  }
 
   return {
     async prompt(id, text) {
       const state = session(id)
+      state.waiter?.kill()
       await (state.brief ?? start(id, "startup"))
       // A sub-agent's prompt is written by a model, not by a person.
       if (text && !(await state.names).agent_id) return send(id, "UserPromptSubmit", { prompt: clip(text) })
@@ -131,14 +156,25 @@ function connect({ cwd, parentOf, resume, toast }) {
     compacted: (id) => start(id, "compact"),
     async idle(id) {
       const state = session(id)
-      const { follow_up } = await exchange(["mem", "hook"], id, "Stop", state.continued && { stop_hook_active: true })
+      const { follow_up } = await exchange(hookCommand(), id, "Stop", state.continued && { stop_hook_active: true })
       state.continued = follow_up || undefined
-      if (follow_up) await resume(id, follow_up)
+      if (follow_up) return resume(id, follow_up)
+      const names = await state.names
+      if (closed || names.agent_id) return
+      state.waiter?.kill()
+      const event = { hook_event_name: "Stop", ...names, cwd }
+      state.waiter = startWaiter(hookCommand(), event, (text) => quietly(wake)(id, text))
     },
+    waiting: (id, tool_name) => !closed && features.includes("alerts") && send(id, "PermissionRequest", { tool_name }),
     async close() {
+      closed = true
       served.delete(cwd)
       // `opencode run` exits as soon as the session is idle, without waiting for event handlers.
-      await Promise.all([...sessions.values()].map((state) => state.last))
+      const end = async ([id, state]) => {
+        state.waiter?.kill()
+        await ((await state.names).agent_id ? state.last : send(id, "SessionEnd"))
+      }
+      await Promise.all([...sessions].map(end))
     },
   }
 }
@@ -185,6 +221,7 @@ async function serveVersion1({ client, directory }) {
     async event({ event: { type, properties } }) {
       if (type === "session.compacted") await mem.compacted(properties.sessionID)
       if (type === "session.idle") await mem.idle(properties.sessionID)
+      if (type === "permission.asked") await mem.waiting(properties.sessionID, properties.permission)
     },
     dispose: mem.close,
   }
@@ -236,6 +273,13 @@ async function serveVersion2(ctx) {
     const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id, output?.output, metadata?.exit)
     if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }
   })
+  quietly(async () => {
+    for await (const { type, data, location } of ctx.event.subscribe()) {
+      if (type === "permission.asked" && location?.directory === ctx.location.directory) {
+        mem.waiting(data.sessionID, data.action)
+      }
+    }
+  })()
   return mem.close
 }
 

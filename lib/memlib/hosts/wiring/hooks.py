@@ -63,13 +63,15 @@ class Hooks(Part):
         self.wanted = {
             f"{hook.event} {hook.program}": (
                 hook.event,
-                self._entry(hook, launch.hook_command(hook.program, host)),
+                self._entry(hook, launch.hook_command(hook.program, host, hook.features)),
             )
             for hook in hooks
         }
 
     def _entry(self, hook: Hook, command: str) -> Json:
         handler = {"type": "command", "command": command, "timeout": hook.timeout}
+        if hook.program == launch.WAITER:
+            handler["asyncRewake"] = True
         return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [handler]}
 
     def _surplus(self, text: str, marks: Marks) -> _Found | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from memlib.base.settings import SETTINGS
 
@@ -10,20 +11,25 @@ from memlib.base.settings import SETTINGS
 USER_FOLDER = ".local/share/mem"
 LINK_FOLDER = f"{USER_FOLDER}/bin"
 PROGRAMS = ("mem", "mem-mcp", "mem-gate")
+WAITER = "mem hook --wait"
 
 _PATH = f'PATH="$PATH:$HOME/{LINK_FOLDER}"'
 SERVER_COMMAND = ["sh", "-c", f"export {_PATH}; exec mem-mcp"]
 
 _VARIABLES = (
     "MEM_HOME MEM_DB MEM_MODEL_CACHE MEM_SYSTEM_CONFIG MEM_DISABLE MEM_DEBUG "
-    "XDG_DATA_HOME XDG_CONFIG_HOME XDG_CACHE_HOME HF_ENDPOINT HF_HUB_OFFLINE"
+    "XDG_DATA_HOME XDG_CONFIG_HOME XDG_CACHE_HOME HF_ENDPOINT HF_HUB_OFFLINE "
+    "DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XDG_RUNTIME_DIR GH_CONFIG_DIR GH_HOST"
 ).split()
 
 
-def hook_command(program: str, host: str) -> str:
+def hook_command(program: str, host: str, features: Sequence[str] = ()) -> str:
     """Succeeds quietly where mem is not installed. Cursor wants JSON even then."""
+    command = f"{program} --host {host}" + (f" --with {','.join(features)}" if features else "")
+    if program == WAITER:  # its status and standard error are its answer, and its parent must be the host
+        return f"export {_PATH}; command -v mem >/dev/null || exit 0; exec {command}"
     otherwise = "echo '{}'" if host == "cursor" else "true"
-    return f"{_PATH} {program} --host {host} 2>/dev/null || {otherwise}"
+    return f"{_PATH} {command} 2>/dev/null || {otherwise}"
 
 
 def server_variables() -> list[str]:

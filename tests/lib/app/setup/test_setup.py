@@ -196,7 +196,7 @@ def test_wiring_written_by_hand_is_neither_doubled_nor_removed(home):
     )
     before = snapshot(home.repo)
     set_up(home.repo, "claude")
-    assert len(json.loads(path.read_text())["hooks"]["Stop"]) == 1
+    assert len(json.loads(path.read_text())["hooks"]["Stop"]) == 2  # theirs, and the waiter
     uninstall(home.repo)
     assert snapshot(home.repo) == before
 
@@ -208,7 +208,7 @@ def test_entries_that_point_at_a_removed_installation_are_mended(home):
     servers = write(home.repo / ".mcp.json", json.dumps({"mcpServers": {"mem": server}}))
     set_up(home.repo, "claude")
     assert "old place" not in hooks.read_text() + servers.read_text()
-    assert len(json.loads(hooks.read_text())["hooks"]["Stop"]) == 1
+    assert len(json.loads(hooks.read_text())["hooks"]["Stop"]) == 2  # the hook and the waiter
     assert "MEM_SPACE" in servers.read_text()
 
 
