@@ -47,7 +47,7 @@ def workflow_runs(survey: Survey, query: str, *, recent: bool = False) -> list[J
         for page in survey.pages(f"{survey.target.api}/actions/runs?{query}", _run, "workflow_runs"):
             lowest = min((run["id"] for run in page), default=0)
             if recent:
-                oldest = survey.values.setdefault("oldest_run", lowest)
+                oldest = survey.values["oldest_run"] = survey.values.get("oldest_run", lowest)
             runs += [run for run in page if run["id"] >= oldest]
             if lowest <= oldest:
                 break
