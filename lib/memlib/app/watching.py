@@ -11,7 +11,7 @@ from datetime import datetime
 from memlib.base import coerce, times
 from memlib.base.coerce import Texts
 from memlib.base.dates import parse_time
-from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line, storable
 from memlib.mail.watches import Watch
@@ -96,14 +96,11 @@ def for_github(
     """With how the target stands now, so that only what happens from here on is reported."""
     from memlib.mail.github import polling, targets
 
-    prefix, known = f"{watch.kind}_", polling.EVENT_TYPES[watch.kind]
+    known = polling.EVENT_TYPES[watch.kind]
     named = [each.lower().replace("-", "_") for each in _items(events, "events")]
-    types = [choice(prefix + each if prefix + each in known else each, known, "event type") for each in named]
+    types = [choice(each.removeprefix(f"{watch.kind}_"), known, "event type") for each in named]
     target = targets.check(watch.kind, watch.target, repo, workspace.cwd)
-    try:
-        baseline = polling.poll(watch.kind, target, None)
-    except polling.Backoff as backoff:
-        raise MemError(f"cannot read {target}: {backoff.reason}", "Try again later.") from None
+    baseline = polling.poll(watch.kind, target, None)
     if baseline.finished:
         raise InvalidInputError(f"{target} is finished, so there is nothing to wait for")
     if baseline.standing:
