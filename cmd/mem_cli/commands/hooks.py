@@ -11,9 +11,13 @@ from memlib.hosts import HOSTS
 
 @command()
 @click.option("--host", type=click.Choice(HOSTS), required=True, help="Whose event it is.")
-def hook(app: App, host: str) -> None:
-    """Answer one event from a host, on standard input. Always exits 0."""
-    hook_program.run(["--host", host, "--db", app.db or ""])
+@click.option("--with", "features", default="", metavar="FEATURES", help="Act for these too: chat,alerts.")
+def hook(app: App, host: str, features: str) -> None:
+    """Answer one event from a host, on standard input. Always exits 0.
+
+    Setup also wires `mem hook --wait`, which waits beside an idle session and exits 2 to wake it for mail.
+    """
+    hook_program.run(["--host", host, "--with", features, "--db", app.db or ""])
 
 
 @command()

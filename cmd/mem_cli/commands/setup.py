@@ -32,7 +32,7 @@ _WOULD = {"created": "would create", "updated": "would update", "deleted": "woul
 @_global
 @_dry_run
 @click.option(
-    "--with", "extras", multiple=True, metavar="FEATURES", help="Features besides memory, or `all`."
+    "--with", "extras", multiple=True, metavar="FEATURES", help="Also wire gate,chat,alerts or all."
 )
 @click.option("--print", "by_hand", is_flag=True, help="Print the snippet for any other MCP client.")
 def setup(
