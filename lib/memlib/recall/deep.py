@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PASSAGE_CHARACTERS = 700
 RERANK_WEIGHTS = {
     "memory": 0.06,
+    "fact": 0.06,
     "turn": 0.5,
     "code": 0.2,
 }  # for each unit of log odds, on that source's own scale

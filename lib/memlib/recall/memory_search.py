@@ -11,7 +11,7 @@ from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall.hits import Hit, MemoryHit, Request, hit_fields
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import Ranked, Signal, best, fuse
-from memlib.search.lexical import match_lexically
+from memlib.search.lexical import Lexical, match_lexically
 from memlib.store.workspace import Workspace
 
 WEIGHTS = {
@@ -24,8 +24,7 @@ MIN_SURPRISE = 1.0  # with no word in common, anything less is noise
 SURPRISE_OF_ALL_WORDS = 6.0  # stands in for meaning until a memory has its vector
 
 
-def search_memories(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
-    corpus = memory_corpus(workspace, filters)
+def rank_short_texts(corpus: Corpus, request: Request) -> tuple[list[Ranked], Lexical]:
     depth = max(CANDIDATES, request.limit)
     lexical = match_lexically(corpus, request.query, depth, strict=request.by_words_only, regex=request.regex)
     signals: dict[str, Signal] = {"words": lexical.share, "exact": lexical.exact}
@@ -33,7 +32,11 @@ def search_memories(workspace: Workspace, filters: Filters, request: Request) ->
     if request.embedder:
         signals["meaning"] = surprise = _surprise(corpus, request, rows, lexical.share)
         rows |= {row for row in surprise if surprise[row] >= MIN_SURPRISE}
-    ranked: list[Ranked] = fuse(rows, signals, WEIGHTS, request.limit)
+    return fuse(rows, signals, WEIGHTS, request.limit), lexical
+
+
+def search_memories(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
+    ranked, lexical = rank_short_texts(memory_corpus(workspace, filters), request)
     memories = reading.by_rows(workspace, [each.row for each in ranked])
     return [
         MemoryHit(**memories[each.row].fields(), **hit_fields("memory", each, lexical.words_in(each.row)))

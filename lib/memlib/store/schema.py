@@ -278,6 +278,41 @@ CREATE TABLE priorities (
 );
 CREATE INDEX priorities_by_scope ON priorities (scope, state);
 
+-- A fact holds from `valid_from` up to `valid_to`. Both only ever move earlier, so copies merge in any order.
+CREATE TABLE facts (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    scope TEXT NOT NULL REFERENCES scopes,
+    subject TEXT NOT NULL,
+    predicate TEXT NOT NULL,
+    object TEXT NOT NULL,
+    valid_from TEXT NOT NULL,
+    valid_to TEXT,
+    created TEXT NOT NULL,
+    source TEXT NOT NULL,  -- JSON
+    subject_key TEXT NOT NULL,  -- this and the rest are derived
+    predicate_key TEXT NOT NULL,
+    object_key TEXT NOT NULL,
+    sequence INTEGER NOT NULL,
+    text_key INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    terms TEXT NOT NULL
+);
+CREATE INDEX facts_by_subject ON facts (subject_key, predicate_key);
+CREATE INDEX facts_by_object ON facts (object_key);
+CREATE INDEX facts_by_sequence ON facts (sequence);
+CREATE INDEX facts_by_text ON facts (text_key);
+CREATE VIRTUAL TABLE facts_fts USING fts5 (
+    text, terms, content = facts, content_rowid = n, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER facts_inserted AFTER INSERT ON facts BEGIN
+    INSERT INTO facts_fts (rowid, text, terms) VALUES (new.n, new.text, new.terms);
+END;
+CREATE TRIGGER facts_updated AFTER UPDATE OF text, terms ON facts BEGIN
+    INSERT INTO facts_fts (facts_fts, rowid, text, terms) VALUES ('delete', old.n, old.text, old.terms);
+    INSERT INTO facts_fts (rowid, text, terms) VALUES (new.n, new.text, new.terms);
+END;
+
 CREATE TABLE distillations (
     session INTEGER PRIMARY KEY REFERENCES sessions,
     through INTEGER NOT NULL DEFAULT 0,  -- the row of the last turn that is done
