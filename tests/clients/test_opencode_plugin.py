@@ -15,7 +15,7 @@ RECORDER = f"""#!{sys.executable}
 import json, os, sys, time
 if "--wait" in sys.argv:
     sys.exit()
-assert sys.argv[1:] == ["hook", "--host", "opencode"]
+assert [sys.argv[1], *sys.argv[-2:]] == ["hook", "--host", "opencode"]
 event = json.load(sys.stdin)
 name = event["hook_event_name"]
 if name == "Stop":
@@ -112,3 +112,14 @@ def test_the_conversation_goes_on_when_mem_hangs_or_fails(home, client, stand_in
     client.talk("hello", {"text": "Hello."})
 
     assert (home.root / "failed").exists()
+
+
+@BOTH_LINES
+def test_with_alerts_a_wait_for_permission_is_forwarded(home, client):
+    for plugin in home.root.rglob("plugins/mem.js"):
+        plugin.write_text(PLUGIN.read_text().replace("FEATURES = []", 'FEATURES = ["alerts"]'))
+    (home.repo / "opencode.json").write_text('{"permission": {"bash": "ask"}}')
+
+    client.talk("hello", client.shell("touch asked"))
+
+    assert [event["hook_event_name"] for event in forwarded(home)].count("PermissionRequest") == 1

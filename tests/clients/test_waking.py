@@ -6,6 +6,7 @@ from clients.terminals import play
 
 def test_a_command_watch_wakes_an_idle_session(home, client):
     home.mem("setup", client.host, "--global")
+    home.background_jobs(True)
 
     play(
         home,

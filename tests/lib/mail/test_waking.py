@@ -196,3 +196,10 @@ def test_setup_tells_every_hook_of_chat_and_alerts(home, host):
 
     assert text.count("mem hook") == text.count("--with chat,alerts") > 0
     assert ("permission" in text.lower()) == (host != "cursor")
+
+
+def test_compacting_an_idle_session_leaves_it_idle(workspace):
+    hook("Stop")
+    hook("SessionStart", source="compact")
+
+    assert visits.state_of(workspace.db, "s") == visits.IDLE

@@ -14,7 +14,7 @@ _MORE = framed("A notice from mem.", "More mail is waiting. Read it with mem's `
 
 def track(hook: Hook) -> None:
     """The first step of an event, so that those after it see a resumed session as live."""
-    if not hook.event.subagent:
+    if not hook.event.subagent and hook.event.source != "compact":  # an idle session can be compacted too
         state = visits.ENDED if hook.event.kind == "end" else visits.BUSY
         hook.note(lambda: visits.set_state(hook.db, hook.session, state), None)
 
