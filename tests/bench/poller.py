@@ -1,7 +1,6 @@
 """What an idle poller costs: `python -m bench.poller [SECONDS]`. The limits are 40 MB and 1% of a core.
 
-The poller runs for a short time and for a long one, and the difference in its CPU time, with that of the commands
-that it ran, is what waiting costs. Memory is the peak of the poller's own process.
+CPU time covers the poller's whole life: its start, and the commands that it ran. Memory is its resident size at the end.
 """
 
 import os
@@ -12,7 +11,6 @@ import memlib
 from bench.common import print_table, throwaway_home
 
 MAX_MEGABYTES, MAX_PERCENT = 40, 1
-START_SECONDS = 3
 CASES = {
     "10 watches, none due": (10, 3600),
     "1 command watch, run every 10 s": (1, 10),
@@ -28,21 +26,21 @@ def spend(count, every, seconds):
             try:
                 time.sleep(seconds)
                 assert [watch.last for watch in mem.watch_list()] == ["exit 1"] * count
+                kilobytes = int(home.run("ps", "-o", "rss=", "-p", poller.pid).stdout)
             finally:
                 poller.terminate()
             _, status, usage = os.wait4(poller.pid, 0)
         assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return usage.ru_utime + usage.ru_stime, kilobytes * 1024 / 1e6
 
 
 def main():
     seconds = float(sys.argv[1]) if sys.argv[1:] else 60
     rows = []
     for name, case in CASES.items():
-        starting, _ = spend(*case, START_SECONDS)
-        total, megabytes = spend(*case, START_SECONDS + seconds)
-        rows.append((name, round(megabytes, 1), round((total - starting) / seconds * 100, 2)))
-    print_table(["Poller", "Peak MB", "% of a core"], rows)
+        total, megabytes = spend(*case, seconds)
+        rows.append((name, round(megabytes, 1), round(total / seconds * 100, 2)))
+    print_table(["Poller", "MB", "% of a core"], rows)
     assert all(megabytes < MAX_MEGABYTES and percent < MAX_PERCENT for _, megabytes, percent in rows)
 
 
