@@ -1,6 +1,6 @@
 """What an idle poller costs: `python -m bench.poller [SECONDS]`. The limits are 40 MB and 1% of a core.
 
-CPU time covers the poller's whole life: its start, and the commands that it ran. Memory is its resident size at the end.
+CPU time covers the poller's whole life: its start, and the commands that it ran. Memory is its resident size.
 """
 
 import os
