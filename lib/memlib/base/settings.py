@@ -100,6 +100,8 @@ SETTINGS = {
     "watch.github_seconds": Setting(60, "How long to wait between two looks at GitHub."),
     "watch.command_seconds": Setting(10, "How long to wait between two runs of a watched command."),
     "activity.days": Setting(90, "How long to keep mail, and the queries and injections of `mem log`."),
+    "hygiene.days": Setting(7, "How long after `mem hygiene` the brief may mention it again; 0 for never."),
+    "hygiene.unused_days": Setting(90, "After how long `mem hygiene` calls a memory unused; 0 for never."),
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "index.include": Setting([], "The folders or globs to index. Default: all.", repository=True),
     "index.max_files": Setting(20_000, "The most files that are indexed unasked; 0 for none."),

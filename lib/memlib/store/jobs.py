@@ -18,6 +18,7 @@ PRIORITIES = {
     "distill": 28,
     "index": 29,
     "embed": 30,
+    "checkup": 40,
 }  # the lowest runs first
 MAX_ATTEMPTS = 5
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure

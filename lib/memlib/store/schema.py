@@ -169,6 +169,32 @@ CREATE TABLE activity (
 CREATE INDEX activity_by_session ON activity (session);
 CREATE INDEX activity_by_time ON activity (time);
 
+-- When each memory was last recalled or injected, according to the activity that has been pruned.
+CREATE TABLE uses (memory TEXT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE, time TEXT NOT NULL) WITHOUT ROWID;
+CREATE TRIGGER activity_deleted AFTER DELETE ON activity BEGIN
+    INSERT INTO uses SELECT id, old.time FROM memories WHERE id IN (SELECT value FROM json_each(old.ids))
+    ON CONFLICT (memory) DO UPDATE SET time = max(time, excluded.time);
+END;
+
+-- What was said of two memories as they were at these revisions. In a merge, the later row wins.
+CREATE TABLE verdicts (
+    lower TEXT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    higher TEXT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    verdict TEXT NOT NULL,  -- `open` takes one back
+    time TEXT NOT NULL,
+    source TEXT NOT NULL,
+    PRIMARY KEY (lower, higher)
+) WITHOUT ROWID;
+CREATE INDEX verdicts_by_higher ON verdicts (higher);
+
+-- What hygiene last found in one checkout and its scopes, for the brief.
+CREATE TABLE checkups (
+    place TEXT PRIMARY KEY,
+    requested TEXT NOT NULL DEFAULT '',
+    reviewed TEXT NOT NULL DEFAULT '',  -- when `mem hygiene` last ran there
+    summary TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
 CREATE TABLE sessions (
     n INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
