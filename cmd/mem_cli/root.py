@@ -26,6 +26,7 @@ AREAS = {
     "Discipline": {"override": "override", "workflow": "workflow", "rule": "rule"},
     "Upkeep": {
         "distill": "distill confirm",
+        "consolidate": "consolidate",
         "health": "doctor stats",
         "evaluate": "eval",
         "models": "model prefetch embed worker",

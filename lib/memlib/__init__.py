@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from memlib.app.changes import Changes as Changes
     from memlib.app.code_queries import Impact as Impact
     from memlib.app.code_queries import SymbolDetails as SymbolDetails
+    from memlib.app.consolidating import Consolidated as Consolidated
+    from memlib.app.consolidating import Merge as Merge
     from memlib.app.distilling import Distilled as Distilled
     from memlib.app.doctor import Finding as Finding
     from memlib.app.evaluating import Evaluation as Evaluation
@@ -80,6 +82,7 @@ _EXPORTS = {
     "sessions.focus": "Focus Priority",
     "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
+    "app.consolidating": "Consolidated Merge",
     "app.distilling": "Distilled",
     "app.changes": "ChangedSymbol Changes",
     "app.why": "Commit Why",

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from memlib.app.capturing import run_capture_job
+from memlib.app.consolidating import run_job as run_consolidate_job
 from memlib.app.distilling import run_job as run_distill_job
 from memlib.app.indexing import evict_indexes
 from memlib.app.indexing import run_job as run_index_job
@@ -71,6 +72,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "backup": _back_up,
     "prune": _prune,
     "capture": run_capture_job,
+    "consolidate": run_consolidate_job,
 }
 
 

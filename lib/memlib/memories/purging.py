@@ -9,7 +9,7 @@ from memlib.base import times
 from memlib.base.errors import StorageError
 from memlib.base.ids import text_key
 from memlib.embed.vectors import erase_vectors
-from memlib.memories import reading
+from memlib.memories import links, reading
 from memlib.memories.model import Purged
 from memlib.store import activity
 from memlib.store.backups import backup_lock, list_backups
@@ -22,6 +22,7 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
     db = workspace.db
     ids = list(dict.fromkeys(reading.resolve_id(db, name) for name in names))
     with db.write():
+        derived = [link for link in links.links_of(db, ids, "derived_from") if link.from_ not in ids]
         revisions = reading.revisions(db, ids)
         keys = {text_key(revision.text) for revision in revisions}
         trigger_keys = {text_key(trigger) for revision in revisions for trigger in revision.when}
@@ -32,6 +33,8 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
         sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories"
         unused = (keys | trigger_keys) - set(db.column(sql))
+    for link in derived:
+        workspace.warn(f"{link.from_} was derived from {link.to}, and was not purged")
     for twin in (memory_id for same in twins.values() for memory_id in same):
         workspace.warn(f"{twin} has the same text, and was not purged")
     try:

@@ -14,13 +14,13 @@ from memlib.store.connection import Connection, sidecars
 from memlib.store.database import Database, schema_version
 
 _UNUSABLE = ("damaged", "newer_schema")
-KEEP_AUTOMATIC = 5  # of those made before a migration or a restore; `manual` ones are never removed
+KEEP_AUTOMATIC = 5  # of those made before a migration, merge or restore; `manual` ones are never removed
 
 
 class Backup(Record):
     path: str
     time: str
-    reason: str  # daily, manual, migration or restore
+    reason: str  # daily, manual, migration, consolidation or restore
     size: int
 
 

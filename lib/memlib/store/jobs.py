@@ -18,6 +18,7 @@ PRIORITIES = {
     "distill": 28,
     "index": 29,
     "embed": 30,
+    "consolidate": 35,
     "checkup": 40,
 }  # the lowest runs first
 MAX_ATTEMPTS = 5

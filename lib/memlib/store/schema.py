@@ -354,6 +354,8 @@ CREATE TABLE citations (
 CREATE INDEX citations_by_turn ON citations (turn);
 CREATE VIEW source_turns AS SELECT c.memory, c.turn, t.n
 FROM citations c CROSS JOIN turns t ON t.id = c.turn CROSS JOIN sessions s ON s.n = t.session WHERE s.state = 'active';
+-- Pairs of memories that the language model would not merge, as a hash of their ids and texts.
+CREATE TABLE kept_apart (key INTEGER PRIMARY KEY);
 CREATE TABLE llm_spending (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL) WITHOUT ROWID;
 
 -- Calls that the gate stopped, and what a person said of them.

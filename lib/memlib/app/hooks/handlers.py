@@ -15,6 +15,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("chat.attend", "chat.enabled"),
         ("watches.resume", ""),
         ("briefing.brief", "hooks.start"),
+        ("consolidation.count_start", ""),
         ("mail.rest", ""),
     ],
     "prompt": [
