@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from memlib.app.distilling import check_distilling
-from memlib.app.models import describe, model_status
+from memlib.app.models import describe, model_status, try_endpoint
 from memlib.base import faults, pausing, times
 from memlib.base.errors import ModelError, explain, read_only
 from memlib.base.record import Record
@@ -63,6 +63,8 @@ def _model(workspace: Workspace) -> Iterator[Verdict]:
     status = model_status(workspace)
     if status.state == "missing" or (status.fallback and status.choice != catalog.DEFAULT):
         raise catalog.missing(status.choice)
+    if status.endpoint:
+        try_endpoint(workspace, status.choice)
     if status.path and status.name:
         from memlib.embed.fetch import is_intact
         from memlib.embed.model import load_model

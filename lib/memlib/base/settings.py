@@ -45,7 +45,7 @@ class Setting:
 
 
 SETTINGS = {
-    "model": Setting("default", "A GGUF file, a hub name, `default` or `none`.", "MEM_MODEL"),
+    "model": Setting("default", "A GGUF file, a hub name, an endpoint, `default` or `none`.", "MEM_MODEL"),
     "space": Setting("", "The active space.", "MEM_SPACE", repository=True),
     "agent": Setting("", "The agent's name, recorded with what it writes.", "MEM_AGENT"),
     "user": Setting("", "Who the user is, for the brief. Default: git's user.name."),

@@ -142,9 +142,8 @@ class Finder:
             for text in texts:
                 request = Request(parse_query(text), max(self._limit, DEEP_CANDIDATES * deep))
                 if embedder and request.query.terms:
-                    request = request._replace(
-                        embedder=embedder, vector=embedder.model.embed_queries([request.query.spoken])[0]
-                    )
+                    vector = embedder.query_vector(request.query.spoken)
+                    request = request._replace(embedder=None if vector is None else embedder, vector=vector)
                 yield self._run_deep(request, reranker) if deep else self._run(request)
 
     def _run(self, request: Request) -> list[Hit]:
