@@ -39,8 +39,9 @@ def _answer_first_run_dialogs(home, client):
             json.dumps(json.loads(path.read_text()) | {"hasCompletedOnboarding": True, "projects": trust})
         )
     elif client.name == "codex":
-        with (home.root / ".codex/config.toml").open("a") as config:
-            config.write(f'\n[projects."{home.repo}"]\ntrust_level = "trusted"\n')
+        config, server = home.root / ".codex/config.toml", "[mcp_servers.mem]\n"
+        approving = config.read_text().replace(server, f'{server}default_tools_approval_mode = "approve"\n')
+        config.write_text(f'{approving}\n[projects."{home.repo}"]\ntrust_level = "trusted"\n')
 
 
 def play(home, clients, scene, *script):

@@ -42,7 +42,9 @@ def test_the_listing_is_small_and_annotated(home):
 
 def test_all_groups_together_fit_the_listing(home):
     with connect(home) as client:
-        assert "code" in [tool["name"] for tool in client.tools()]
+        hints = {tool["name"]: tool["annotations"] for tool in client.tools()}
+        assert "code" in hints
+        assert hints["watch"]["destructiveHint"], "or Codex would run its commands unasked"
         assert len(json.dumps(client.tools())) < 12_000
 
 

@@ -43,6 +43,7 @@ class Tool(NamedTuple):
     run: Callable[..., str]  # takes the workspace, then the arguments by keyword
     read_only: bool = False
     destructive: bool = False
+    open_world: bool = False
 
     def definition(self) -> Json:
         """The tool as `tools/list` gives it."""
@@ -51,7 +52,11 @@ class Tool(NamedTuple):
             "properties": {name: argument.schema() for name, argument in self.arguments.items()},
             "required": [name for name, argument in self.arguments.items() if argument.required],
         }
-        hints = {"readOnlyHint": self.read_only, "destructiveHint": self.destructive, "openWorldHint": False}
+        hints = {
+            "readOnlyHint": self.read_only,
+            "destructiveHint": self.destructive,
+            "openWorldHint": self.open_world,
+        }
         return {
             "name": self.name,
             "description": self.description,

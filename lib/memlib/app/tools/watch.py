@@ -57,5 +57,7 @@ TOOLS = [
             "expires": Argument(str),
         },
         _run,
+        destructive=True,  # it can run a command outside the host's sandbox, so the host must ask
+        open_world=True,
     )
 ]
