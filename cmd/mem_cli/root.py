@@ -17,6 +17,7 @@ AREAS = {
         "view": "list show history graph",
         "change": "forget restore move link feedback",
         "redact": "redact",
+        "domain": "domain",
         "exchange": "import",
     },
     "Finding": {"find": "ask search"},

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from memlib.code.graph import Edge as Edge
     from memlib.code.graph import Reached as Reached
     from memlib.code.graph import Symbol as Symbol
+    from memlib.exchange.domain.model import DomainRule as DomainRule
+    from memlib.exchange.domain.model import DomainSynced as DomainSynced
     from memlib.exchange.importing import Imported as Imported
     from memlib.gate.overrides import Override as Override
     from memlib.gate.rule_model import Rule as Rule
@@ -97,6 +99,7 @@ _EXPORTS = {
     "app.status": "Context Stats",
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
+    "exchange.domain.model": "DomainRule DomainSynced",
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "recall.hits": "CodeHit Hit MemoryHit TurnHit",

@@ -9,6 +9,7 @@ from memlib.app.chat_api import ChatMethods
 from memlib.app.code_api import CodeMethods
 from memlib.app.context_api import ContextMethods
 from memlib.app.discipline_api import DisciplineMethods
+from memlib.app.domain_api import DomainMethods
 from memlib.app.exchange_api import ExchangeMethods
 from memlib.app.finding_api import FindingMethods
 from memlib.app.rule_api import RuleMethods
@@ -38,6 +39,7 @@ class Mem(
     CodeMethods,
     ContextMethods,
     DisciplineMethods,
+    DomainMethods,
     ExchangeMethods,
     FindingMethods,
     RuleMethods,

@@ -33,6 +33,7 @@ TEXT_COLUMNS = {
     "sessions": ("title",),
     "activity": ("reason",),
     "jobs": ("error",),
+    "domain_rules": ("origin", "uri"),
     **handoffs.TEXT_COLUMNS,
     **focus.TEXT_COLUMNS,
     **upkeep.TEXT_COLUMNS,

@@ -106,6 +106,9 @@ SETTINGS = {
     "search.limit": Setting(10, "How many hits `ask` and `search` give.", repository=True),
     "index.include": Setting([], "The folders or globs to index. Default: all.", repository=True),
     "index.max_files": Setting(20_000, "The most files that are indexed unasked; 0 for none."),
+    "domain.notion_url": Setting("https://api.notion.com/v1", "The base URL of Notion's API."),
+    "domain.asana_url": Setting("https://app.asana.com/api/1.0", "The base URL of Asana's API."),
+    "domain.timeout": Setting(30, "How many seconds Notion or Asana has to answer."),
     "backup.keep": Setting(7, "How many daily backups to keep; 0 makes none."),
     "jobs.background": Setting(True, "Start the worker when jobs are due. If false, run `mem embed`."),
 }

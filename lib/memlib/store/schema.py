@@ -140,6 +140,20 @@ CREATE TABLE feedback (
 ) WITHOUT ROWID;
 CREATE INDEX feedback_by_memory ON feedback (memory, weight);
 
+-- Which memory each business rule of a folder, database or project became.
+CREATE TABLE domain_rules (
+    memory TEXT PRIMARY KEY,  -- the row stays after a purge, so that no sync brings the rule back
+    scope TEXT NOT NULL REFERENCES scopes,
+    origin TEXT NOT NULL,
+    key INTEGER NOT NULL,  -- this and the next three are hashes
+    place INTEGER NOT NULL,
+    digest INTEGER NOT NULL,
+    version INTEGER,
+    uri TEXT NOT NULL,
+    retired_from TEXT  -- the memory's state when the rule left its source
+) WITHOUT ROWID;
+CREATE INDEX domain_rules_by_origin ON domain_rules (origin);
+
 CREATE TABLE tombstones (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE jobs (
