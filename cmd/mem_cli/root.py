@@ -28,6 +28,7 @@ AREAS = {
     "Upkeep": {
         "distill": "distill confirm",
         "consolidate": "consolidate",
+        "hygiene": "hygiene",
         "health": "doctor stats",
         "evaluate": "eval",
         "models": "model prefetch embed worker",

@@ -75,6 +75,9 @@ if TYPE_CHECKING:
     from memlib.sessions.model import Synced as Synced
     from memlib.sessions.model import Turn as Turn
     from memlib.store.activity import Activity as Activity
+    from memlib.upkeep.hygiene import Concern as Concern
+    from memlib.upkeep.hygiene import Remedy as Remedy
+    from memlib.upkeep.verdicts import Verdict as Verdict
 
 _EXPORTS = {
     "app.api": "Mem open",
@@ -84,6 +87,8 @@ _EXPORTS = {
     "sessions.focus": "Focus Priority",
     "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
+    "upkeep.hygiene": "Concern Remedy",
+    "upkeep.verdicts": "Verdict",
     "app.consolidating": "Consolidated Merge",
     "app.distilling": "Distilled",
     "app.changes": "ChangedSymbol Changes",

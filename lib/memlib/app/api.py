@@ -12,6 +12,7 @@ from memlib.app.discipline_api import DisciplineMethods
 from memlib.app.domain_api import DomainMethods
 from memlib.app.exchange_api import ExchangeMethods
 from memlib.app.finding_api import FindingMethods
+from memlib.app.hygiene_api import HygieneMethods
 from memlib.app.rule_api import RuleMethods
 from memlib.app.session_api import SessionMethods
 from memlib.app.upkeep_api import UpkeepMethods
@@ -42,6 +43,7 @@ class Mem(
     DomainMethods,
     ExchangeMethods,
     FindingMethods,
+    HygieneMethods,
     RuleMethods,
     SessionMethods,
     UpkeepMethods,

@@ -25,6 +25,7 @@ from memlib.mail import inbox, roster, watches
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
+from memlib.upkeep import checkups
 
 NICENESS = 10
 KEPT_CONTENTS_DAYS = 30
@@ -54,6 +55,7 @@ def _prune(workspace: Workspace, settings: Json) -> bool:
     for owner in (visits, inbox, roster, overrides, workflows):
         owner.prune(workspace.db, settings["activity_days"])
     watches.prune(workspace.db)
+    checkups.prune(workspace.db)
     evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])
 
@@ -71,6 +73,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "index": run_index_job,
     "backup": _back_up,
     "prune": _prune,
+    "checkup": checkups.run_job,
     "capture": run_capture_job,
     "consolidate": run_consolidate_job,
 }

@@ -16,7 +16,7 @@ _SPELT = "zero one two three four five six seven eight nine ten eleven twelve".s
 _NUMBERS = {word: str(value) for value, word in enumerate(_SPELT)} | {"once": "1", "twice": "2"}
 _PAIRS = """enable/disable allow/forbid allow/deny accept/reject include/exclude before/after on/off true/false
     like/dislike love/hate required/optional safe/unsafe sync/async short/long more/less more/fewer
-    public/private add/remove first/last min/max minimum/maximum above/below"""
+    public/private add/remove first/last min/max minimum/maximum above/below up/down"""
 _ANTONYMS = [[stem(word) for word in pair.split("/")] for pair in _PAIRS.split()]
 _PREFERENCE = r"\b(?:over|instead of|rather than|before|after|than|not|never|to)\b"
 

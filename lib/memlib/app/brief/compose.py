@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.app.brief import continuity, mail, remembered, rules, surroundings
+from memlib.app.brief import continuity, hygiene, mail, remembered, rules, surroundings
 from memlib.app.brief.section import Item, Section, Situation
 from memlib.base.record import Record
 from memlib.base.text import printable
@@ -14,6 +14,7 @@ from memlib.store.workspace import Workspace
 SECTIONS = [
     Section("", surroundings.introduction),
     Section("", surroundings.health),
+    Section("", hygiene.reminder),
     Section("", mail.chat),
     Section("Rules", rules.own),
     Section("Handoff", continuity.handoff, stored=True),

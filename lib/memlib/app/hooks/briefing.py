@@ -33,7 +33,9 @@ def owed_brief(hook: Hook) -> Reply | None:
 def brief(hook: Hook, source: str = "") -> Reply | None:
     from memlib.app.brief.compose import compose_brief
     from memlib.code.requests import request_index
+    from memlib.memories.scopes import visible_scopes
     from memlib.store.jobs import enqueue_daily, wake_worker
+    from memlib.upkeep import checkups
 
     if hook.event.subagent:
         return None
@@ -44,6 +46,7 @@ def brief(hook: Hook, source: str = "") -> Reply | None:
     hook.log("brief", one_line(source or hook.event.source, 40), ids, composed.text)
     hook.note(lambda: enqueue_daily(workspace), None)
     hook.note(lambda: request_index(workspace), None)
+    hook.note(lambda: checkups.request(workspace, visible_scopes(workspace)), None)
     hook.note(lambda: wake_worker(workspace), None)
     notice = f"mem: briefed with {count(len(ids), 'memory', 'memories')}" if ids else ""
     return Reply(context=composed.text, notice=notice)
