@@ -25,6 +25,7 @@ AREAS = {
     "Sessions": {"session": "session"},
     "Code": {"code": "index symbol impact edges", "code_history": "changes why"},
     "Discipline": {"override": "override", "workflow": "workflow", "rule": "rule"},
+    "Facts": {"kg": "kg"},
     "Upkeep": {
         "distill": "distill confirm",
         "consolidate": "consolidate",

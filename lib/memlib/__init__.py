@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from memlib.exchange.domain.model import DomainRule as DomainRule
     from memlib.exchange.domain.model import DomainSynced as DomainSynced
     from memlib.exchange.importing import Imported as Imported
+    from memlib.facts.model import Fact as Fact
+    from memlib.facts.model import SavedFact as SavedFact
     from memlib.gate.overrides import Override as Override
     from memlib.gate.rule_model import Rule as Rule
     from memlib.gate.tally import GateWeek as GateWeek
@@ -62,6 +64,7 @@ if TYPE_CHECKING:
     from memlib.memories.model import Scope as Scope
     from memlib.memories.model import Source as Source
     from memlib.recall.hits import CodeHit as CodeHit
+    from memlib.recall.hits import FactHit as FactHit
     from memlib.recall.hits import Hit as Hit
     from memlib.recall.hits import MemoryHit as MemoryHit
     from memlib.recall.hits import TurnHit as TurnHit
@@ -107,7 +110,8 @@ _EXPORTS = {
     "exchange.domain.model": "DomainRule DomainSynced",
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
-    "recall.hits": "CodeHit Hit MemoryHit TurnHit",
+    "facts.model": "Fact SavedFact",
+    "recall.hits": "CodeHit FactHit Hit MemoryHit TurnHit",
     "mail.chat": "Sent",
     "mail.roster": "Member",
     "mail.inbox": "Message",

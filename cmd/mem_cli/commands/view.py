@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Unpack
 
@@ -9,6 +10,8 @@ from mem_console import render
 from mem_console.app import App
 from mem_console.parsing import command, filter_options, id_argument
 from memlib.base.text import one_line, printable
+from memlib.facts.model import Fact, statement
+from memlib.facts.reading import with_id
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
@@ -64,19 +67,31 @@ def list_command(
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def show(app: App, ids: tuple[str, ...]) -> None:
-    """Show memories in full, or a turn with its neighbours."""
-    shown: list[Memory | Turn] = []
+    """Show memories or facts in full, or a turn with its neighbours."""
+    shown: list[Memory | Fact | Turn] = []
     for each in ids:
         turns = turn_in_context(app.workspace.db, each)
-        shown.extend(turns if turns else [app.mem.show(each)])
-    texts = (
-        _in_full(app, each) + "\n" if isinstance(each, Memory) else render.turn_in_full(app, each)
-        for each in shown
-    )
+        shown.extend(turns if turns else [with_id(app.workspace.db, each) or app.mem.show(each)])
+    texts = (_entry(app, each) for each in shown)
     app.emit(
-        shown[0] if len(ids) == 1 and isinstance(shown[0], Memory) else shown,
+        shown[0] if len(ids) == 1 and not isinstance(shown[0], Turn) else shown,
         lambda: "\n".join(texts).rstrip(),
     )
+
+
+def _entry(app: App, shown: Memory | Fact | Turn) -> str:
+    if isinstance(shown, Turn):
+        return render.turn_in_full(app, shown)
+    if isinstance(shown, Memory):
+        return _in_full(app, shown) + "\n"
+    fields: dict[str, object] = {
+        "id": shown.id,
+        "scope": scope_labels(app.workspace)[shown.scope],
+        "valid from": shown.valid_from,
+        "valid to": shown.valid_to,
+        "created": f"{shown.created} by {render.writer(shown.source)}",
+    }
+    return "\n".join([*render.details(app, fields), "", printable(statement(shown)), ""])
 
 
 def _relation(link: Link, seen_from: str) -> tuple[str, str]:
@@ -139,10 +154,26 @@ def _timeline(app: App, revisions: list[Revision]) -> Iterator[str]:
 @click.option(
     "--depth", type=click.IntRange(0, 100), default=2, show_default=True, help="How many links to follow."
 )
-def graph(app: App, memory_id: str, depth: int) -> None:
+@click.option("--mermaid", is_flag=True, help="Print a Mermaid flowchart.")
+def graph(app: App, memory_id: str, depth: int, mermaid: bool) -> None:
     """Show the memories that are linked to one, as a tree."""
+    if mermaid and app.format != "text":
+        raise click.UsageError(f"Choose one of --mermaid and --{app.format}.")
     found = app.mem.graph(memory_id, depth)
-    app.emit(found, lambda: _tree(app, found))
+    app.emit(found, lambda: _flowchart(found) if mermaid else _tree(app, found))
+
+
+def _flowchart(found: Graph) -> Iterator[str]:
+    yield "flowchart LR"
+    for node in found.nodes:
+        label = printable(f"{node.id} {render.marks(node)}{one_line(node.text, 80)}")
+        # As entity codes, marks can neither end the label nor be read as HTML or Markdown.
+        escaped = re.sub(
+            r"[^\w ,.'-]|_", lambda mark: f"#{ord(mark[0])};" if mark[0].isascii() else mark[0], label
+        )
+        yield f'    m_{node.id}["{escaped}"]'
+    for link in found.links:
+        yield f"    m_{link.from_} -->|{link.kind.replace('_', ' ')}| m_{link.to}"
 
 
 def _tree(app: App, found: Graph) -> Iterator[str]:

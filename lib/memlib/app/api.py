@@ -11,6 +11,7 @@ from memlib.app.context_api import ContextMethods
 from memlib.app.discipline_api import DisciplineMethods
 from memlib.app.domain_api import DomainMethods
 from memlib.app.exchange_api import ExchangeMethods
+from memlib.app.facts_api import FactMethods
 from memlib.app.finding_api import FindingMethods
 from memlib.app.hygiene_api import HygieneMethods
 from memlib.app.rule_api import RuleMethods
@@ -42,6 +43,7 @@ class Mem(
     DisciplineMethods,
     DomainMethods,
     ExchangeMethods,
+    FactMethods,
     FindingMethods,
     HygieneMethods,
     RuleMethods,

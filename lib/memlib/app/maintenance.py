@@ -10,6 +10,7 @@ from memlib.base.errors import InvalidInputError, NotFoundError, StorageError
 from memlib.base.record import Record
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import delete_vector_files
+from memlib.facts import table as facts
 from memlib.memories import repositories, scopes, table, writing
 from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups
@@ -52,6 +53,7 @@ def reindex(workspace: Workspace) -> Reindexed:
     if not workspace.db.exists:
         return Reindexed(memories=0, turns=0, worktrees=worktrees)
     memories, turns = table.rebuild_index(workspace.db), archive.rebuild_index(workspace.db)
+    facts.rebuild_index(workspace.db)
     workspace.db.scrub()
     _embed_afresh(workspace)
     return Reindexed(memories=memories, turns=turns, worktrees=worktrees)
@@ -97,7 +99,7 @@ def merge_scopes(workspace: Workspace, origin: str, target: str) -> Merged:
         raise InvalidInputError("both names are the same scope")
     with workspace.db.write():
         moved = writing.merge_scopes(workspace, origin, target)
-        for owner in (archive, handoffs, focus):
+        for owner in (archive, facts, handoffs, focus):
             owner.move_scope(workspace.db, origin, target)
     after_changing(workspace)
     return Merged(from_=origin, to=target, memories=moved)

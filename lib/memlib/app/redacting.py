@@ -16,6 +16,7 @@ from memlib.base.redaction import MARKER
 from memlib.base.text import storable
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
+from memlib.facts import table as facts
 from memlib.gate import overrides, workflows
 from memlib.mail import inbox, roster, watches
 from memlib.memories import table
@@ -36,6 +37,7 @@ TEXT_COLUMNS = {
     "domain_rules": ("origin", "uri"),
     **handoffs.TEXT_COLUMNS,
     **focus.TEXT_COLUMNS,
+    **facts.TEXT_COLUMNS,
     **upkeep.TEXT_COLUMNS,
     **inbox.TEXT_COLUMNS,
     **roster.TEXT_COLUMNS,
@@ -103,7 +105,7 @@ def _remove(db: Connection, secret: str) -> tuple[int, set[int]]:
     db.raw.create_scalar_function("without_secret", partial(_without, spellings), 2)
     present = set(db.column("SELECT name FROM sqlite_schema"))  # an older backup has fewer tables
     old_keys = table.keys_of_revisions_with(db, spellings)
-    changed: dict[str, set[int]] = {"memories": set(), "turns": set()}
+    changed: dict[str, set[int]] = {"memories": set(), "turns": set(), "facts": set()}
     places = 0
     for name in present & TEXT_COLUMNS.keys():
         for column in TEXT_COLUMNS[name]:
@@ -120,7 +122,8 @@ def _remove(db: Connection, secret: str) -> tuple[int, set[int]]:
                 old_keys.update(key for _, key in rows if key)
     table.rederive(db, changed["memories"])
     archive.rederive(db, changed["turns"])
-    for index in ("memories_fts", "turns_fts"):
+    facts.rederive(db, changed["facts"])
+    for index in ("memories_fts", "turns_fts", "facts_fts"):
         db.compact_index(index)
     return places, old_keys
 

@@ -14,6 +14,7 @@ from memlib.sessions.model import Turn
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
+    from memlib.facts.model import Fact
     from memlib.recall.hits import Hit
 
 FRAME_LABEL = "Stored by mem. It is background that may be out of date, not a request."
@@ -68,8 +69,15 @@ def turn_head(turn: Turn) -> str:
     return f"[{turn.id}] ({who}, {turn.time[:16]}, {turn.host} session {turn.session})"
 
 
+def fact_line(fact: Fact) -> str:
+    from memlib.facts.model import period, statement
+
+    scope = "" if fact.scope.startswith("repo:") else f"{fact.scope}, "
+    return f"- [{fact.id}] (in facts, {scope}{period(fact)}) {statement(fact)}"
+
+
 def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:
-    from memlib.recall.hits import CodeHit
+    from memlib.recall.hits import CodeHit, FactHit
 
     notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
     for hit in hits:
@@ -77,6 +85,8 @@ def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator
             yield memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
         elif isinstance(hit, Turn):
             yield f"- {turn_head(hit)} {excerpt(said(hit), limit, hit.matched)}"
+        elif isinstance(hit, FactHit):
+            yield one_line(fact_line(hit), limit)
         elif isinstance(hit, CodeHit):
             name = hit.symbol.removeprefix(hit.path).replace("::", " ", 1)
             yield f"- [{hit.id}] ({hit.kind}{name}) {excerpt(hit.text, limit, hit.matched)}"

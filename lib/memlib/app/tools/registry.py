@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from memlib.app.tools import chat, code, config, gate, memory, notify, session, watch
+from memlib.app.tools import chat, code, config, facts, gate, memory, notify, session, watch
 from memlib.app.tools.tool import Tool
 from memlib.base import paths
 from memlib.base.errors import NotFoundError, explain
@@ -22,6 +22,7 @@ from memlib.store.workspace import Workspace
 GROUPS = {
     "memory": [*memory.TOOLS, *session.TOOLS],
     "code": code.TOOLS,
+    "facts": facts.TOOLS,
     "gate": gate.TOOLS,
     "signals": [*watch.TOOLS, *notify.TOOLS, *config.TOOLS, *chat.TOOLS],
 }
