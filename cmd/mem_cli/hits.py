@@ -9,9 +9,10 @@ from mem_console import render
 from mem_console.app import App
 from memlib.base.record import Json
 from memlib.base.text import excerpt, printable
+from memlib.facts.model import period
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
-from memlib.recall.hits import CodeHit, Hit
+from memlib.recall.hits import CodeHit, FactHit, Hit
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 
@@ -43,6 +44,9 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
         elif isinstance(hit, Turn):
             heads.append((hit.id, (hit.speaker or hit.tool or hit.role)[:12], f"{hit.host} {hit.time[:10]}"))
             texts.append((said(hit), hit.matched or [query]))
+        elif isinstance(hit, FactHit):
+            heads.append((hit.id, "kg", labels[hit.scope]))
+            texts.append((f"{hit.text} ({period(hit)})", hit.matched or [query]))
     entries = render.entries(app, heads, texts, render.HIT_LINES)
     for hit in hits:
         yield _code_entry(app, hit, query) if isinstance(hit, CodeHit) else next(entries)

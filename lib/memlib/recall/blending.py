@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memlib.recall.hits import Hit
 
-# Memories are scored on a fixed scale: about 0.6 for a vague likeness, and from 1.2 for a good match.
+# Memories and facts are scored on a fixed scale: about 0.6 for a vague likeness, and from 1.2 for a good match.
 BEST_OF_OTHERS = 1.1
 DECAY = 0.88  # for each further hit from one source, so that much chatter cannot bury one curated memory
 # Nearly any query matches much code, so only two such hits come before even a vague memory.
@@ -20,7 +20,7 @@ def blend(by_source: Sequence[list[Hit]]) -> list[Hit]:
     if len(lists) == 1:
         return lists[0]
     blended = [
-        hit if hit.type == "memory" else hit.replace(score=_by_rank(hit, rank))
+        hit if hit.type in ("memory", "fact") else hit.replace(score=_by_rank(hit, rank))
         for hits in lists
         for rank, hit in enumerate(hits)
     ]

@@ -11,6 +11,7 @@ from memlib.base.errors import InvalidInputError, MemError, ModelError, StorageE
 from memlib.base.text import choice
 from memlib.embed.catalog import NONE
 from memlib.embed.feed import Feed, model_choice
+from memlib.facts import table as facts
 from memlib.memories import table
 from memlib.memories.filters import FilterOptions, Filters, read_filters
 from memlib.memories.scopes import space_defaults
@@ -43,11 +44,17 @@ def _search_turns(workspace: Workspace, filters: Filters, request: Request) -> l
     return search_turns(workspace, filters, request)
 
 
+def _search_facts(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
+    from memlib.recall.fact_search import search_facts
+
+    return search_facts(workspace, filters, request)
+
+
 STORED = {
     "memories": Source([table.FEED], search_memories),
     "sessions": Source([reading.FEED], _search_turns),
+    "facts": Source([facts.FEED], _search_facts),
 }
-SOURCES = (*STORED, "code")
 
 
 @contextmanager
@@ -98,9 +105,11 @@ class Finder:
             for name in each.split(",")
         ]
         names = dict.fromkeys(choice(name, SOURCE_NAMES, "source") for name in given)
-        for name in names.keys() - SOURCES:
-            workspace.warn(f"this release of mem keeps no {name} to search")
-        self._sources = [STORED[name] for name in names or STORED if name in STORED]
+        self._sources = [
+            STORED[name]
+            for name in names or STORED
+            if name in STORED and (name != "facts" or facts.has_facts(workspace.db))
+        ]
         self._code_named = "code" in names
         self._code_implied = not names and _admits_code(self._filters, options)
 

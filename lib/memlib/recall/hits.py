@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.record import Json, Record
+from memlib.facts.model import Fact
 from memlib.memories.model import Memory
 from memlib.search.fusion import Ranked
 from memlib.search.query import Query
@@ -30,6 +31,10 @@ class MemoryHit(Hit, Memory):
 
 class TurnHit(Hit, Turn):
     """A hit with all of the turn's fields."""
+
+
+class FactHit(Hit, Fact):
+    """A hit with all of the fact's fields."""
 
 
 class CodeHit(Hit):

@@ -9,9 +9,10 @@ from memlib.app.api import Mem
 from memlib.app.timeline import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.text import one_line
+from memlib.facts.reading import with_id
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.recall import wording
-from memlib.recall.finding import SOURCES
+from memlib.recall.finding import SOURCE_NAMES
 from memlib.sessions.reading import turn_in_context
 from memlib.store.workspace import Workspace
 
@@ -51,6 +52,8 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
         from memlib.recall.code_search import text_of_hit
 
         return f"[{name}]\n{wording.page(text_of_hit(workspace, name), offset, room)}"
+    if fact := with_id(workspace.db, name):
+        return wording.fact_line(fact)
     if not (turns := turn_in_context(workspace.db, name)):
         return wording.memory_in_full(Mem(workspace).show(name), offset, room)
     return "\n".join(
@@ -117,11 +120,11 @@ _FIELDS = {
 TOOLS = [
     Tool(
         "recall",
-        "Search memories, conversations and code by meaning and words. Use it before you change unfamiliar code, "
+        "Search memories, facts, conversations and code by meaning and words. Use it before changing unfamiliar code, "
         "and when asked about past decisions, conventions or preferences. Gives short hits with ids.",
         {
             "query": Argument(str, "A question or keywords", required=True),
-            "in": Argument(list, "Default: all", choices=list(SOURCES)),
+            "in": Argument(list, "Default: all", choices=SOURCE_NAMES),
             "limit": Argument(int),
             "scope": Argument(list, "user, repo or space:NAME. Default: all that apply here"),
             "all_scopes": Argument(bool, "Include other repositories"),

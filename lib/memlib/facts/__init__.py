@@ -1,0 +1,1 @@
+"""Subjects, predicates and objects, each with the time in which it held."""
