@@ -11,6 +11,7 @@ from memlib.memories.reading import resolve_id
 from memlib.memories.writing import changing
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
+from memlib.upkeep import consolidated
 
 LIVE = ("active", "proposed")
 
@@ -42,7 +43,9 @@ def confirm(workspace: Workspace, name: str) -> str:
         state = table.head(db, memory_id)[1]["state"]
         if state not in LIVE:
             raise InvalidInputError(f"{memory_id} is {state}, not proposed", "`mem restore` brings it back.")
-        if state == "proposed":
+        if state == "proposed" and consolidated.sources_of(db, memory_id):
+            consolidated.approve(db, memory_id, source)
+        elif state == "proposed":
             table.revise(db, memory_id, "confirm", {"state": "active"}, source)
             marked = links.links_of(db, [memory_id], "contradicts")
             replace(db, memory_id, [link.to for link in marked if link.from_ == memory_id], source)
