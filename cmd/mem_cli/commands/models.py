@@ -32,14 +32,21 @@ def show(app: App) -> None:
 
 
 @model.command()
-@click.argument("name", metavar="MODEL", type=click.Path(readable=False))
+@click.argument("choice", metavar="MODEL", type=click.Path(readable=False))
+@click.option("--name", default="", help="With a URL: the model's name at that endpoint.")
+@click.option(
+    "--key-variable", default="", metavar="VARIABLE", help="With a URL: the variable that holds its key."
+)
 @click.pass_obj
-def use(app: App, name: str) -> None:
-    """Switch to a GGUF file, a BERT model's hub name or folder, `default` or `none`.
+def use(app: App, choice: str, name: str, key_variable: str) -> None:
+    """Switch to a GGUF file, a BERT model's hub name or folder, an endpoint's URL, `default` or `none`.
 
-    All text is embedded again in the background.
+    All text is embedded again in the background. An endpoint must be OpenAI-compatible, and is sent that text:
+
+    \b
+      mem model use http://localhost:11434/v1 --name nomic-embed-text
     """
-    _emit_status(app, models.use_model(app.workspace, name))
+    _emit_status(app, models.use_model(app.workspace, choice, name=name, key_variable=key_variable))
 
 
 @command()

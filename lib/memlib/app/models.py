@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from memlib.base.errors import ModelError
+from memlib.base.errors import InvalidInputError, ModelError
 from memlib.base.record import Record
 from memlib.embed import catalog
 from memlib.embed.catalog import ModelFile
-from memlib.embed.embedder import count_pending, find_model
+from memlib.embed.embedder import Embedder, count_pending, find_model
 from memlib.embed.feed import Feed, job_settings, model_choice, request_embedding
-from memlib.embed.vectors import VectorStore
+from memlib.embed.vectors import VectorStore, delete_vectors_of_model
 from memlib.memories import triggers
 from memlib.recall.finding import STORED, code_source
 from memlib.store import jobs
@@ -25,6 +25,7 @@ class ModelStatus(Record):
     choice: str  # as configured
     name: str | None  # of the model in use
     path: str | None
+    endpoint: str | None  # of a hosted model, which has no path
     state: str  # ready, missing or none
     fallback: bool  # it stands in for the one that was chosen
     pending: int  # texts without a vector
@@ -69,14 +70,16 @@ def settle_embedding(workspace: Workspace, model: ModelFile) -> None:
 def model_status(workspace: Workspace) -> ModelStatus:
     """Loads nothing and downloads nothing."""
     choice = model_choice(workspace)
+    hosted = catalog.is_endpoint(choice)
     try:
-        model = find_model(workspace, download=False)
+        model = catalog.place_of(choice, "") if hosted else find_model(workspace, download=False)
     except ModelError:
         model = None
     return ModelStatus(
         choice=choice,
         name=model.name if model else None,
-        path=model.path if model else None,
+        path=model.path if model and not hosted else None,
+        endpoint=choice.partition("#")[0] if hosted else None,
         state="ready" if model else "none" if choice == catalog.NONE else "missing",
         fallback=bool(model) and model != catalog.place_of(choice, workspace.paths.models),
         pending=pending_texts(workspace, model),
@@ -90,8 +93,32 @@ def describe(status: ModelStatus) -> str:
             if status.state == "none"
             else f"{status.choice} (not here: run `mem prefetch`)"
         )
+    if status.endpoint:
+        return f"{status.name} at {status.endpoint}"
     wanted = catalog.place_of(status.choice, "").name
     return f"{status.name} (standing in for {wanted})" if status.fallback else str(status.name)
+
+
+def try_endpoint(workspace: Workspace, choice: str) -> None:
+    """Fails unless the endpoint answers, and with the model that made the stored vectors."""
+    with closing(Embedder(workspace, catalog.place_of(choice, ""))) as embedder:
+        embedder.model.embed_queries(["check"])
+
+
+def _make_endpoint_ready(workspace: Workspace, choice: str) -> None:
+    from memlib.embed.calibration import forget_calibration
+    from memlib.embed.model import load_model
+
+    try:
+        try_endpoint(workspace, choice)
+    except ModelError as error:
+        if error.code != "model_changed":
+            raise
+        workspace.warn(f"{error.message}, so all text is being embedded again")
+        model = load_model(catalog.place_of(choice, ""))
+        delete_vectors_of_model(workspace.paths.cache, model.fingerprint)
+        forget_calibration(model, workspace.paths)
+        try_endpoint(workspace, choice)
 
 
 def _make_ready(workspace: Workspace, choice: str, *, accept_fallback: bool) -> None:
@@ -100,6 +127,9 @@ def _make_ready(workspace: Workspace, choice: str, *, accept_fallback: bool) -> 
     from memlib.embed.model import load_model
 
     if choice == catalog.NONE:
+        return
+    if catalog.is_endpoint(choice):
+        _make_endpoint_ready(workspace, choice)
         return
     model = catalog.find_cached(choice, workspace.paths.models) if accept_fallback else None
     if not model or not is_intact(model):
@@ -124,18 +154,36 @@ def prefetch(workspace: Workspace) -> ModelStatus:
     return status
 
 
-def use_model(workspace: Workspace, name: str) -> ModelStatus:
-    """Make `name` the user's model, but only once it has been shown to work."""
+def _choice_of(workspace: Workspace, model: str, name: str, key_variable: str) -> str:
+    if catalog.is_endpoint(model):
+        from memlib.embed.endpoint import Endpoint
+
+        spelt = Endpoint.read(model)
+        return Endpoint(spelt.url, name or spelt.name, key_variable or spelt.key_variable).choice
+    if name or key_variable:
+        raise InvalidInputError(
+            "`--name` and `--key-variable` go with an endpoint", "Give its URL, with http:// or https://."
+        )
+    beside = os.path.join(workspace.cwd, model)
+    return catalog.normalise(
+        beside if os.path.exists(beside) and model not in (catalog.DEFAULT, catalog.NONE) else model
+    )
+
+
+def use_model(workspace: Workspace, model: str, *, name: str = "", key_variable: str = "") -> ModelStatus:
+    """Make this the user's model, but only once it has been shown to work."""
     from memlib.base.config_edit import set_user_value
 
-    beside = os.path.join(workspace.cwd, name)
-    choice = catalog.normalise(
-        beside if os.path.exists(beside) and name not in (catalog.DEFAULT, catalog.NONE) else name
-    )
+    choice = _choice_of(workspace, model.strip(), name.strip(), key_variable.strip())
     _make_ready(workspace, choice, accept_fallback=False)
     set_user_value(workspace.paths, "model", choice)
     workspace.reload_config()
     if model_choice(workspace) != choice:
         workspace.warn("MEM_MODEL is set, and overrides this choice")
+    elif catalog.is_endpoint(choice):
+        workspace.warn(
+            "memories, conversations, code and queries now go to this endpoint. "
+            "Hooks never call it, and match prompts by words"
+        )
     _embed_again(workspace)
     return model_status(workspace)

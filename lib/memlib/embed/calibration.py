@@ -47,9 +47,13 @@ def stored_calibration(model: Model, paths: Paths) -> Calibration | None:
     for path in _places(model, paths):
         with suppress(OSError, ValueError):
             return Calibration(
-                np.fromfile(path, np.float32).reshape(NOTE_COUNT + REQUEST_COUNT, model.dimensions)
+                np.fromfile(path, np.float32).reshape(NOTE_COUNT + REQUEST_COUNT, model.dimensions or -1)
             )
     return None
+
+
+def forget_calibration(model: Model, paths: Paths) -> None:
+    files.remove(*filter(os.path.exists, _places(model, paths)))
 
 
 def calibrate(model: Model, paths: Paths) -> Calibration:

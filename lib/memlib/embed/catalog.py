@@ -35,18 +35,31 @@ _SAMPLE_BYTES = 1 << 16
 
 class ModelFile(Record):
     name: str
-    path: str
+    path: str  # for a hosted model, its endpoint as the setting spells it
+
+    @property
+    def is_hosted(self) -> bool:
+        return is_endpoint(self.path)
 
     def fingerprint(self) -> str:
         """Tells models apart by content. It samples the file, as hashing all of it would slow each query."""
         import hashlib
 
+        if self.is_hosted:
+            from memlib.embed.endpoint import Endpoint
+
+            keyless = Endpoint.read(self.path)._replace(key_variable="")
+            return hashlib.blake2b(keyless.choice.encode(), digest_size=8).hexdigest()
         with open(self.path, "rb") as file:
             size = file.seek(0, os.SEEK_END)
             digest = hashlib.blake2b(str(size).encode(), digest_size=8)
             for offset in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
                 digest.update(os.pread(file.fileno(), _SAMPLE_BYTES, offset))
         return digest.hexdigest()
+
+
+def is_endpoint(choice: str) -> bool:
+    return choice.lower().startswith(("http://", "https://"))
 
 
 def is_hub_name(choice: str) -> bool:
@@ -57,11 +70,17 @@ def normalise(choice: str) -> str:
     """A choice in the form that means the same in every folder."""
     if choice.lower() in (DEFAULT, NONE, ""):
         return choice.lower() or DEFAULT
+    if is_endpoint(choice):
+        return choice
     return choice if is_hub_name(choice) and not os.path.exists(choice) else absolute(choice)
 
 
 def place_of(choice: str, cache: str) -> ModelFile:
     """Where the model is, or will be once it has been fetched or converted."""
+    if is_endpoint(choice):
+        from memlib.embed.endpoint import Endpoint
+
+        return ModelFile(name=Endpoint.read(choice).name, path=choice)
     if choice in (DEFAULT, BGE.repository):
         return ModelFile(name=BGE.file.removesuffix(".gguf"), path=os.path.join(cache, BGE.file))
     if is_hub_name(choice):
@@ -73,6 +92,8 @@ def place_of(choice: str, cache: str) -> ModelFile:
 
 
 def find_cached(choice: str, cache: str) -> ModelFile | None:
+    if is_endpoint(choice):
+        return place_of(choice, cache)
     choices = (DEFAULT, FALLBACK) if choice == DEFAULT else (choice,)
     return next((model for each in choices if os.path.isfile((model := place_of(each, cache)).path)), None)
 

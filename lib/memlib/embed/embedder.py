@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.base.errors import ModelError, StorageError
+from memlib.base import times
+from memlib.base.errors import MemError, ModelError, StorageError
 from memlib.base.text import count
 from memlib.embed import catalog
 from memlib.embed.catalog import ModelFile
@@ -39,9 +40,12 @@ class Passage(NamedTuple):
 
 
 def find_model(workspace: Workspace, *, download: bool) -> ModelFile | None:
-    """The model to use, or None if the user wants none. The default stands in for one that has gone."""
+    """The model to use, or None if the user wants none. The default stands in for one that has gone.
+
+    A caller that may not download, such as a hook, gets no hosted model either.
+    """
     choice, cache = model_choice(workspace), workspace.paths.models
-    if choice == catalog.NONE:
+    if choice == catalog.NONE or (catalog.is_endpoint(choice) and (workspace.in_hook or not download)):
         return None
     if model := catalog.find_cached(choice, cache):
         return model
@@ -64,9 +68,10 @@ def count_pending(db: Connection, vectors: VectorStore, feed: Feed) -> int:
 
 
 class Embedder:
-    def __init__(self, workspace: Workspace, file: ModelFile) -> None:
+    def __init__(self, workspace: Workspace, file: ModelFile, *, hasty: bool = False) -> None:
         self.workspace = workspace
-        self.model = _load_beside_numpy(file)
+        self.model = _load_hosted(workspace, file, hasty) if file.is_hosted else _load_beside_numpy(file)
+        self._is_down = False  # so that a command waits for a failing endpoint only once
         self.vectors = VectorStore.of(workspace, self.model.fingerprint)
 
     def close(self) -> None:
@@ -85,6 +90,22 @@ class Embedder:
         if stored := stored_calibration(self.model, self.workspace.paths):
             self.calibration = stored
         return bool(stored)
+
+    def query_vector(self, text: str) -> Floats | None:
+        """None, and a warning, if the model fails."""
+        with self._or_by_words():
+            if not self._is_down:
+                vector: Floats = self.model.embed_queries([text])[0]
+                return vector
+        return None
+
+    @contextmanager
+    def _or_by_words(self) -> Iterator[None]:
+        try:
+            yield
+        except ModelError as error:
+            self._is_down = True
+            _warn_of_words(self.workspace, error)
 
     def embed_slice(
         self, feed: Feed, characters: int = SLICE_CHARACTERS, *, at_least_one: bool = True
@@ -137,7 +158,9 @@ class Embedder:
                 waiting = self._pending(feeds)
             # The newest memories are the likeliest to be wanted, but no part of a backlog of code is.
             for feed in feeds if not worktree or waiting <= INLINE_CARDS else ():
-                self.embed_slice(feed, INLINE_CHARACTERS, at_least_one=False)
+                with self._or_by_words():
+                    if not self._is_down and self.embed_slice(feed, INLINE_CHARACTERS, at_least_one=False):
+                        self._resume_jobs()
         except StorageError as error:
             if error.code not in ("read_only", "disk_full"):  # where it cannot write, mem still reads
                 raise
@@ -147,6 +170,14 @@ class Embedder:
             with suppress(StorageError):
                 request_embedding(workspace, worktree)
                 jobs.wake_worker(workspace)
+
+    def _resume_jobs(self) -> None:
+        """The endpoint answers again, perhaps after an outage that used up the job's attempts."""
+        if self.model.file.is_hosted:
+            for job in jobs.with_setting(self.workspace.db, "embed", "model", self.model.file.path):
+                if job.error:
+                    jobs.reschedule(self.workspace.db, job, times.now())
+                    jobs.wake_worker(self.workspace)
 
     def _skip_embedded(self, feed: Feed) -> None:
         """Pass over the texts that have their vectors from another worktree or branch, while there are such."""
@@ -174,10 +205,10 @@ class Embedder:
 def optional_embedder(workspace: Workspace, *, download: bool = True) -> Iterator[Embedder | None]:
     """The embedder, or None and a warning if the model cannot be had."""
     try:
-        file = find_model(workspace, download=download)
-        embedder = Embedder(workspace, file) if file else None
+        file = find_model(workspace, download=download or catalog.is_endpoint(model_choice(workspace)))
+        embedder = Embedder(workspace, file, hasty=True) if file else None
     except (ModelError, StorageError) as error:
-        workspace.warn(f"{error.message}; going by words alone. {error.hint}")
+        _warn_of_words(workspace, error)
         embedder = None
     if embedder is None:
         yield None
@@ -186,12 +217,27 @@ def optional_embedder(workspace: Workspace, *, download: bool = True) -> Iterato
             yield embedder
 
 
+def _warn_of_words(workspace: Workspace, error: MemError) -> None:
+    workspace.warn(f"{error.message}; going by words alone. {error.hint}")
+
+
 def _within(passages: list[Passage], characters: int, at_least_one: bool) -> list[Passage]:
     for index, passage in enumerate(passages):
         characters -= len(passage.text)
         if characters < 0:
             return passages[: max(index, int(at_least_one))]
     return passages
+
+
+def _load_hosted(workspace: Workspace, file: ModelFile, hasty: bool) -> Model:
+    from memlib.embed.calibration import calibrate
+    from memlib.embed.endpoint import HASTY, PATIENT
+    from memlib.embed.hosted import HostedModel
+
+    model = HostedModel(file)
+    model.patience = HASTY if hasty else PATIENT
+    model.hold_to(calibrate(model, workspace.paths))
+    return model
 
 
 def _load_beside_numpy(file: ModelFile) -> Model:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memlib.base.errors import ModelError
 from memlib.embed.catalog import ModelFile
@@ -38,7 +39,31 @@ def prefixes_for(name: str) -> tuple[str, str]:
     return next((pair for family, pair in _PREFIXES.items() if re.search(family, spelt)), ("", ""))
 
 
-class Model:
+class Model(ABC):
+    file: ModelFile
+    fingerprint: str
+    dimensions: int
+
+    def embed_queries(self, texts: Sequence[str]) -> Floats:
+        """A vector for the start of each text."""
+        return self._embed([self._start(text) for text in texts], queries=True)
+
+    def embed_passages(self, texts: Sequence[str]) -> tuple[list[int], Floats]:
+        """A vector for each chunk of each text, and for each vector the index of its text."""
+        owned = [(index, chunk) for index, text in enumerate(texts) for chunk in self._chunks(text)]
+        return [index for index, _ in owned], self._embed([chunk for _, chunk in owned], queries=False)
+
+    @abstractmethod
+    def _start(self, text: str) -> Any: ...
+
+    @abstractmethod
+    def _chunks(self, text: str) -> list[Any]: ...
+
+    @abstractmethod
+    def _embed(self, chunks: list[Any], *, queries: bool) -> Floats: ...
+
+
+class LocalModel(Model):
     def __init__(self, file: ModelFile) -> None:
         self.encoder = encoder = Encoder(file.path)
         if encoder.is_reranker:
@@ -58,28 +83,20 @@ class Model:
     def _room(self, marks: tuple[list[int], list[int]]) -> int:
         return min(CHUNK_TOKENS, self.encoder.max_tokens) - len(marks[0]) - len(marks[1])
 
-    def embed_queries(self, texts: Sequence[str]) -> Floats:
-        """A vector for the start of each text."""
+    def _start(self, text: str) -> list[int]:
         (before, after), room = self._query_marks, self._room(self._query_marks)
-        starts = [self.encoder.tokenize(text[: room * _CHARACTERS_PER_TOKEN])[:room] for text in texts]
-        return self._embed([before + tokens + after for tokens in starts])
+        return before + self.encoder.tokenize(text[: room * _CHARACTERS_PER_TOKEN])[:room] + after
 
-    def embed_passages(self, texts: Sequence[str]) -> tuple[list[int], Floats]:
-        """A vector for each chunk of each text, and for each vector the index of its text."""
+    def _chunks(self, text: str) -> list[list[int]]:
         (before, after), room = self._passage_marks, self._room(self._passage_marks)
-        overlap = min(CHUNK_OVERLAP, room // 2)
-        owners, chunks = [], []
-        for index, text in enumerate(texts):
-            tokens = self.encoder.tokenize(text)
-            for start in range(0, max(len(tokens) - overlap, 1), room - overlap):
-                owners.append(index)
-                chunks.append(before + tokens[start : start + room] + after)
-        return owners, self._embed(chunks)
+        overlap, tokens = min(CHUNK_OVERLAP, room // 2), self.encoder.tokenize(text)
+        starts = range(0, max(len(tokens) - overlap, 1), room - overlap)
+        return [before + tokens[start : start + room] + after for start in starts]
 
-    def _embed(self, sequences: list[list[int]]) -> Floats:
+    def _embed(self, chunks: list[list[int]], *, queries: bool) -> Floats:
         import numpy as np
 
-        return unit(np.frombuffer(self.encoder.encode(sequences), np.float32).reshape(-1, self.dimensions))
+        return unit(np.frombuffer(self.encoder.encode(chunks), np.float32).reshape(-1, self.dimensions))
 
 
 def unit(vectors: Floats) -> Floats:
@@ -91,10 +108,14 @@ def unit(vectors: Floats) -> Floats:
 
 def load_model(file: ModelFile) -> Model:
     """The model, loaded once in each process unless its file changes."""
+    if file.is_hosted:
+        from memlib.embed.hosted import HostedModel
+
+        return HostedModel(file)
     status = os.stat(file.path)
     return _load(file, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=4)
 def _load(file: ModelFile, _modified: int, _size: int) -> Model:
-    return Model(file)
+    return LocalModel(file)

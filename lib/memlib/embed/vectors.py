@@ -58,6 +58,13 @@ def delete_vector_files(workspace: Workspace) -> None:
         files.remove(path, *sidecars(path))
 
 
+def delete_vectors_of_model(cache: str, fingerprint: str) -> None:
+    """For every database that shares the cache."""
+    for path in files.listing(os.path.join(cache, "vectors")):
+        if path.endswith(f"-{fingerprint}.v{_FORMAT}.db"):
+            files.remove(path, *sidecars(path))
+
+
 def erase_vectors(workspace: Workspace, keys: Collection[int]) -> None:
     """Leave no trace of these texts' vectors, under any model."""
     for path in vector_files(workspace):
