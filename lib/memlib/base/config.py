@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import cast
 
 from memlib.base.errors import InvalidInputError
@@ -13,6 +14,14 @@ from memlib.base.record import Record
 from memlib.base.settings import SETTINGS, Value, canonical_key, find_setting, require_setting
 
 MAX_CONFIG_CHARACTERS = 1_000_000
+MAX_SUSPECT_LINES = 20
+# What typing and pasting leave on a line, and the parser's own words do not explain.
+_SLIPS = {
+    r"^\s*```": "Remove the Markdown fence.",
+    r"[\u00a0\u200b\u202f]": "That line has a no-break or invisible space: type a plain one.",
+    r"=\s*[\u2018\u201c]": "Use straight quotes.",
+    r"=\s*(?!true|false)[A-Za-z~/]": 'Put text in "quotes", and write true and false in lower case.',
+}
 
 
 class ConfigEntry(Record):
@@ -73,11 +82,24 @@ class Config:
             return
         import tomllib
 
+        text = read_text(path, MAX_CONFIG_CHARACTERS)
         try:
-            for key, value in _flatten(tomllib.loads(read_text(path, MAX_CONFIG_CHARACTERS))):
+            values = list(_flatten(tomllib.loads(text)))
+        except (ValueError, RecursionError) as error:
+            raise unparsable(path, text, error) from None
+        seen: dict[str, object] = {}
+        for key, value in values:
+            try:
+                if key in seen and seen[key] != value:
+                    raise InvalidInputError(f"`{key}` is set twice, in two spellings")
+                seen[key] = value
                 self._accept(key, value, path, trusted)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise unparsable(path, error) from None
+            except InvalidInputError as error:
+                raise InvalidInputError(
+                    f"{path}{_line_of(key, text)}: {error.message}",
+                    error.hint or "Mend that line.",
+                    code="config",
+                ) from None
 
     def _accept(self, key: str, value: object, path: str, trusted: bool) -> None:
         setting = find_setting(key)
@@ -85,20 +107,35 @@ class Config:
             self._warn(f"{path}: ignoring the unknown setting `{key}`")
         elif not trusted and not (setting.repository or setting.limit):
             self._warn(f"{path}: ignoring `{key}`, which a repository may not set")
-        else:
-            try:
-                if setting.limit and not trusted:
-                    self._limits.append(ConfigEntry(key=key, value=setting.read(value, key), origin=path))
-                elif trusted or setting.read(value, key) is not True:
-                    self.override(key, value, path)
-            except InvalidInputError as error:
-                raise InvalidInputError(
-                    f"{path}: {error.message}", "Mend that line.", code="config"
-                ) from None
+        elif setting.limit and not trusted:
+            self._limits.append(ConfigEntry(key=key, value=setting.read(value, key), origin=path))
+        elif trusted or setting.read(value, key) is not True:
+            self.override(key, value, path)
 
 
-def unparsable(path: str, error: Exception) -> InvalidInputError:
-    return InvalidInputError(f"{path} is not valid TOML: {error}", "Mend the file.", code="config")
+def unparsable(path: str, text: str, error: Exception) -> InvalidInputError:
+    import re
+
+    lines = text.rstrip().split("\n")
+    reason = str(error).replace("end of document", f"the end, line {len(lines)}")
+    number = re.search(r"line ([1-9]\d*)", reason)
+    line = lines[min(int(number[1]), len(lines)) - 1] if number else ""
+    hint = next((cure for sign, cure in _SLIPS.items() if re.search(sign, line)), "Mend the file.")
+    return InvalidInputError(f"{path} is not valid TOML: {reason}", hint, code="config")
+
+
+def _line_of(key: str, text: str) -> str:
+    """tomllib keeps no positions, so this parses the file up to each line that may set `key`, last first."""
+    import tomllib
+
+    lines, field = text.split("\n"), key.rpartition(".")[2]
+    suspects = [index for index, line in enumerate(lines) if field in line.lower() and "=" in line]
+    for index in suspects[::-1][:MAX_SUSPECT_LINES]:
+        with suppress(ValueError):
+            table = tomllib.loads("\n".join([*lines[:index], lines[index].partition("=")[0] + '= "\\u0000"']))
+            if any(value == "\0" and f"{key}.".startswith(f"{name}.") for name, value in _flatten(table)):
+                return f", line {index + 1}"
+    return ""
 
 
 def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:

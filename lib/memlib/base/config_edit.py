@@ -28,7 +28,7 @@ def set_user_value(paths: Paths, key: str, value: object | None) -> None:
         try:
             document = tomlkit.parse(text)
         except TOMLKitError as error:
-            raise unparsable(path, error) from None
+            raise unparsable(path, text, error) from None
         _assign(document, key, value)
         if (changed := tomlkit.dumps(document)) != text:
             files.write_atomically(path, changed.encode())

@@ -118,7 +118,21 @@ def open_text(source: str | io.BufferedReader, name: str | None = None) -> Itera
         try:
             yield text
         except UnicodeDecodeError:
-            raise InvalidInputError(f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
+            where = "" if wide or not stream.seekable() else _first_bad_line(stream)
+            raise InvalidInputError(f"{name} is not UTF-8 text{where}", "Save it as UTF-8.") from None
+
+
+def _first_bad_line(stream: io.BufferedReader) -> str:
+    unread, number = stream.tell(), 1
+    stream.seek(0)
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    while unread > 0 and (piece := stream.readline(1 << 16)):
+        try:
+            number += decoder.decode(piece).count("\n")
+        except UnicodeDecodeError:
+            break
+        unread -= len(piece)
+    return f" (at line {number})"
 
 
 def read_text(source: str | io.BufferedReader, limit: int, name: str | None = None) -> str:

@@ -1,5 +1,8 @@
 import pytest
 
+from memlib.base.errors import InvalidInputError
+from memlib.store.workspace import Workspace
+
 
 def write_repo_config(home, text):
     (home.repo / ".mem").mkdir()
@@ -53,3 +56,27 @@ def test_a_bad_key_or_value_is_refused(home):
     assert "search.limit" in home.error("config", "set", "serch.limit", "3")["hint"]
     assert "whole number" in home.error("config", "set", "search.limit", "many")["message"]
     assert not (home.data / "config.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "said"),
+    [
+        (b'# mode = 1\r\n[notify]\r\nmode = "off"\r\n[gate]\r\nmode = "firm"\r\n', 5, "Use one of"),
+        (b'[gate]\nmode = "firm"\n[notify]\nmode = "off"\n', 2, "Use one of"),
+        (b'\nbrief = { tokens = "many" }\n', 2, "whole number"),
+        (b"[capture]\nexclude = [\n  true,\n]\n", 2, "must be text"),
+        (b'user = "a"\nUser = "b"\n', 2, "set twice"),
+        (b'\nuser = "a', 2, "Unterminated"),
+        (b"\nuser = Sam\n", 2, "quotes"),
+        ("\nuser = \u201cSam\u201d\n".encode(), 2, "straight quotes"),
+        ('\nuser =\u00a0"Sam"\n'.encode(), 2, "no-break"),
+        (b'```toml\nuser = "Sam"\n```\n', 1, "fence"),
+        ('\n\nuser = "Zo\u00eb"\n'.encode("cp1252"), 3, "UTF-8"),
+    ],
+)
+def test_each_slip_is_named_with_its_line(home, content, line, said):
+    home.data.mkdir()
+    (home.data / "config.toml").write_bytes(content)
+    with pytest.raises(InvalidInputError, match=rf"config\.toml.*line {line}\b") as raised:
+        _ = Workspace().config
+    assert said in str(raised.value)
