@@ -54,7 +54,7 @@ def kg() -> None:
 @click.option("--replace", is_flag=True, help="End the other values of this subject and predicate.")
 @click.option("--scope", shell_complete=_scope_words, help="user, repo or space:NAME.")
 @click.pass_obj
-def add(app: App, **fields: Any) -> None:
+def add(app: App, /, **fields: Any) -> None:
     """Record a fact, such as: billing owned_by "Team Red"."""
     saved = app.mem.kg_add(**fields)
     lines = [_line("Already saved as" if saved.existing else "Saved", saved)]
@@ -74,7 +74,7 @@ def add(app: App, **fields: Any) -> None:
 @scopes_option
 @all_scopes_option
 @click.pass_obj
-def query(app: App, name: str | None, as_of: str | None, direction: str, **filters: Any) -> None:
+def query(app: App, /, name: str | None, as_of: str | None, direction: str, **filters: Any) -> None:
     """Show the facts that hold: all, or those about NAME."""
     app.note_scopes(filters)
     facts = app.mem.kg_query(name, as_of=as_of, direction=direction, **filters)
@@ -93,7 +93,7 @@ def query(app: App, name: str | None, as_of: str | None, direction: str, **filte
 @click.option("--at", metavar="TIME", help="When it stopped holding. Default: now.")
 @scopes_option
 @click.pass_obj
-def invalidate(app: App, **fields: Any) -> None:
+def invalidate(app: App, /, **fields: Any) -> None:
     """End a fact, or with no OBJECT every value. It stays in the timeline."""
     ended = app.mem.kg_invalidate(**fields)
     app.emit(ended, lambda: [_line("Ended", fact) for fact in ended])
@@ -114,7 +114,7 @@ def invalidate(app: App, **fields: Any) -> None:
 @scopes_option
 @all_scopes_option
 @click.pass_obj
-def timeline(app: App, name: str | None, limit: int, everything: bool, **filters: Any) -> None:
+def timeline(app: App, /, name: str | None, limit: int, everything: bool, **filters: Any) -> None:
     """Show facts, ended ones too, in the order in which they began."""
     app.note_scopes(filters)
     facts = app.mem.kg_timeline(name, limit=None if everything else limit + 1, **filters)
