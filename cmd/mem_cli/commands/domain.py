@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+import click
+
+from mem_console.app import App
+from mem_console.parsing import group
+from mem_console.render import table
+from memlib.base.errors import MemError
+from memlib.base.text import count, one_line
+from memlib.exchange.domain.model import SOURCES, DomainSynced
+
+_OUTCOMES = ("created", "updated", "unchanged", "restored", "retired", "skipped", "redacted")
+
+
+@group(default="list")
+def domain() -> None:
+    """Keep business rules from files, Notion or Asana."""
+
+
+@domain.command("list")
+@click.pass_obj
+def list_command(app: App) -> None:
+    """List the synced rules, and where each came from."""
+    rules = app.mem.domain_rules()
+    rows = [(rule.id, rule.state, one_line(rule.text.partition("\n")[0], 50), rule.uri) for rule in rules]
+    app.emit(rules, lambda: table(app, rows) if rows else "No rules yet. `mem domain sync` brings them in.")
+
+
+@domain.command()
+@click.option(
+    "--source", type=click.Choice(SOURCES, case_sensitive=False), default="file", help="Default: file."
+)
+@click.option(
+    "--from",
+    "--project-id",
+    "location",
+    required=True,
+    metavar="PLACE",
+    help="A folder or file, or the link or id of a Notion database or Asana project.",
+)
+@click.option("--context", help="The business area of rules that name none.")
+@click.option("--scope", help="Where to keep them. Default: the active space, else this repository.")
+@click.option("--full", is_flag=True, help="Read Notion's pages again, even if they seem unchanged.")
+@click.pass_obj
+def sync(app: App, source: str, location: str, context: str | None, scope: str | None, full: bool) -> None:
+    """Save new and changed rules as `domain` memories, and retire deleted ones.
+
+    Notion and Asana need a token in NOTION_TOKEN or ASANA_TOKEN.
+    """
+    synced = app.mem.domain_sync(source, location, scope=scope, context=context, full=full)
+    for problem in synced.problems:
+        app.workspace.warn(problem.message)
+    if synced.skipped and not context:
+        app.note("Items with no Context field are skipped. Fill it in, or pass --context to take them all.")
+    error = MemError("not every rule could be synced", code="partial") if synced.problems else None
+    app.emit(synced, _summary(synced), error=error)
+    if error:
+        raise click.exceptions.Exit(1)
+
+
+def _summary(synced: DomainSynced) -> str:
+    parts = [f"{number:,} {name}" for name in _OUTCOMES if (number := getattr(synced, name))]
+    if synced.problems:
+        parts.append(count(len(synced.problems), "problem"))
+    caveat = "" if synced.complete else ". Nothing was retired, since the source was not read to its end"
+    return f"{synced.origin}: {', '.join(parts) or 'no rules found'}{caveat}"

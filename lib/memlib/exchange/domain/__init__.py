@@ -1,0 +1,1 @@
+"""Business rules from files, Notion and Asana, kept as `domain` memories."""

@@ -1,0 +1,99 @@
+"""The fields at the head of a Markdown file: YAML between `---` lines, or TOML between `+++` lines."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from typing import Any
+
+import yaml
+
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Json
+
+MAX_HEAD_CHARACTERS = 100_000
+MAX_DEPTH = 20
+_OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
+_CLOSING = {"---": r"(?m)^(---|\.\.\.)[ \t]*$", "+++": r"(?m)^\+\+\+[ \t]*$"}
+_FIRST_FIELD = re.compile(r"""(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+["']?[\w.-]++(?: [\w-]++)?["']?[ \t]*+[:=]""")
+
+
+class _Loader(yaml.BaseLoader):
+    """Every value stays as it was typed, so `no`, `1.10` and `007` are text. An empty one is None."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent) or self.depth > MAX_DEPTH:
+            problem = f"aliases, and nesting over {MAX_DEPTH} deep, are not read"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if not node.style and node.value in ("", "~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := _field_name(key.value)) in seen:
+                raise yaml.MarkedYAMLError(problem=f"`{name}` is given twice", problem_mark=key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def _field_name(key: object) -> str:
+    return re.sub(r"[ -]", "_", str(key).strip().lower())
+
+
+def _broken(name: str, line: int, problem: str, hint: str = "") -> InvalidInputError:
+    return InvalidInputError(f"{name}, line {line}: {problem}", hint)
+
+
+def read_front_matter(text: str, name: str) -> tuple[Json, str]:
+    """The fields, named in lower case, and the body. `text` is as `files.read_text` gives it."""
+    if not (opening := _OPENING.match(text)):
+        return {}, text.strip()
+    mark, rest = opening[1], text[opening.end() :]
+    line = opening[0].count("\n")
+    closing = re.search(_CLOSING[mark], rest)
+    head = rest[: closing.start()] if closing else rest
+    if head.strip() and not _FIRST_FIELD.match(head):  # a horizontal rule, with prose below it
+        return {}, text.strip()
+    if not closing:
+        raise _broken(name, line, "the front matter is never closed", f"End it with a line of {mark}.")
+    if len(head) > MAX_HEAD_CHARACTERS:
+        raise _broken(name, line, f"the front matter is over {MAX_HEAD_CHARACTERS:,} characters")
+    read = _read_yaml if mark == "---" else read_toml
+    return read("\n" * line + head, name), rest[closing.end() :].strip()  # padded, for true line numbers
+
+
+def _read_yaml(text: str, name: str) -> Json:
+    hint = "Write each field as `name: value`, and quote a value that has a colon or starts with a sign."
+    try:
+        fields = yaml.load(re.sub(r"(?m)[ \t]++$|(?<=:)\t", " ", text), _Loader) or {}
+    except yaml.MarkedYAMLError as error:
+        # What was left open is noticed only further down.
+        mark = (error.context_mark if "block" not in (error.context or "") else None) or error.problem_mark
+        raise _broken(name, mark.line + 1 if mark else 1, str(error.problem), hint) from None
+    except yaml.reader.ReaderError as error:
+        raise _broken(name, text.count("\n", 0, error.position) + 1, "it has a control character") from None
+    if not isinstance(fields, dict):
+        raise _broken(name, len(text) - len(text.lstrip("\n")) + 1, "the front matter has no fields", hint)
+    return {_field_name(key): value for key, value in fields.items()}
+
+
+def read_toml(text: str, name: str) -> Json:
+    """The fields of a TOML text, named in lower case."""
+    try:
+        return {_field_name(key): value for key, value in tomllib.loads(text).items()}
+    except RecursionError:
+        raise InvalidInputError(f"{name}: it is nested too deeply") from None
+    except ValueError as error:
+        problem, _, place = str(error).partition(" (at ")
+        found = re.match(r"line (\d+)", place)
+        line = int(found[1]) if found else text.rstrip().count("\n") + 1
+        raise _broken(name, line, f"not valid TOML ({problem})") from None
