@@ -38,7 +38,8 @@ def select(db: Connection, clauses: str, bindings: Json) -> dict[int, Fact]:
     found = {}
     for row, *values in db.rows(f"SELECT n, {', '.join(Fact._fields)} FROM facts t {clauses}", bindings):
         fields = dict(zip(Fact._fields, values, strict=True))
-        found[row] = Fact(**fields | {"source": Source(**json.loads(fields["source"]))})
+        fields["source"] = Source(**json.loads(fields["source"]))
+        found[row] = Fact(**fields)
     return found
 
 
