@@ -74,7 +74,7 @@ def read_front_matter(text: str, name: str) -> tuple[Json, str]:
 def _read_yaml(text: str, name: str) -> Json:
     hint = "Write each field as `name: value`, and quote a value that has a colon or starts with a sign."
     try:
-        fields = yaml.load(re.sub(r"(?m)[ \t]++$|(?<=:)\t", " ", text), _Loader) or {}
+        fields = yaml.load(re.sub(r"(?m)[ \t]++$|(?<=:)[\t\xa0]", " ", text), _Loader) or {}
     except yaml.MarkedYAMLError as error:
         # What was left open is noticed only further down.
         mark = (error.context_mark if "block" not in (error.context or "") else None) or error.problem_mark

@@ -45,7 +45,7 @@ def sync(mem, rules):
         ("a.md", MARKDOWN.encode()),
         ("a.MD", ("\n" + MARKDOWN).replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.md", MARKDOWN.replace("context: ", "Context:\t").replace("---", "--- ").encode("utf-16")),
-        ("a.md", MARKDOWN.replace("[money, no]", "money, no").encode()),
+        ("a.md", MARKDOWN.replace(" [money, no]", "\xa0money, no").encode()),
         ("a.md", f"+++\n{TOML}+++\n".encode()),
         ("a.toml", TOML.encode()),
         ("a.toml", TOML.replace("title", "Title").replace("\n", "\r\n").encode("utf-8-sig")),
