@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from memlib.app.brief.compose import Brief as Brief
     from memlib.app.changes import ChangedSymbol as ChangedSymbol
     from memlib.app.changes import Changes as Changes
+    from memlib.app.changes_check import Checked as Checked
+    from memlib.app.changes_check import StaleMemory as StaleMemory
     from memlib.app.code_queries import Impact as Impact
     from memlib.app.code_queries import SymbolDetails as SymbolDetails
     from memlib.app.consolidating import Consolidated as Consolidated
@@ -95,6 +97,7 @@ _EXPORTS = {
     "app.consolidating": "Consolidated Merge",
     "app.distilling": "Distilled",
     "app.changes": "ChangedSymbol Changes",
+    "app.changes_check": "Checked StaleMemory",
     "app.why": "Commit Why",
     "sessions.authorship": "Authorship",
     "app.code_queries": "Impact SymbolDetails",

@@ -13,6 +13,7 @@ from memlib.store.workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from memlib.app.changes import Changes
+    from memlib.app.changes_check import Checked
     from memlib.app.evaluating import Evaluation
     from memlib.app.why import Why
     from memlib.recall.hits import Hit
@@ -75,6 +76,12 @@ class FindingMethods:
         from memlib.app.changes import changes_since
 
         return changes_since(self._workspace, revision)
+
+    def check_changes(self, revision: str | None = None) -> Checked:
+        """The memories in `.mem/memories/` that the change since HEAD or `revision` makes stale. It uses no store."""
+        from memlib.app.changes_check import check_changes
+
+        return check_changes(self._workspace, revision)
 
     def why(self, place: str) -> Why:
         """The conversations, memories and commits behind `PATH` or `PATH:LINE`."""

@@ -51,7 +51,7 @@ class AnchorReader:
         for anchor in anchors:
             target, status = anchor["target"], "unknown"
             if self._tree and (scope == self._repository or not scope.startswith("repo:")):
-                target, status = _locate(self._tree, anchor, commit)
+                target, status = locate(self._tree, anchor, commit)
                 if status == "missing" and scope != self._repository:
                     status = "unknown"  # it may be in another repository
             found.append(Anchor(target=target, status=status))
@@ -66,7 +66,7 @@ def _verdict(anchor: Json, now: str) -> str:
     return "changed" if before.partition(":")[0] == now.partition(":")[0] else "unknown"
 
 
-def _locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
+def locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
     target = anchor["target"]
     path, _, name = target.partition("::")
     if name:

@@ -11,7 +11,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice, framed
 from memlib.store.workspace import Workspace
 
-ACTIONS = ("symbol", "impact", "edges", "changes", "why", "search")
+ACTIONS = ("symbol", "impact", "edges", "changes", "check", "why", "search")
 ITEMS = 25  # of each list
 REACHED = 60  # symbols in a tree or a flowchart, and tests
 RESULT_CHARACTERS = 16_000
@@ -27,12 +27,14 @@ def _lines(
     mermaid: bool = False,
     guesses: bool = False,
 ) -> Iterable[str]:
-    from memlib.app import code_queries, code_text, history_text
+    from memlib.app import changes_text, code_queries, code_text, history_text
     from memlib.recall.wording import hit_lines
 
     mem = Mem(workspace)
     if action == "changes":
         return history_text.changes_lines(mem.changes(target or None))
+    if action == "check":
+        return changes_text.check_lines(mem.check_changes(target or None))
     if action == "edges":
         edges = code_queries.list_edges(workspace, (), guesses=guesses, under=target)
         return (
@@ -63,12 +65,12 @@ TOOLS = [
         "code",
         "Ask the code graph. symbol: a definition, its callers, callees and memories. impact: what a change would "
         "break, and which tests reach it. edges: those of a file or folder. changes: what the current diff "
-        "touches, and the memories that it puts in doubt. "
+        "touches, and the memories that it puts in doubt. check: the shared ones that would fail CI. "
         "why: the conversations and commits behind a line. search: find code by meaning.",
         {
             "action": Argument(str, required=True, choices=ACTIONS),
             "target": Argument(
-                str, "A symbol or its suffix; for why, PATH[:LINE]; for changes, a git revision; or a query"
+                str, "A symbol or its suffix; why: PATH[:LINE]; changes, check: a git revision; or a query"
             ),
             "direction": Argument(
                 str, "For impact: up to callers (default), or down", choices=("up", "down")
