@@ -25,7 +25,7 @@ SHOWN = 10  # of each kind
 @click.option("--all-scopes", is_flag=True, help="Every repository and space.")
 @click.option("--all", "everything", is_flag=True, help=f"Show more than {SHOWN} of each kind.")
 @click.pass_context
-def hygiene(ctx: click.Context, everything: bool, **filters: Any) -> None:
+def hygiene(ctx: click.Context, /, everything: bool, **filters: Any) -> None:
     """Find duplicate, conflicting and outdated memories.
 
     It changes none of them: each comes with the commands that mend it.

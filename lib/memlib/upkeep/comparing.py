@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlib.memories import opposites
-from memlib.memories.cues import READ_CHARACTERS, key_words
+from memlib.memories.cues import key_words
 
 # Meaning runs from unrelated texts (0) to the same text (1). Words are the share that both texts have.
 SAME_IN_MEANING = 0.8
@@ -31,21 +32,31 @@ class Likeness(NamedTuple):
     difference: str | None
 
 
+_words_in_token = lru_cache(maxsize=50_000)(key_words)
+
+
 def words_of(text: str) -> set[str]:
     """Of the whole text: two long ones may start alike and end differently."""
-    parts = (text[at : at + READ_CHARACTERS] for at in range(0, len(text), READ_CHARACTERS))
-    return set().union(*map(key_words, parts)) - _EMPHASIS
+    return set().union(*map(_words_in_token, text.split())) - _EMPHASIS
+
+
+def _shared(first: Text, second: Text) -> float:
+    both = len(first.words & second.words)
+    return both / max(len(first.words) + len(second.words) - both, 1)
+
+
+def have_one_subject(first: Text, second: Text, meaning: float | None) -> bool:
+    """A cheap test of whether they are worth comparing."""
+    return (meaning or 0) >= SAME_IN_MEANING or _shared(first, second) >= ONE_SUBJECT_IN_WORDS
 
 
 def compare(first: Text, second: Text, meaning: float | None) -> Likeness | None:
     """None if they are neither duplicates nor at odds. `meaning` is None without a model."""
-    shared = len(first.words & second.words) / max(len(first.words | second.words), 1)
+    shared = _shared(first, second)
     if meaning is None:
         same = shared >= SAME_IN_WORDS
     else:
         same = meaning >= SAME_IN_MEANING or meaning + shared >= SAME_IN_BOTH
-    if not same and shared < ONE_SUBJECT_IN_WORDS:
-        return None
     if difference := opposites.difference(first.text, second.text):
         found = same or opposites.are_opposed(first.text, second.text)
     elif (meaning or 0) < SYNONYMOUS and _one_word_replaced(first, second):

@@ -16,11 +16,10 @@ if TYPE_CHECKING:
 
 NEIGHBOURS = 3  # of each text, among those before it: enough to join a cluster of any size
 BLOCK_ROWS = 256
+NEAR = 0.4  # the mean of the cosines of meaning and of words
 SKETCH_DIMENSIONS = 128
-SKETCH_ERROR = 0.12  # how far below the true cosine a sketch's may fall
-EXACT_UP_TO = 2_000  # texts
-
-Near = dict[tuple[int, int], float]  # the cosine, by the places of the earlier and the later text
+FINE_DIMENSIONS = 1_024
+FINE_UP_TO = 2_000  # texts
 
 
 def meanings(embedder: Embedder, keys: Sequence[int]) -> Floats:
@@ -37,35 +36,34 @@ def meanings(embedder: Embedder, keys: Sequence[int]) -> Floats:
     return unit(rows - centre)
 
 
-def near_in_meaning(rows: Floats, floor: float) -> Near:
-    sketches = rows if len(rows) <= EXACT_UP_TO else unit(rows[:, :SKETCH_DIMENSIONS])
-    return {
-        (earlier, later): cosine
-        for earlier, later, _ in _closest(sketches, floor - SKETCH_ERROR * (sketches is not rows))
-        if (cosine := float(rows[earlier] @ rows[later])) >= floor
-    }
+def near_pairs(texts: Sequence[set[str]], vectors: Floats | None) -> list[tuple[int, int]]:
+    """The places of an earlier and a later text, the closest first.
 
-
-def near_in_words(texts: Sequence[set[str]], floor: float) -> Near:
-    """The cosines are estimates, as several words share a dimension."""
-    dimensions = SKETCH_DIMENSIONS * (8 if len(texts) <= EXACT_UP_TO else 1)
+    Words count beside meaning, as some models put a statement far from its negation. Both go into one short
+    sketch for each text, whose cosines are estimates.
+    """
+    dimensions = FINE_DIMENSIONS if len(texts) <= FINE_UP_TO else SKETCH_DIMENSIONS
     hashes = np.array([zlib.crc32(word.encode()) for words in texts for word in words], np.int64)
     owners = np.repeat(np.arange(len(texts)), [len(words) for words in texts])
     sketches = np.zeros((len(texts), dimensions), np.float32)
     np.add.at(sketches, (owners, hashes % dimensions), (hashes >> 31).astype(np.float32) * 2 - 1)
-    return {(earlier, later): cosine for earlier, later, cosine in _closest(unit(sketches), floor)}
+    sketches = unit(sketches)
+    if vectors is not None:
+        sketches[:, : vectors.shape[1]] += unit(vectors[:, :dimensions])
+    found = sorted(_closest(unit(sketches)), key=lambda pair: -pair[2])
+    return [(earlier, later) for earlier, later, _ in found]
 
 
-def _closest(rows: Floats, floor: float) -> Iterator[tuple[int, int, float]]:
+def _closest(rows: Floats) -> Iterator[tuple[int, int, float]]:
     for start in range(0, len(rows), BLOCK_ROWS):
         block = rows[start : start + BLOCK_ROWS]
         cosines = block @ rows[: start + len(block)].T
         cosines[:, start:] *= np.tri(len(block), k=-1, dtype=np.float32)
-        for place in np.flatnonzero(cosines.max(axis=1) >= floor).tolist():
+        for place in np.flatnonzero(cosines.max(axis=1) >= NEAR).tolist():
             row = cosines[place]
             for _ in range(NEIGHBOURS):
                 earlier = int(row.argmax())
-                if row[earlier] < floor:
+                if row[earlier] < NEAR:
                     break
                 yield earlier, start + place, float(row[earlier])
                 row[earlier] = 0

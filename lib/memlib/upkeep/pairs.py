@@ -11,12 +11,9 @@ from memlib.memories.rows import Row, active_rows
 from memlib.memories.table import FEED
 from memlib.store.workspace import Workspace
 from memlib.upkeep import verdicts
-from memlib.upkeep.comparing import Text, compare, words_of
+from memlib.upkeep.comparing import Text, compare, have_one_subject, words_of
 
-# The cosines from which a pair is worth comparing. Some models put a statement far from its negation.
-NEAR_IN_MEANING = 0.75
-NEAR_IN_WORDS = 0.5
-MAX_PAIRS = 1_000  # in one scope
+MAX_COMPARED = 1_000  # pairs in one scope, the closest first
 
 
 class Pair(Record):
@@ -53,24 +50,21 @@ def _in_one_scope(workspace: Workspace, rows: list[Row], embedder: Embedder | No
     from memlib.upkeep import nearness
 
     texts = [Text(row.text, words_of(row.text)) for row in rows]
-    near = nearness.near_in_words([text.words for text in texts], NEAR_IN_WORDS)
     vectors = nearness.meanings(embedder, [row.text_key for row in rows]) if embedder else None
-    if vectors is not None:
-        for places, cosine in nearness.near_in_meaning(vectors, NEAR_IN_MEANING).items():
-            near[places] = max(cosine, near.get(places, 0))
-    judged, found = verdicts.judged(workspace.db), 0
-    for earlier, later in sorted(near, key=near.__getitem__, reverse=True):
+    judged, compared = verdicts.judged(workspace.db), 0
+    for earlier, later in nearness.near_pairs([text.words for text in texts], vectors):
         first, second = rows[earlier], rows[later]
         never_together = first.branch and second.branch and first.branch != second.branch
         if never_together or frozenset((first.revision, second.revision)) in judged:
             continue
         meaning = None if vectors is None else float(vectors[earlier] @ vectors[later]) or None
-        if not (likeness := compare(texts[earlier], texts[later], meaning)):
+        if not have_one_subject(texts[earlier], texts[later], meaning):
             continue
-        if (found := found + 1) > MAX_PAIRS:
+        if (compared := compared + 1) > MAX_COMPARED:
             workspace.warn(
-                f"only the closest {MAX_PAIRS:,} pairs of a scope are given; mend those to see more"
+                f"many memories are alike, so only the closest {MAX_COMPARED:,} pairs were compared"
             )
             return
-        kind = "contradiction" if likeness.difference else "duplicate"
-        yield Pair(first=first.id, second=second.id, kind=kind, **likeness._asdict())
+        if likeness := compare(texts[earlier], texts[later], meaning):
+            kind = "contradiction" if likeness.difference else "duplicate"
+            yield Pair(first=first.id, second=second.id, kind=kind, **likeness._asdict())

@@ -103,7 +103,7 @@ def test_a_verdict_can_be_taken_back_and_goes_with_a_purge(mem):
 
 
 def test_a_flood_of_alike_memories_is_cut_short_with_a_warning(mem, monkeypatch):
-    monkeypatch.setattr(pairs, "MAX_PAIRS", 5)
+    monkeypatch.setattr(pairs, "MAX_COMPARED", 5)
     add(mem, *(f"The export for tenant {n} goes to cold storage" for n in range(8)))
     assert len(found(mem)) == 5
     assert "closest 5 pairs" in mem.warnings[-1]
@@ -112,12 +112,12 @@ def test_a_flood_of_alike_memories_is_cut_short_with_a_warning(mem, monkeypatch)
 def test_the_sketches_of_a_large_store_still_find_its_duplicates():
     import numpy as np
 
-    size, planted = nearness.EXACT_UP_TO + 500, {(n, n + 2_000) for n in range(0, 500, 5)}
+    size, planted = nearness.FINE_UP_TO + 500, {(n, n + 2_000) for n in range(0, 500, 5)}
     draw, noise = random.Random(0), np.random.default_rng(0)
     words = [{f"w{draw.randrange(5_000)}" for _ in range(12)} for _ in range(size)]
     rows = noise.normal(size=(size, 384)).astype(np.float32)
     for earlier, later in planted:
         words[later] = words[earlier] | {"one", "more"}
         rows[later] = rows[earlier] + 0.7 * rows[later]
-    assert planted <= nearness.near_in_words(words, pairs.NEAR_IN_WORDS).keys()
-    assert planted == nearness.near_in_meaning(nearness.unit(rows), pairs.NEAR_IN_MEANING).keys()
+    for vectors in (None, nearness.unit(rows)):
+        assert planted == set(nearness.near_pairs(words, vectors)[: len(planted)])
