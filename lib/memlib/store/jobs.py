@@ -13,6 +13,7 @@ from memlib.store.workspace import Workspace
 
 PRIORITIES = {
     "capture": 10,
+    "mirror": 15,
     "backup": 20,
     "prune": 25,
     "distill": 28,

@@ -156,6 +156,33 @@ CREATE INDEX domain_rules_by_origin ON domain_rules (origin);
 
 CREATE TABLE tombstones (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 
+-- Which clones, and which folder of personal memories, are mirrored as Markdown on this machine.
+CREATE TABLE mirrors (
+    owner TEXT PRIMARY KEY,  -- a clone's marker, or `user`
+    folder TEXT,  -- for `user`
+    everything INTEGER NOT NULL
+) WITHOUT ROWID;
+-- The commits at which a scope's files have been read. `base` names a worktree; its latest row is where it stood.
+CREATE TABLE mirror_commits (
+    n INTEGER PRIMARY KEY,
+    scope TEXT NOT NULL,
+    base TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    UNIQUE (base, hash)
+);
+-- Each worktree's files, as they were last read or written.
+CREATE TABLE mirror_files (
+    base TEXT NOT NULL,
+    memory TEXT NOT NULL,  -- the row stays after a purge, so that the next sync removes the file
+    path TEXT NOT NULL,
+    presence TEXT NOT NULL,  -- here, elsewhere (on another branch) or deleted
+    file_digest TEXT NOT NULL,
+    revision TEXT,  -- that the file stands for, if it is known
+    content_digest TEXT NOT NULL,  -- of that revision
+    PRIMARY KEY (base, memory)
+) WITHOUT ROWID;
+CREATE INDEX mirror_files_by_memory ON mirror_files (memory);
+
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- so that finishing a dropped job cannot end its successor
     kind TEXT NOT NULL,
