@@ -36,6 +36,7 @@ AREAS = {
         "store": "backup migrate reindex",
         "config": "config completion",
     },
+    "Remote": {"serve": "serve"},
     "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume", "notify": "notify"},
 }
 _MODULE_OF = {

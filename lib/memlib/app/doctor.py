@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from memlib.app.distilling import check_distilling
 from memlib.app.models import describe, model_status, try_endpoint
+from memlib.app.remote_api import check_remote
 from memlib.base import faults, pausing, times
 from memlib.base.errors import ModelError, explain, read_only
 from memlib.base.record import Record
@@ -134,6 +135,7 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
     "jobs": _jobs,
     "capture": _capture,
     "llm": check_distilling,
+    "remote": check_remote,
     "rules": _rules,
     "hosts": _hosts,
     "hooks": _hooks,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memlib.app.models import settle_embedding
+from memlib.app.remote_api import request_sync
 from memlib.base.errors import MemError
 from memlib.embed.embedder import optional_embedder
 from memlib.memories import triggers
@@ -31,6 +32,7 @@ def after_adding(workspace: Workspace, memory: Memory) -> list[Neighbour]:
 
 def after_changing(workspace: Workspace) -> None:
     try:
+        request_sync(workspace)
         wake_worker(workspace)
     except (MemError, OSError) as error:
         workspace.warn(f"saved, but the worker did not start: {error}")

@@ -13,6 +13,7 @@ from memlib.app.distilling import run_job as run_distill_job
 from memlib.app.indexing import evict_indexes
 from memlib.app.indexing import run_job as run_index_job
 from memlib.app.models import feeds_with_code, indexed_worktree, pending_texts
+from memlib.app.remote_api import run_job as run_remote_job
 from memlib.base import files, times
 from memlib.base.errors import MemError, explain
 from memlib.base.progress import progress_bar
@@ -71,6 +72,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "embed": _embed,
     "distill": run_distill_job,
     "index": run_index_job,
+    "remote": run_remote_job,
     "backup": _back_up,
     "prune": _prune,
     "checkup": checkups.run_job,

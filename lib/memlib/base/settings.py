@@ -109,6 +109,10 @@ SETTINGS = {
     "domain.notion_url": Setting("https://api.notion.com/v1", "The base URL of Notion's API."),
     "domain.asana_url": Setting("https://app.asana.com/api/1.0", "The base URL of Asana's API."),
     "domain.timeout": Setting(30, "How many seconds Notion or Asana has to answer."),
+    "remote.url": Setting("", "The address of a `mem serve` to keep in step with.", "MEM_URL"),
+    "remote.key_file": Setting("", "A file that holds the server's key, unless MEM_API_KEY is set."),
+    "remote.timeout": Setting(30, "How many seconds the server has to answer."),
+    "remote.sessions": Setting(True, "Send and fetch conversations as well."),
     "backup.keep": Setting(7, "How many daily backups to keep; 0 makes none."),
     "jobs.background": Setting(True, "Start the worker when jobs are due. If false, run `mem embed`."),
 }

@@ -16,6 +16,7 @@ PRIORITIES = {
     "mirror": 15,
     "backup": 20,
     "prune": 25,
+    "remote": 27,
     "distill": 28,
     "index": 29,
     "embed": 30,

@@ -34,12 +34,14 @@ class Brief(Record):
     dropped: int  # items that did not fit
 
 
-def compose_brief(workspace: Workspace, *, for_hook: bool = False) -> Brief:
+def compose_brief(
+    workspace: Workspace, *, for_hook: bool = False, sections: list[Section] = SECTIONS
+) -> Brief:
     budget = workspace.config.number("brief.tokens") * BYTES_PER_TOKEN
     if for_hook:
         budget = min(budget, MAX_CONTEXT_BYTES)
     here = Situation(workspace)
-    offered = [(section, item) for section in SECTIONS for item in section.items(here)]
+    offered = [(section, item) for section in sections for item in section.items(here)]
     kept: list[tuple[Section, Item]] = []
     text = ""
     for entry in sorted(offered, key=lambda entry: -entry[1].rank):

@@ -16,6 +16,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("watches.resume", ""),
         ("briefing.brief", "hooks.start"),
         ("consolidation.count_start", ""),
+        ("remote.queue", "remote.url"),
         ("mail.rest", ""),
     ],
     "prompt": [
@@ -42,6 +43,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     "stop": [
         ("capture.queue", "hooks.stop"),
         ("chat.attend", "chat.enabled"),
+        ("remote.queue", "remote.url"),
         ("workflows.report_open_steps", "hooks.stop"),
         ("mail.at_stop", "hooks.stop"),
         ("mail.rest", ""),
@@ -49,7 +51,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("alerts.done", ""),  # last, since a step before it may keep the agent going
     ],
     "waiting": [("alerts.waiting", "")],
-    "end": [("mail.track", ""), ("capture.queue", "hooks.stop")],
+    "end": [("mail.track", ""), ("capture.queue", "hooks.stop"), ("remote.queue", "remote.url")],
 }
 
 
