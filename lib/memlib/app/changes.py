@@ -37,7 +37,7 @@ class Changes(Record):
     memories: list[Memory]
 
 
-def _base(checkout: Checkout, revision: str | None) -> str | None:
+def base_commit(checkout: Checkout, revision: str | None) -> str | None:
     """Where this branch left `revision`, so that what others have added there since does not count."""
     if not revision:
         return checkout.commit()
@@ -45,14 +45,15 @@ def _base(checkout: Checkout, revision: str | None) -> str | None:
     commit = checkout.git("rev-parse", "-q", "--verify", "--end-of-options", f"{named}^{{commit}}")
     if not commit:
         raise InvalidInputError(
-            f"git knows no commit {revision[:100]!r}", "Name one commit or branch to compare with."
+            f"git knows no commit {revision[:100]!r}",
+            "Name one commit or branch to compare with, and fetch it if it is a remote's.",
         )
     return checkout.git("merge-base", commit, "HEAD") or commit
 
 
 def changes_since(workspace: Workspace, revision: str | None) -> Changes:
     checkout = require_checkout(workspace)
-    tree, base = Worktree(workspace, checkout), _base(checkout, revision)
+    tree, base = Worktree(workspace, checkout), base_commit(checkout, revision)
     tracked = (
         checkout.git("diff", "--name-only", "--no-renames", "-z", base, "--")
         if base
