@@ -36,7 +36,9 @@ class Meaning:
 
     def of(self, rows: Iterable[int]) -> dict[int, float]:
         """The cosines of those rows that have a vector."""
-        keys = {row: key for row, key in self._corpus.look_up("n, text_key", "n", list(rows)) if key is not None}
+        keys = {
+            row: key for row, key in self._corpus.look_up("n, text_key", "n", list(rows)) if key is not None
+        }
         if not keys:
             return {}
         wanted = np.sort(np.array(list(keys.values()), np.int64))
