@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from memlib.code.graph import Symbol as Symbol
     from memlib.exchange.domain.model import DomainRule as DomainRule
     from memlib.exchange.domain.model import DomainSynced as DomainSynced
+    from memlib.exchange.importers.model import MovedIn as MovedIn
     from memlib.exchange.importing import Imported as Imported
     from memlib.facts.model import Fact as Fact
     from memlib.facts.model import SavedFact as SavedFact
@@ -111,6 +112,7 @@ _EXPORTS = {
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.domain.model": "DomainRule DomainSynced",
+    "exchange.importers.model": "MovedIn",
     "exchange.importing": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "facts.model": "Fact SavedFact",

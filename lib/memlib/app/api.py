@@ -14,6 +14,7 @@ from memlib.app.exchange_api import ExchangeMethods
 from memlib.app.facts_api import FactMethods
 from memlib.app.finding_api import FindingMethods
 from memlib.app.hygiene_api import HygieneMethods
+from memlib.app.moving_api import MovingMethods
 from memlib.app.rule_api import RuleMethods
 from memlib.app.session_api import SessionMethods
 from memlib.app.upkeep_api import UpkeepMethods
@@ -46,6 +47,7 @@ class Mem(
     FactMethods,
     FindingMethods,
     HygieneMethods,
+    MovingMethods,
     RuleMethods,
     SessionMethods,
     UpkeepMethods,

@@ -11,6 +11,7 @@ from memlib.base.text import choice
 from memlib.memories import narrowing, reading, table
 from memlib.memories.confidence import QUARANTINE
 from memlib.memories.writing import changing
+from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 WEIGHTS = {"up": 1.0, "down": -1.0, "weak-down": -0.25, "irrelevant": 0.0}
@@ -42,3 +43,13 @@ def give(workspace: Workspace, name: str, signal: str, here: str | None = None) 
         if failing and memory.state == "active" and not memory.pinned:
             table.revise(db, memory_id, "quarantine", {"state": "quarantined"}, source)
     return memory_id
+
+
+def carry_over(db: Database, event: str, memory_id: str, weight: float, time: str, source: str) -> None:
+    """Record a verdict that was given in another tool, unless that event is known."""
+    signal = "up" if weight > 0 else "down" if weight <= WEIGHTS["down"] else "weak-down"
+    db.run(
+        "INSERT OR IGNORE INTO feedback (id, memory, signal, weight, time, source, place)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT count(*) FROM feedback WHERE memory = ?2))",
+        (event, memory_id, signal, weight, time, source),
+    )

@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterable
 
 from memlib.base import times
-from memlib.base.errors import InvalidInputError
+from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.embed.feed import Feed
-from memlib.memories import triggers
+from memlib.memories import lineage, triggers
 from memlib.memories.model import Source
 from memlib.memories.shortcuts import needs_approval
 from memlib.search.terms import extra_terms
@@ -113,6 +113,45 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
         triggers.store(db, memory_id, content["when"])
 
 
+def graft(db: Database, memory_id: str, history: list[Json], changed: set[str]) -> None:
+    """Store the `changed` ones of a memory's revisions. `history` is all of them, from `lineage.in_order`."""
+    first, last = history[0], history[-1]
+    row = _columns(db, last["content"], last["time"])
+    row |= {"revision": last["id"], "created": first["time"], "source": _json(first["source"])}
+    if not db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id]):
+        db.run(
+            f"INSERT INTO memories (id, {', '.join(row)}) VALUES (?{', ?' * len(row)})",
+            [memory_id, *row.values()],
+        )
+    for each in history:
+        if each["id"] in changed and not db.run(
+            "INSERT INTO revisions VALUES (:id, :memory, :parent, :action, :time, :source, :content)"
+            " ON CONFLICT DO UPDATE SET content = :content WHERE memory = :memory",
+            each | {"memory": memory_id, "source": _json(each["source"]), "content": _json(each["content"])},
+        ):
+            raise InvalidInputError(
+                f"the revision {each['id']} belongs to another memory",
+                "To copy a memory, leave out its `revisions`.",
+            )
+    triggers.store(db, memory_id, last["content"]["when"])
+
+
+def resolve(db: Database, memory_id: str, keep: str | None, source: str) -> None:
+    """End concurrent edits by giving every line the content of `keep`, or else of the current revision."""
+    revisions = lineage.stored(db, memory_id)
+    tips, choices = lineage.tips(revisions), lineage.losers(revisions)
+    if not choices:
+        raise NotFoundError(f"{memory_id} has no concurrent edits", "`mem hygiene` lists those that have.")
+    choices.append(tips[-1])
+    if not (kept := next((each for each in choices if each["id"] == (keep or tips[-1]["id"])), None)):
+        names = ", ".join(each["id"] for each in choices)
+        raise NotFoundError(f"that is none of the concurrent edits of {memory_id}", f"Name one of: {names}.")
+    ending = {"action": "resolve", "time": times.now(), "source": json.loads(source)}
+    parents = {new_id(): tip["id"] for tip in tips}
+    ends = {end: kept | ending | {"id": end, "parent": parent} for end, parent in parents.items()}
+    graft(db, memory_id, lineage.in_order(revisions | ends), set(ends))
+
+
 def find_same(db: Database, content: Json) -> str | None:
     """A memory in force that already says this, in the same scope, and on this branch or all of them."""
     memory_id: str | None = db.value(
@@ -163,3 +202,8 @@ def rebuild_index(db: Database) -> int:
         rows = db.column("SELECT n FROM memories ORDER BY sequence")
         rederive(db, rows)
     return len(rows)
+
+
+def backdate(db: Database, memory_id: str, created: str) -> None:
+    """For a memory that is older than its first revision here."""
+    db.run("UPDATE memories SET created = min(created, ?) WHERE id = ?", (created, memory_id))

@@ -154,6 +154,14 @@ CREATE TABLE domain_rules (
 ) WITHOUT ROWID;
 CREATE INDEX domain_rules_by_origin ON domain_rules (origin);
 
+-- What each item of another tool's store became. The row stays after a purge, so that no import brings it back.
+CREATE TABLE moved_in (
+    key INTEGER PRIMARY KEY,  -- this and the next are hashes
+    digest INTEGER NOT NULL,
+    target TEXT NOT NULL,  -- a memory, a fact, or a conversation's scope
+    revision TEXT  -- the memory's, as the import left it
+);
+
 CREATE TABLE tombstones (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
 
 -- Which clones, and which folder of personal memories, are mirrored as Markdown on this machine.
