@@ -18,7 +18,7 @@ AREAS = {
         "change": "forget restore move link feedback",
         "redact": "redact",
         "domain": "domain",
-        "exchange": "import",
+        "exchange": "export resolve import",
     },
     "Finding": {"find": "ask search"},
     "Context": {"brief": "brief log", "focus": "focus", "place": "context scope space"},
