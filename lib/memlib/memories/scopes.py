@@ -49,7 +49,7 @@ def current_repository(workspace: Workspace) -> str | None:
 
 
 def visible_scopes(workspace: Workspace) -> list[str]:
-    if workspace.served:
+    if workspace.db.served:
         return sorted(scopes_to_read(workspace, everywhere=True), reverse=True)  # the user's comes first
     return [scope for scope in (active_space(workspace), current_repository(workspace), USER) if scope]
 
@@ -57,7 +57,7 @@ def visible_scopes(workspace: Workspace) -> list[str]:
 def require_checkout(workspace: Workspace) -> Checkout:
     if workspace.checkout:
         return workspace.checkout
-    if workspace.served:
+    if workspace.db.served:
         hint = "Give the `scope`: user, repo:NAME or space:NAME."
         raise InvalidInputError("a server cannot tell which repository is meant", hint, code="no_scope")
     raise InvalidInputError(

@@ -48,6 +48,7 @@ class Database(Connection):
         self._warn = warn
         self._blank: apsw.Connection | None = None
         self._mount_checked = False
+        self.served = False  # its caller is on another machine, so no repository here may be looked at
         self.migrated_from: int | None = None
 
     @property

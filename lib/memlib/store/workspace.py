@@ -42,7 +42,6 @@ class Workspace:
         self._on_warning = on_warning
         self._model: str | None = None
         self.in_hook = False  # so nothing slow may be done
-        self.served = False  # the caller is on another machine, so no repository is the current one
         self.files_at_hand: list[str] = []  # that the hook was called for
         # Who is writing. A program that knows better than the environment says so.
         self.author = "user"

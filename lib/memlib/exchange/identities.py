@@ -1,0 +1,59 @@
+"""Repositories across stores. Each store has its own id for one, so they are matched by remote and first commit."""
+
+from __future__ import annotations
+
+import os
+
+from memlib.base import times
+from memlib.base.git import find_checkout
+from memlib.base.record import Json
+from memlib.store.database import Database
+
+
+def scope_record(db: Database, scope: str) -> Json:
+    [(name, path)] = db.rows("SELECT name, path FROM scopes WHERE id = ?", (scope,))
+    sql = "SELECT value FROM repository_keys WHERE kind = ? AND scope = ? ORDER BY value"
+    remotes, roots = db.column(sql, ("remote", scope)), db.column(sql, ("root", scope))
+    path = None if db.served else path
+    # It may have gained its first commit or its remote since mem last wrote there.
+    if not (remotes and roots) and path and (checkout := find_checkout(path)) and checkout.root == path:
+        remotes, roots = remotes or [checkout.remote()], roots or [checkout.root_commit()]
+    remotes = [remote for remote in remotes if remote and not os.path.isabs(remote)]
+    return {
+        "type": "scope",
+        "id": scope,
+        "name": name,
+        "remotes": remotes,
+        "roots": list(filter(None, roots)),
+    }
+
+
+def known_as(db: Database, scope: str) -> str | None:
+    known: str | None = db.value("SELECT coalesce(merged_into, id) FROM scopes WHERE id = ?", (scope,))
+    return known
+
+
+def match(db: Database, theirs: Json) -> str | None:
+    """The repository here that a scope record describes. A fork has the same first commit, but another remote."""
+    sql = "SELECT id FROM scopes WHERE id GLOB 'repo:*' AND merged_into IS NULL ORDER BY created, id"
+    ours = [scope_record(db, scope) for scope in db.column(sql)]
+    same = [each for each in ours if set(each["remotes"]) & set(theirs["remotes"])] or [
+        each
+        for each in ours
+        if set(each["roots"]) & set(theirs["roots"]) and not (each["remotes"] and theirs["remotes"])
+    ]
+    return str(same[0]["id"]) if same else None
+
+
+def adopt(db: Database, theirs: Json, ours: str | None) -> str:
+    """Note another store's repository: as another name for `ours`, or else as a new one."""
+    db.run(
+        "INSERT OR IGNORE INTO scopes (id, name, merged_into, created) VALUES (?, ?, ?, ?)",
+        (theirs["id"], theirs["name"], ours, times.now()),
+    )
+    scope = str(ours or theirs["id"])
+    db.run_many(
+        "INSERT OR IGNORE INTO repository_keys VALUES (?, ?, ?)",
+        [(kind, value, scope) for kind in ("remote", "root") for value in theirs[kind + "s"]],
+    )
+    return scope
