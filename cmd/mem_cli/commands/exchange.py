@@ -1,20 +1,73 @@
 from __future__ import annotations
 
+import io
+import sys
+
 import click
 
+from mem_cli.moving import move_in
 from mem_console.app import App
 from mem_console.parsing import command
-from memlib.base.text import count
+from memlib.base.text import count, one_line
+from memlib.exchange.importers.model import SYSTEMS
 
 
 @command("import")
-@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@click.argument("file", type=click.Path(allow_dash=True, readable=False), required=False)
+@click.option(
+    "--from",
+    "system",
+    type=click.Choice(SYSTEMS, case_sensitive=False),
+    help="Read this tool's store instead: at FILE, or else in its usual place. It is never changed.",
+)
+@click.option("--dry-run", is_flag=True, help="With --from: report, and save nothing.")
 @click.option("--scope", help="Put every memory here, whatever its line says.")
-def import_command(app: App, file: str, scope: str | None) -> None:
-    """Import memories from JSON Lines; a line needs only `text`.
+def import_command(app: App, file: str | None, system: str | None, dry_run: bool, scope: str | None) -> None:
+    """Import JSON Lines: an export, or memories, each of which needs only `text`.
 
     If any line is bad, nothing is imported. With - the lines are read from standard input.
     """
+    if system:
+        move_in(app, system, file, scope, dry_run)
+        return
+    if dry_run or not file:
+        raise click.UsageError("--dry-run needs --from" if dry_run else "name a FILE, or a tool with --from")
     imported = app.mem.import_jsonl(app.stdin if file == "-" else app.path(file), scope=scope)
-    already = f"; {imported.existing:,} already there" if imported.existing else ""
-    app.emit(imported, f"Imported {count(imported.added, 'memory', 'memories')}{already}")
+    rest = {
+        "already there": imported.existing,
+        "updated": imported.updated,
+        "purged": imported.purged,
+        "other records merged": imported.others,
+        "skipped (purged, or about what is not here)": imported.skipped,
+    }
+    notes = "".join(f"; {number:,} {label}" for label, number in rest.items() if number)
+    app.emit(imported, f"Imported {count(imported.added, 'memory', 'memories')}{notes}")
+
+
+@command("export")
+@click.option("--scope", multiple=True, help="Only this scope; repeatable.")
+@click.option("--all-scopes", is_flag=True, help="Every repository and space.")
+@click.option("--sessions", is_flag=True, help="Conversations too.")
+def export_command(app: App, scope: tuple[str, ...], all_scopes: bool, sessions: bool) -> None:
+    """Print memories with their history, facts, handoffs and priorities as JSON Lines.
+
+    It covers what recall covers here. `mem import` merges the lines into any store.
+    """
+    if app.format == "text":
+        app.format = "jsonl"
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+    app.note_scopes({"scope": scope, "all_scopes": all_scopes})
+    app.emit(app.mem.export(scope=scope, all_scopes=all_scopes, sessions=sessions), "")
+
+
+@command("resolve")
+@click.argument("id")
+@click.argument("revision", required=False)
+def resolve_command(app: App, id: str, revision: str | None) -> None:
+    """Choose between concurrent edits of a memory, which `mem hygiene` lists.
+
+    Without REVISION it stays as it is. The other edits stay in its history.
+    """
+    memory = app.mem.resolve(id, revision)
+    app.emit(memory, f"Resolved {memory.id}: {one_line(memory.text, 100)}")
