@@ -1,4 +1,4 @@
-"""Importing memories from JSON Lines: all of them, or none."""
+"""Importing JSON Lines, whether exported records or plain memories: all of them, or none."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from memlib.base import coerce, files
 from memlib.base.dates import parse_time
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.progress import progress_bar
-from memlib.base.record import Json, Record
+from memlib.base.record import Json
+from memlib.exchange import identities
 from memlib.exchange.jsonl import at_line, read_objects
+from memlib.exchange.merging import Merged, Staged, staging
 from memlib.memories import writing
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
@@ -20,43 +22,72 @@ from memlib.store.workspace import Workspace
 BULK_LINES = 1_000
 _FIELDS = ("text", "kind", "state", "tags", "when", "about", "pinned", "branch", "expires")
 _SPELLINGS = {"tag": "tags", "pin": "pinned"}  # as the flags of `mem add` have them
+_MARKS = {"memory": "revisions", "priority": "position", "turn": "cited_by"}  # of the records with a `text`
 
 
-class Imported(Record):
-    added: int
-    existing: int
+class Imported(Merged):
+    """What an import did."""
 
 
 def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope: str | None) -> Imported:
     """A line's own `scope` is kept, unless `scope` is given."""
-    name = source if isinstance(source, str) else "standard input"
-    # Lines are checked into a scratch file first, so that a slow pipe never holds the database's lock.
-    with files.scratch_file(workspace.db.path) as checked:
+    name, db = source if isinstance(source, str) else "standard input", workspace.db
+    # Lines are checked into scratch files first, so that a slow pipe never holds the database's lock.
+    with files.scratch_file(db.path) as checked, staging(workspace) as staged:
         with files.open_text(source, name) as file:
-            total, named_scopes = _check(workspace, file, name, checked, keep_scopes=not scope)
-        if not total:
-            return Imported(added=0, existing=0)
+            total, named_scopes = _check(workspace, file, name, checked, staged, keep_scopes=not scope)
+        if not total + staged.total:
+            return Imported(**staged.counts)
         scopes = {named: scope_to_write(workspace, named or scope) for named in named_scopes}
+        if scope:
+            staged.scopes = dict.fromkeys(staged.scopes, scope_to_write(workspace, scope))
         checked.seek(0)
-        existing = 0
         with writing.changing(workspace) as author, progress_bar("Importing", total, "memories") as advance:
+            _claim_unnamed(workspace, staged)
+            staged.store()
             for line in checked:
                 fields, named, created = json.loads(line)
                 fields["scope"] = scopes[named]
-                existing += writing.save(workspace.db, fields, author, action="import", created=created)[1]
+                _, existing = writing.save(db, fields, author, action="import", created=created)
+                staged.counts["existing" if existing else "added"] += 1
                 advance(1)
-            if total >= BULK_LINES:
-                workspace.db.compact_index("memories_fts")
-    return Imported(added=total - existing, existing=existing)
+            if staged.counts["added"] >= BULK_LINES:
+                db.compact_index("memories_fts")
+        staged.erase()
+        return Imported(**staged.counts)
+
+
+def _claim_unnamed(workspace: Workspace, staged: Staged) -> None:
+    """A repository with no commit and no remote has no identity. If a file has just one, it is this one."""
+    unnamed = [each for each in staged.repositories.values() if not each["remotes"] and not each["roots"]]
+    if len(unnamed) == 1 and workspace.checkout:
+        [theirs] = unnamed
+        if staged.scopes.get(theirs["id"]) == "" and not identities.known_as(workspace.db, theirs["id"]):
+            identities.adopt(workspace.db, theirs, scope_to_write(workspace, "repo"))
+            workspace.warn(f"{theirs['name']} had no commit or remote, so it is taken to be this repository")
+
+
+def _is_record(line: Json) -> bool:
+    """Other tools' lines have a `type` too, and so do the hits of `mem ask`."""
+    kind = str(line.get("type") or "").strip().lower()
+    return bool(kind) and ("text" not in line or _MARKS.get(kind) in line)
 
 
 def _check(
-    workspace: Workspace, file: IO[str], name: str, out: IO[str], *, keep_scopes: bool
+    workspace: Workspace, file: IO[str], name: str, out: IO[str], staged: Staged, *, keep_scopes: bool
 ) -> tuple[int, set[str]]:
     cleaner, total = Cleaner(workspace), 0
     scopes: dict[str, str] = {}
     for number, record in read_objects(file, name):
         with at_line(name, number):
+            if _is_record(record):
+                staged.add(record)
+                continue
+            if "id" in record and workspace.db.value(
+                "SELECT 1 FROM tombstones WHERE id = ?", (ascii(record["id"])[1:-1],)
+            ):
+                staged.counts["skipped"] += 1  # from a listing made before the purge
+                continue
             fields = cleaner.clean(**_given(record))
             named = coerce.as_text(record.get("scope") or "", "scope") if keep_scopes else ""
             if named not in scopes:

@@ -10,7 +10,7 @@ from typing import IO
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Json
 
-MAX_LINE_CHARACTERS = 8_000_000  # a text at its limit, with every character escaped
+MAX_LINE_CHARACTERS = 32_000_000  # an exported memory has all of its revisions on one line
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from memlib.base import times
 from memlib.base.record import Record
 from memlib.base.text import count, one_line
-from memlib.memories import reading
+from memlib.memories import lineage, reading
 from memlib.memories.anchors import STALE
 from memlib.memories.rows import Row, active_rows, last_uses
 from memlib.memories.scopes import current_repository
@@ -18,6 +18,7 @@ from memlib.upkeep.pairs import pairs_among
 TEXT_CHARACTERS = 300
 # In the order of the report, with what one and several are called.
 KINDS = {
+    "conflict": ("edit that lost to a concurrent one", "edits that lost to concurrent ones"),
     "contradiction": ("likely contradiction", "likely contradictions"),
     "duplicate": ("near-duplicate", "near-duplicates"),
     "stale": ("memory with a stale anchor", "memories with stale anchors"),
@@ -72,6 +73,31 @@ def _concern(kind: str, rows: Sequence[Row], detail: str, remedies: dict[str, st
         detail=detail,
         remedies=[Remedy(command=command, when=when) for command, when in remedies.items()],
     )
+
+
+def _conflicts(survey: Survey) -> Iterator[Concern]:
+    """In any state, since the edit that won may have been to forget the memory."""
+    for memory_id in lineage.forked(survey.workspace.db, survey.scopes):
+        revisions = lineage.stored(survey.workspace.db, memory_id)
+        current = lineage.in_order(revisions)[-1]["content"]
+        for lost in lineage.losers(revisions):
+            if current["state"] == lost["content"]["state"] == "forgotten":
+                continue
+            differences = "; ".join(
+                f"{name}: {one_line(str(value), TEXT_CHARACTERS)}"
+                for name, value in lost["content"].items()
+                if value != current[name] and name != "anchors"
+            )
+            yield Concern(
+                kind="conflict",
+                ids=[memory_id],
+                texts=[one_line(current["text"], TEXT_CHARACTERS)],
+                detail=f"an edit of {lost['time'][:10]} had {differences or 'other anchors'}",
+                remedies=[
+                    Remedy(command=f"mem resolve {memory_id}", when="to keep it as it is"),
+                    Remedy(command=f"mem resolve {memory_id} {lost['id']}", when="to take that edit"),
+                ],
+            )
 
 
 def _pairs(survey: Survey) -> Iterator[Concern]:
@@ -151,6 +177,7 @@ def _unused(survey: Survey) -> Iterator[Concern]:
 
 
 CHECKS: list[Callable[[Survey], Iterator[Concern]]] = [
+    _conflicts,
     _pairs,
     _stale,
     _expired,

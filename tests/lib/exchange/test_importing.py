@@ -18,8 +18,8 @@ def test_fields_are_kept_and_a_second_import_adds_nothing(home, mem):
             },
         ]
     )
-    assert home.json("import", "-", stdin=lines) == {"added": 2, "existing": 0}
-    assert home.json("import", "-", stdin=lines) == {"added": 0, "existing": 2}
+    assert home.json("import", "-", stdin=lines)["added"] == 2
+    assert home.mem("import", "-", stdin=lines).stdout == "Imported 0 memories; 2 already there\n"
     two = mem.list()[0]
     assert (two.kind, two.tags, two.pinned, two.scope, two.created) == (
         "decision",
