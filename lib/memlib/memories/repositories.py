@@ -130,19 +130,3 @@ def merge_identity(db: Database, source: str, target: str) -> None:
     with db.write():
         db.run("UPDATE OR REPLACE repository_keys SET scope = ? WHERE scope = ?", (target, source))
         db.run("UPDATE scopes SET merged_into = ?1 WHERE id = ?2 OR merged_into = ?2", (target, source))
-
-
-def with_any_remote(db: Database, remotes: tuple[str, ...]) -> str | None:
-    return next(filter(None, (_scope_with(db, "remote", remote) for remote in remotes)), None)
-
-
-def register_remotes(db: Database, remotes: tuple[str, ...]) -> str:
-    """A scope for a repository that has no clone here yet."""
-    with db.write():
-        if not (scope := with_any_remote(db, remotes)):
-            scope, name = f"repo:{new_id()}", os.path.basename(remotes[0])
-            db.run("INSERT INTO scopes (id, name, created) VALUES (?, ?, ?)", (scope, name, times.now()))
-            db.run_many(
-                "INSERT INTO repository_keys VALUES ('remote', ?, ?)", [(each, scope) for each in remotes]
-            )
-    return scope
