@@ -45,7 +45,7 @@ TEXT_COLUMNS = {
     **workflows.TEXT_COLUMNS,
     **watches.TEXT_COLUMNS,
 }
-JSON_COLUMNS = ("data", "steps", "tags", "triggers", "anchors", "content", "files", "decisions", "next_steps")
+JSON_COLUMNS = ("data", "steps", "tags", "triggers", "anchors", "content", "files", "decisions", "next")
 STRUCTURAL_KEYS = ("scope", "state", "kind", "expires")
 
 
