@@ -1,0 +1,91 @@
+"""A folder of Markdown files that mirrors a scope: a worktree's `.mem/memories`, or the user's own."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+
+from memlib.base import files
+from memlib.base.errors import InvalidInputError
+from memlib.base.git import Checkout, find_checkout
+from memlib.base.ids import new_id
+from memlib.base.record import Json, Record
+from memlib.exchange import mirror_tables as tables
+from memlib.exchange.mirror_files import FOLDER, digest
+from memlib.exchange.mirror_git import History
+from memlib.memories.scopes import USER
+from memlib.store.database import Database
+
+BASE_FILE = "mem-base"
+
+
+class Mirrored(Record):
+    """What one sync did to one folder."""
+
+    folder: str
+    scope: str
+    added: list[str]  # this and the next three are ids, of memories that files changed
+    updated: list[str]
+    forgotten: list[str]
+    restored: list[str]
+    written: list[str]  # this and the next are paths within the folder
+    removed: list[str]
+    problems: list[str]  # why a file was left alone
+
+
+class Mirror:
+    def __init__(
+        self, db: Database, scope: str, folder: str, base: str, checkout: Checkout | None, *, everything: bool
+    ) -> None:
+        self.db, self.scope, self.folder, self.base = db, scope, folder, base
+        self.checkout, self.everything = checkout, everything
+        self.entries = tables.entries(db, base)
+        self.history = History(checkout, folder, tables.last_commit(db, base), tables.commits_read(db, scope))
+        self.left_alone: set[str] = set()  # paths
+        outcomes: Json = {name: [] for name in Mirrored._fields[2:]}
+        self.done = Mirrored(folder=folder, scope=scope, **outcomes)
+
+    def keep(self, entry: tables.Entry) -> None:
+        self.entries[entry.memory] = entry
+        tables.keep(self.db, self.base, entry)
+
+    def refuse(self, path: str, problem: str) -> None:
+        self.left_alone.add(path)
+        self.done.problems.append(problem)
+
+    def id_for(self, path: str) -> str:
+        """Of a file that states none. It is the same in every worktree."""
+        return "f" + digest(f"{self.scope}/{path}".encode())[:11]
+
+
+def content_digest(content: Json) -> str:
+    return digest(json.dumps(content | {"scope": None}, sort_keys=True).encode())
+
+
+def shared_folder(checkout: Checkout) -> str:
+    folder = os.path.join(checkout.root, FOLDER)
+    if os.path.realpath(folder) != folder:
+        raise InvalidInputError(
+            f"{folder} leads through a link, so it is not used", "Make it a plain folder."
+        )
+    return folder
+
+
+def of_worktree(db: Database, checkout: Checkout, scope: str, *, everything: bool) -> Mirror:
+    return Mirror(
+        db, scope, shared_folder(checkout), f"{scope} {_base_name(checkout)}", checkout, everything=everything
+    )
+
+
+def of_user(db: Database, folder: str) -> Mirror:
+    return Mirror(db, USER, folder, f"{USER} {folder}", find_checkout(folder), everything=True)
+
+
+def _base_name(checkout: Checkout) -> str:
+    """Kept in the worktree's git folder, so that it follows a move, and a new worktree in its place has none."""
+    path = os.path.join(checkout.git_dir, BASE_FILE)
+    with suppress(FileNotFoundError), open(path, encoding="utf-8") as file:
+        return file.read()
+    files.write_atomically(path, (name := new_id()).encode())
+    return name
