@@ -32,7 +32,7 @@ bench: $(VENV)/installed
 	cd tests && $(BIN)/python -m bench.code_index && $(BIN)/python -m bench.code_search
 	cd tests && $(BIN)/python -m bench.call_edges
 	cd tests && $(BIN)/python -m bench.poller
-	cd tests && $(BIN)/python -m bench.hygiene && $(BIN)/python -m bench.exchange
+	cd tests && $(BIN)/python -m bench.hygiene && $(BIN)/python -m bench.mirror && $(BIN)/python -m bench.exchange
 
 clean:
 	rm -rf $(VENV) .cache

@@ -36,6 +36,7 @@ AREAS = {
         "store": "backup migrate reindex",
         "config": "config completion",
     },
+    "Teams": {"sync": "share sync"},
     "Remote": {"serve": "serve"},
     "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume", "notify": "notify"},
 }

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from memlib.app.redacting import Redacted as Redacted
     from memlib.app.status import Context as Context
     from memlib.app.status import Stats as Stats
+    from memlib.app.team_api import SyncReport as SyncReport
     from memlib.app.why import Commit as Commit
     from memlib.app.why import Why as Why
     from memlib.app.worker import Worked as Worked
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from memlib.exchange.domain.model import DomainSynced as DomainSynced
     from memlib.exchange.importers.model import MovedIn as MovedIn
     from memlib.exchange.importing import Imported as Imported
+    from memlib.exchange.mirror import Mirrored as Mirrored
     from memlib.facts.model import Fact as Fact
     from memlib.facts.model import SavedFact as SavedFact
     from memlib.gate.overrides import Override as Override
@@ -99,6 +101,8 @@ _EXPORTS = {
     "app.distilling": "Distilled",
     "app.changes": "ChangedSymbol Changes",
     "app.changes_check": "Checked StaleMemory",
+    "app.team_api": "SyncReport",
+    "exchange.mirror": "Mirrored",
     "app.why": "Commit Why",
     "sessions.authorship": "Authorship",
     "app.code_queries": "Impact SymbolDetails",

@@ -17,6 +17,7 @@ from memlib.app.hygiene_api import HygieneMethods
 from memlib.app.moving_api import MovingMethods
 from memlib.app.rule_api import RuleMethods
 from memlib.app.session_api import SessionMethods
+from memlib.app.team_api import TeamMethods
 from memlib.app.upkeep_api import UpkeepMethods
 from memlib.app.watch_api import WatchMethods
 from memlib.base import coerce
@@ -50,6 +51,7 @@ class Mem(
     MovingMethods,
     RuleMethods,
     SessionMethods,
+    TeamMethods,
     UpkeepMethods,
     WatchMethods,
 ):

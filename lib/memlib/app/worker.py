@@ -12,6 +12,7 @@ from memlib.app.consolidating import run_job as run_consolidate_job
 from memlib.app.distilling import run_job as run_distill_job
 from memlib.app.indexing import evict_indexes
 from memlib.app.indexing import run_job as run_index_job
+from memlib.app.mirroring import run_job as run_mirror_job
 from memlib.app.models import feeds_with_code, indexed_worktree, pending_texts
 from memlib.app.remote_api import run_job as run_remote_job
 from memlib.base import files, times
@@ -73,6 +74,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "distill": run_distill_job,
     "index": run_index_job,
     "remote": run_remote_job,
+    "mirror": run_mirror_job,
     "backup": _back_up,
     "prune": _prune,
     "checkup": checkups.run_job,

@@ -14,6 +14,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("briefing.forget_what_was_told", ""),
         ("chat.attend", "chat.enabled"),
         ("watches.resume", ""),
+        ("shared_files.read_in", ""),
         ("briefing.brief", "hooks.start"),
         ("consolidation.count_start", ""),
         ("remote.queue", "remote.url"),
