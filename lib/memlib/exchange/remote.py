@@ -1,0 +1,65 @@
+"""One exchange with a server. A cursor moves only once all before it is merged, and merging twice changes nothing."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from memlib.base import files, times
+from memlib.base.record import Json, Record
+from memlib.exchange import records
+from memlib.exchange.remote_client import Server
+from memlib.exchange.remote_lines import changed_records, merge_lines
+from memlib.exchange.remote_marks import Progress, note_progress, progress_with
+from memlib.store.workspace import Workspace
+
+BATCH_BYTES = 500_000
+
+
+class Exchanged(Record):
+    url: str
+    pulled: int  # records that were news here
+    pushed: int  # and there
+
+
+def exchange(workspace: Workspace) -> Exchanged:
+    db, sessions = workspace.db, workspace.config.flag("remote.sessions")
+    with closing(Server(workspace)) as server:
+        with db.write():
+            client = db.store_id
+        with files.lock(db.path + ".remote.lock"):
+            progress, receipt = progress_with(db, server.url), server.receipt(client)
+            # A receipt that we did not leave means that one of the stores was replaced, restored or copied.
+            if receipt not in progress.offered or sessions > progress.sessions:
+                progress, receipt = Progress(offered=[None]), None
+
+            with files.scratch_file(db.path) as file:
+                theirs = server.pull(progress.pulled, file, sessions=sessions)
+                pulled = merge_lines(workspace, file)
+            progress = progress.replace(pulled=theirs, sessions=sessions, offered=[receipt])
+            note_progress(db, server.url, progress)
+
+            ours = records.cursor(db)
+            pushed = sum(map(server.push, _batches(changed_records(workspace, receipt, sessions=sessions))))
+            progress = progress.replace(offered=[receipt, ours])  # noted first, since the reply may be lost
+            note_progress(db, server.url, progress)
+            server.leave_receipt(client, ours)
+            note_progress(db, server.url, progress.replace(offered=[ours], synced=times.now()))
+    return Exchanged(url=server.url, pulled=pulled, pushed=pushed)
+
+
+def _batches(changed: Iterable[Json]) -> Iterator[bytes]:
+    """Each starts with the scopes, since it is merged by itself."""
+    scopes, batch = bytearray(), bytearray()
+    for record in changed:
+        line = json.dumps(record).encode() + b"\n"
+        if record["type"] == "scope":
+            scopes += line
+            continue
+        if batch and len(batch) + len(line) > BATCH_BYTES:
+            yield bytes(scopes + batch)
+            batch.clear()
+        batch += line
+    if batch:
+        yield bytes(scopes + batch)
