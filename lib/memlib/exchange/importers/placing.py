@@ -90,7 +90,8 @@ def _described(remotes: tuple[str, ...]) -> Json:
     return {"id": f"repo:{new_id()}", "name": os.path.basename(remotes[0]), "remotes": remotes, "roots": []}
 
 
-def _distinct(found: list[Destination]) -> set[str | None]:
+def _distinct(found: list[Destination]) -> set[object]:
+    """Two new clones of one remote are one repository."""
     return {
         each.scope or (each.checkout and (each.checkout.remote() or each.checkout.common_dir))
         for each in found

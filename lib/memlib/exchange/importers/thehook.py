@@ -14,7 +14,7 @@ from memlib.store.workspace import Workspace
 
 _KINDS = {"convention": "convention", "decision": "decision", "gotcha": "lesson"}
 _STUBS = ("Extraction timeout.", "Extraction empty transcript.")
-_BULLET = re.compile(r"(?m)^ ?(?:[-*+•]|\d{1,3}[.)])[ \t]+")
+_BULLET = re.compile(r"(?m)^ ?(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:

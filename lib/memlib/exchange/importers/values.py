@@ -15,7 +15,7 @@ from memlib.exchange.importers.tables import number
 MAX_FILE_CHARACTERS = 10_000_000
 MAX_SIGNALS = 100  # earlier ones would have faded anyway
 _YEAR_3000 = 32_503_680_000
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _HEAD = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
@@ -73,7 +73,7 @@ def sections(text: str, deepest: int) -> Iterator[tuple[int, str, str]]:
     """The level, title and body of each heading outside code. What precedes the first has level 0."""
     level, title, lines, fence = 0, "", list[str](), ""
     all_lines = text.split("\n")
-    marks = [mark[1] if (mark := _FENCE.match(line)) else "" for line in all_lines]
+    marks = [found[1] if (found := _FENCE.match(line)) else "" for line in all_lines]
     last = {mark: at for at, mark in enumerate(marks)}
     for at, (line, mark) in enumerate(zip(all_lines, marks, strict=True)):
         if mark and (mark == fence or (not fence and at < last[mark])):  # one left open hides nothing
