@@ -37,7 +37,7 @@ def import_command(app: App, file: str | None, system: str | None, dry_run: bool
         "already there": imported.existing,
         "updated": imported.updated,
         "purged": imported.purged,
-        "other records merged": imported.others,
+        f"other record{'s' * (imported.others != 1)} merged": imported.others,
         "skipped (purged, or about what is not here)": imported.skipped,
     }
     notes = "".join(f"; {number:,} {label}" for label, number in rest.items() if number)

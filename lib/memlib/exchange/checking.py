@@ -98,7 +98,9 @@ class Checker(Cleaner):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._short = lru_cache(maxsize=1_000)(self._redacted)  # hosts, branches and commits repeat
-        label, labels, source = (self._label, None), (_each(self._label), []), (self._source, {})
+        label = (self._label, None)
+        labels: tuple[Reader, list[str]] = (_each(self._label), [])
+        source: tuple[Reader, Json] = (self._source, {})
         self._source_shape = dict.fromkeys(Source._fields, label)
         self._anchor_shape = {"target": self._label, "auto": (_flag, False), "fingerprint": label}
         self._anchor_shape["place"] = (_flag, False)

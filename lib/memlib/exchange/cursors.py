@@ -20,8 +20,8 @@ PARTS = 64
 SESSIONS = Table("sessions", ("key",), ("scope", "state", "title", "branch"), ("t.scope",))
 
 
-def _part(key: Any) -> int:
-    return zlib.crc32(key.encode()) % PARTS
+def _part(*key: Any) -> int:
+    return zlib.crc32(key[0].encode()) % PARTS
 
 
 def _sums(db: Database, table: Table) -> dict[str, int]:

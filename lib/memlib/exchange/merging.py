@@ -200,7 +200,7 @@ class Staged:
         return "others"
 
     def _fact(self, fact: Json, *, redacted: bool) -> None:
-        facts.merge(self._db, Fact(**fact | {"source": Source(**fact["source"])}))
+        facts.merge(self._db, Fact(**fact).replace(source=Source(**fact["source"])))
         if redacted:
             sql = (
                 "UPDATE facts SET subject = :subject, predicate = :predicate, object = :object WHERE id = :id"
