@@ -15,7 +15,7 @@ TEXT_CHARACTERS = 300
 MARKDOWN_CHARACTERS = 60_000  # a comment on GitHub holds 65,536
 ADVICE = (
     "If a memory no longer holds, correct its file or delete it. "
-    "If it does, run `mem confirm ID` and `mem sync`, or add a few words to its text."
+    "If it does, add a few words to its text or, if it has an id here, run `mem confirm ID` and `mem sync`."
 )
 
 
