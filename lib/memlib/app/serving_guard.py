@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memlib.base.errors import MemError
+from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Record
 
 _STATUS = {"no_key": 401, "origin": 403, "too_large": 413, "invalid_input": 400, "not_found": 404}
@@ -73,4 +73,8 @@ class Guard:
                     "Start the server with a larger --max-body.",
                     code="too_large",
                 )
+        try:
+            body.decode()  # the 1.x SDK takes this for its own fault
+        except UnicodeDecodeError:
+            raise InvalidInputError("the request is not UTF-8 text") from None
         return bytes(body)

@@ -114,6 +114,7 @@ def test_a_request_needs_the_key_an_allowed_origin_and_a_modest_size(server, pat
     assert status(server.headers, content=b" " * 2_000_001) == 413
     assert status(server.headers, content=iter([b" " * 1_000_000] * 3)) == 413
     assert status(server.headers | {"Content-Type": "application/json"}, content=b"{\xff") == 400
+    assert status(server.headers | {"Content-Type": "application/json"}, content=b"{") == 400
     allowed = status(server.headers | {"Origin": "https://app.example.com"})
     assert allowed == (400 if path.endswith("records") else 200)
 
