@@ -41,7 +41,8 @@ class Teammate:
         (self.folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
 
     def reword(self, memory_id, old, new):
-        assert old in (text := self.file(memory_id).read_text())
+        text = self.file(memory_id).read_text()
+        assert old in text
         self.file(memory_id).write_text(text.replace(old, new))
 
     def knows(self):

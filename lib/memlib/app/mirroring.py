@@ -65,7 +65,21 @@ def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -
             _read(workspace, mirror, Scan(mirror))
             if write:
                 write_changes(mirror)
+                _name_unshared_successors(workspace, mirror)
     return [mirror.done for mirror in mirrors]
+
+
+def _name_unshared_successors(workspace: Workspace, mirror: Mirror) -> None:
+    """Else the team would lose a memory and never get its correction."""
+    from memlib.memories.links import links_of
+
+    paths = set(mirror.done.written)
+    written = [entry.memory for entry in mirror.entries.values() if entry.path in paths]
+    for link in links_of(workspace.db, written, "supersedes"):
+        if link.from_ not in mirror.entries:
+            workspace.warn(
+                f"{link.to} is superseded by a memory that is not shared. Run `mem share {link.from_}`"
+            )
 
 
 def init_clone(workspace: Workspace, *, everything: bool) -> Mirrored:

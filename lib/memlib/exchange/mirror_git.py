@@ -96,6 +96,9 @@ class History:
         """As against being on a branch that the deletion has yet to reach."""
         return path in self._deleted_here or path not in self._deleted_anywhere
 
+    def was_committed_again(self, path: str) -> bool:
+        return path in self.committed and path in self.in_unread_commits and path in self._deleted_here
+
     def earlier_versions(self, path: str) -> Iterator[bytes]:
         full = self._prefix + path
         commits = "".join(self._git("rev-list", f"-{VERSIONS_READ}", self.head, "--", full)).split()

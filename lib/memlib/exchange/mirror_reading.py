@@ -82,7 +82,9 @@ class Reader:
                 f"{file.path} has the same id as {paths[memory_id]}, so it was not read", _AS_NEW
             )
         if tables.is_purged(self._db, memory_id):
-            raise InvalidInputError(f"{file.path} is of a purged memory, so it was not read", "Delete it.")
+            raise InvalidInputError(
+                f"{file.path} is of a purged memory, so it was not read", f"Delete it. {_AS_NEW}"
+            )
         if (head := self._head(memory_id)) and head[1]["scope"] != self._mirror.scope:
             raise InvalidInputError(
                 f"{file.path} names a memory of another scope, so it was not read", _AS_NEW
@@ -99,13 +101,7 @@ class Reader:
             (each for each in [head[0], *revisions] if says_the_same(written, revisions[each])), None
         )
         before = self._mirror.entries.get(entry.memory)
-        if (
-            before
-            and before.presence != HERE
-            and known
-            and head[0] in tables.forgotten_with_file(self._db, entry.memory)
-            and self._history.was_put_back(file.path)
-        ):
+        if known and before and before.presence != HERE and self._is_back(entry, *head):
             self._steps.append(partial(self._restore, entry, known, revisions[known]))
         elif known and (known == head[0] or not self._comes_after(file.path, head[1])):
             if (
@@ -130,6 +126,12 @@ class Reader:
 
     def _anchored(self, written: Json, stored: list[Json]) -> Json:
         return written if self._mirror.scope == USER else self._intake.anchored(written, stored)
+
+    def _is_back(self, entry: Entry, revision: str, content: Json) -> bool:
+        """Whether the file's return undoes a forgetting. Only a commit can undo the user's own `mem forget`."""
+        if revision in tables.forgotten_with_file(self._db, entry.memory):
+            return self._history.was_put_back(entry.path)
+        return content["state"] == "forgotten" and self._history.was_committed_again(entry.path)
 
     def _comes_after(self, path: str, current: Json) -> bool:
         """Whether a new commit changed the file from what the store holds, even if back to earlier content."""

@@ -305,3 +305,31 @@ def test_a_session_start_reads_but_never_writes(home):
     assert EUROS in (folder / "a.md").read_text()
     home.mem("sync", "stop")
     assert home.error("sync")["code"] == "not_set_up"
+
+
+def test_discarding_a_removal_does_not_undo_forget(author, shared):
+    author.mem.forget(shared)
+    author.sync()
+    author.git("checkout", "--", ".")
+    assert author.sync().removed == [f"{shared}.md"]
+    assert author.knows() == []
+
+
+def test_a_correction_is_not_shared_unasked_but_is_pointed_out(author, reader, shared):
+    reader.pull()
+    correction = author.mem.add(EUROS, supersedes=shared).id
+    author.push()
+    assert f"mem share {correction}" in author.mem.warnings[-1]
+    reader.pull()
+    assert (reader.knows(), reader.mem.show(shared).state) == ([], "superseded")
+
+
+def test_what_files_did_to_a_store_can_be_exported(home, author, shared):
+    author.write("a.md", "Deploy on Mondays.")
+    author.write("b.md", "---\nid: 123456\n---\nUse tabs.")
+    author.file(shared).unlink()
+    author.sync()
+    exported = home.mem("--db", author.db, "export", cwd=author.root).stdout
+    home.mem("import", "-", stdin=exported, cwd=author.root)
+    assert sorted(each["text"] for each in home.json("list", cwd=author.root)) == author.knows()
+    assert home.json("show", shared, cwd=author.root)["state"] == "forgotten"
