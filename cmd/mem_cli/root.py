@@ -17,15 +17,13 @@ AREAS = {
         "view": "list show history graph",
         "change": "forget restore move link feedback",
         "redact": "redact",
-        "domain": "domain",
-        "exchange": "export resolve import",
     },
     "Finding": {"find": "ask search"},
     "Context": {"brief": "brief log", "focus": "focus", "place": "context scope space"},
     "Sessions": {"session": "session"},
     "Code": {"code": "index symbol impact edges", "code_history": "changes why"},
     "Discipline": {"override": "override", "workflow": "workflow", "rule": "rule"},
-    "Facts": {"kg": "kg"},
+    "Facts": {"kg": "kg", "domain": "domain"},
     "Upkeep": {
         "distill": "distill confirm",
         "consolidate": "consolidate",
@@ -36,8 +34,7 @@ AREAS = {
         "store": "backup migrate reindex",
         "config": "config completion",
     },
-    "Teams": {"sync": "share sync"},
-    "Remote": {"serve": "serve"},
+    "Exchange": {"exchange": "export import resolve", "sync": "share sync", "serve": "serve"},
     "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume", "notify": "notify"},
 }
 _MODULE_OF = {
@@ -63,7 +60,7 @@ class Root(Group):
             import difflib
 
             near = difflib.get_close_matches(args[0], _MODULE_OF, n=1)
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean `{near[0]}`?" if near else ""))
+            ctx.fail(f"No such command {args[0]!r}." + (f" The nearest is `{near[0]}`." if near else ""))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -74,7 +71,7 @@ class Root(Group):
             with formatter.section(heading):
                 formatter.write_dl(
                     [
-                        (name.ljust(10), each.get_short_help_str(70))
+                        (name.ljust(11), each.get_short_help_str(70))
                         for name, each in commands.items()
                         if each and not each.hidden
                     ]

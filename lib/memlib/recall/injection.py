@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
-from memlib.hosts.replies import MAX_CONTEXT_BYTES
 from memlib.memories import narrowing, reading, standing, triggers
 from memlib.memories.about import rows_about
 from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
@@ -124,11 +123,11 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
     return embedder
 
 
-def injected_text(workspace: Workspace, picks: Sequence[Pick]) -> str:
+def injected_text(workspace: Workspace, picks: Sequence[Pick], room: int) -> str:
     notes = standing.unmerged_notes(workspace, [pick.memory for pick in picks])
     frame = wording.as_advice if any(is_advice(pick.memory) for pick in picks) else wording.as_data
     return wording.within(
-        MAX_CONTEXT_BYTES,
+        room,
         MEMORY_CHARACTERS,
         lambda limit: frame(
             wording.memory_line(

@@ -203,3 +203,21 @@ def test_compacting_an_idle_session_leaves_it_idle(workspace):
     hook("SessionStart", source="compact")
 
     assert visits.state_of(workspace.db, "s") == visits.IDLE
+
+
+def test_mail_leaves_room_for_memories(workspace, mem):
+    mem.add("The quillwort exporter must run before midnight")
+    send(workspace, "the build is green")
+
+    reply = hook("UserPromptSubmit", "claude", prompt="when must the quillwort exporter run?")
+
+    assert "the build is green" in reply
+    assert "before midnight" in reply
+
+
+def test_mail_that_was_taken_arrives_though_a_later_step_fails(home, workspace, monkeypatch):
+    monkeypatch.setattr("memlib.recall.injection.pick_memories", lambda *_: 1 / 0)
+    send(workspace, "the build is green")
+
+    assert "the build is green" in hook("UserPromptSubmit", "claude", prompt="go")
+    assert "ZeroDivisionError" in (home.data / "faults.log").read_text()

@@ -8,9 +8,11 @@ from memlib.memories.narrowing import firing_note
 from memlib.recall import injection
 from memlib.store import visits
 
+MIN_ROOM = 2_000  # bytes; an owed brief or long mail may leave fewer
+
 
 def recall(hook: Hook) -> Reply | None:
-    if hook.reply.context:  # a brief that was owed
+    if hook.room < MIN_ROOM:
         return None
     touched = visits.told(hook.db, hook.session, visits.PATHS)
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
@@ -21,7 +23,7 @@ def recall(hook: Hook) -> Reply | None:
     situation = injection.situation_in(hook.event.prompt)
     for topic, item in (firing_note(pick.memory.id, situation) for pick in picks):
         hook.tell(topic, [item])
-    text = injection.injected_text(hook.workspace, picks)
+    text = injection.injected_text(hook.workspace, picks, hook.room)
     texts = {pick.memory.id: pick.memory.text for pick in picks}
     hook.log("injection", "; ".join(pick.reason for pick in picks), list(texts), text)
     return Reply(context=text, notice=notice_of("recalled", texts))

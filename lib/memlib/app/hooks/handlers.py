@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
+from memlib.base.errors import explain
 from memlib.hosts.replies import Reply
 from memlib.store import visits
 
@@ -68,7 +69,18 @@ def answer(hook: Hook) -> Reply:
         return Reply()
     for step, switch in STEPS.get(event.kind, ()):
         if not switch or config.flag(switch):
-            module, _, name = step.partition(".")
-            if reply := getattr(__import__(f"memlib.app.hooks.{module}", fromlist=[name]), name)(hook):
-                hook.reply = hook.reply.joined(reply)
+            _take(step, hook)
     return hook.reply if config.flag("hooks.notices") else hook.reply.replace(notice="")
+
+
+def _take(step: str, hook: Hook) -> None:
+    module, _, name = step.partition(".")
+    try:
+        if reply := getattr(__import__(f"memlib.app.hooks.{module}", fromlist=[name]), name)(hook):
+            hook.reply = hook.reply.joined(reply)
+    except Exception as error:
+        if hook.reply == Reply():
+            raise
+        hook.workspace.warn(
+            str(explain(error))
+        )  # what earlier steps marked as given, such as mail, must arrive
