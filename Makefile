@@ -31,6 +31,7 @@ bench: $(VENV)/installed
 	cd tests && $(BIN)/python -m bench.archive && $(BIN)/python -m bench.conversations --deep 5
 	cd tests && $(BIN)/python -m bench.code_index && $(BIN)/python -m bench.code_search
 	cd tests && $(BIN)/python -m bench.call_edges
+	cd tests && $(BIN)/python -m bench.prime
 	cd tests && $(BIN)/python -m bench.poller
 	cd tests && $(BIN)/python -m bench.hygiene && $(BIN)/python -m bench.mirror && $(BIN)/python -m bench.exchange
 

@@ -35,7 +35,7 @@ AREAS = {
         "config": "config completion",
     },
     "Exchange": {"exchange": "export import resolve", "sync": "share sync", "serve": "serve"},
-    "Hosts": {"setup": "setup uninstall", "hooks": "hook pause resume", "notify": "notify"},
+    "Hosts": {"setup": "setup uninstall", "prime": "prime", "hooks": "hook pause resume", "notify": "notify"},
 }
 _MODULE_OF = {
     name: module for area in AREAS.values() for module, names in area.items() for name in names.split()
