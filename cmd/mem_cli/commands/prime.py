@@ -1,0 +1,72 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from mem_console.app import App
+from mem_console.parsing import command
+from memlib.base.errors import MemError
+from memlib.base.text import count, one_line, printable
+
+if TYPE_CHECKING:
+    from memlib.app.priming.running import Primed
+
+
+@command()
+@click.option("--no-sessions", is_flag=True, help="Do not read this project's past conversations.")
+@click.option("--no-agent", is_flag=True, help="Do not offer to have an agent study the project.")
+def prime(app: App, no_sessions: bool, no_agent: bool) -> None:
+    """Give this project a first memory: code, past sessions, basic facts.
+
+    It needs no model, and is safe to run again: it updates its own facts and leaves yours alone.
+    """
+    from memlib.app.priming import running
+
+    done = running.prime(app.workspace, sessions=not no_sessions)
+    app.emit(done, lambda: map(printable, _lines(done)))
+    if not no_agent and app.format == "text" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        _offer_primer(app, done.index.root)
+
+
+def _lines(done: Primed) -> Iterator[str]:
+    from memlib.app.code_text import indexed_lines
+
+    yield indexed_lines(done.index)[0]
+    if done.sessions:
+        yield f"Read {count(done.sessions.sessions, 'session')}: {count(done.sessions.turns, 'new turn')}"
+    for fact in done.facts:
+        if fact.outcome == "yours":
+            yield f"Left alone {fact.id or '(purged)'}  {fact.topic}: edited, forgotten or saved elsewhere"
+        elif fact.id:
+            yield f"{fact.outcome.capitalize():10} {fact.id}  {one_line(fact.text, 400)}"
+    if covered := [fact.topic for fact in done.facts if fact.outcome == "covered"]:
+        yield f"Already in CLAUDE.md or AGENTS.md: {', '.join(covered)}"
+    if not done.facts:
+        yield "Saved no facts: found no source code or build file that mem knows"
+
+
+def _offer_primer(app: App, root: str) -> None:
+    from memlib.app.priming import primer
+    from memlib.hosts.callers import in_agent_shell
+
+    if in_agent_shell(os.environ) or not (clients := primer.installed_clients()):
+        return
+    click.echo(
+        "\nAn agent can now study the project and save its design and conventions. That uses your plan or tokens."
+    )
+    for client in clients:
+        if click.confirm(f"Start {client} with the {primer.SKILL} skill?", default=False):
+            arguments = primer.primer_command(client)
+            env = os.environ | {"PWD": root} | ({"MEM_DB": app.workspace.db.path} if app.db else {})
+            app.close()
+            os.chdir(root)
+            try:
+                os.execvpe(client, arguments, env)
+            except OSError as error:
+                raise MemError(
+                    f"`{client}` did not start: {error.strerror}", "The facts are saved. Check that it runs."
+                ) from None

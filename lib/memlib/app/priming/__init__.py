@@ -1,0 +1,1 @@
+"""`mem prime`: a first memory of a project, made without a model."""
