@@ -16,10 +16,11 @@ from memlib.base.programs import prepare_process
 @click.option("--db", metavar="FILE", help="Use this database.")
 @click.version_option(memlib.__version__, message="mem-mcp %(version)s")
 def main(groups: str, cwd: str | None, db: str | None) -> None:
-    """Serve mem's tools to an agent over MCP, on standard input and output."""
+    """Serve mem's tools, prompts and resources to an agent over MCP, on standard input and output."""
     prepare_process()
     lifetime.exit_with_parent()
     from memlib.app.tools.registry import Toolbox
+    from memlib.app.tools.texts import Texts
 
     try:
         toolbox = Toolbox([group for group in groups.split(",") if group.strip()], cwd, db)
@@ -28,5 +29,6 @@ def main(groups: str, cwd: str | None, db: str | None) -> None:
     reader, writer = lifetime.claim_standard_streams()
     from mem_mcp.sdk import serve
 
-    serve(toolbox, reader, writer)
+    # The prompts call for the memory tools, and the resources show what those would.
+    serve(toolbox, Texts(cwd, db) if "recall" in toolbox.tools else None, reader, writer)
     lifetime.exit_now()

@@ -10,6 +10,7 @@ from mem_cli.commands.handoff import handoff
 from mem_console import render
 from mem_console.app import App
 from mem_console.parsing import group, read_text_argument, words
+from memlib.base.errors import MemError
 from memlib.base.text import count, printable
 from memlib.hosts.transcripts.readers import SOURCES
 from memlib.sessions.model import Session, Synced
@@ -159,6 +160,26 @@ def import_command(app: App, /, file: str, **options: Any) -> None:
 def save(app: App, name: str | None) -> None:
     """Capture a running session now; by default this one."""
     _report(app, app.mem.session_save(name))
+
+
+@session.command()
+@click.argument("name", metavar="[SESSION]", required=False)
+@click.option(
+    "--then",
+    metavar="compact|exit",
+    shell_complete=words("compact", "exit"),
+    help="What is to follow. mem does it where the host allows.",
+)
+@click.pass_obj
+def wrap(app: App, name: str | None, then: str | None) -> None:
+    """Capture a session, and check that nothing is left open. Fails if something is."""
+    from memlib.app.wrapping import wrap_up
+
+    done = wrap_up(app.workspace, then, name)
+    error = None if done.clear else MemError("the session is not wrapped up", code="not_clear")
+    app.emit(done, "\n".join([done.verdict(), *done.lines()]), error=error)
+    if error:
+        raise click.exceptions.Exit(1)
 
 
 @session.command()

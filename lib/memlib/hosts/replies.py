@@ -16,18 +16,25 @@ class Reply(Record):
     decision: str = ""  # before a tool: ask or deny. A pass has none, so the host's own prompt still applies
     reason: str = ""  # for the decision
     follow_up: str = ""  # at a stop: what the agent is to do before it rests
+    ending: str = ""  # at a stop: compact or exit, for a host that can
 
     def joined(self, other: Reply) -> Reply:
         return self.replace(
             context=f"{self.context}\n{other.context}".strip(),
             notice=self.notice or other.notice,
             follow_up=f"{self.follow_up}\n{other.follow_up}".strip(),
+            ending=self.ending or other.ending,
         )
 
 
 def can_ask(event: Event) -> bool:
     """Codex, for one, takes `ask` for a mistake and runs the command."""
     return event.may_ask
+
+
+def can_end_session(host: str) -> bool:
+    """Whether a hook's answer can make the host compact or exit."""
+    return host == "opencode"
 
 
 def render_reply(host: str, event: Event | None, reply: Reply) -> str:

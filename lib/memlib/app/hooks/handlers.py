@@ -23,6 +23,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
     ],
     "prompt": [
         ("alerts.begin_turn", ""),
+        ("wrap_up.call_off", ""),
         ("mail.track", ""),
         ("chat.attend", "chat.enabled"),
         ("briefing.owed_brief", "hooks.prompt"),
@@ -48,6 +49,7 @@ STEPS: dict[str, list[tuple[str, str]]] = {
         ("remote.queue", "remote.url"),
         ("workflows.report_open_steps", "hooks.stop"),
         ("mail.at_stop", "hooks.stop"),
+        ("wrap_up.finish", ""),
         ("mail.rest", ""),
         ("own_tools.announce_saves", "hooks.stop"),
         ("alerts.done", ""),  # last, since a step before it may keep the agent going

@@ -2,40 +2,82 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import anyio.to_thread
 from mcp import types
 from mcp.server.lowlevel import Server
+from mcp.shared import exceptions
 
 from memlib.app.tools.registry import INSTRUCTIONS, Toolbox
+from memlib.base.errors import InvalidInputError, MemError, NotFoundError
+from memlib.base.record import Json
+from memlib.base.text import printable
 from memlib.base.version import __version__
 
+if TYPE_CHECKING:
+    from memlib.app.tools.texts import Texts
 
-def build_server(toolbox: Toolbox) -> Any:
+Answer = Callable[[Json], Json]  # from a request's parameters to its result, both as they are sent
+_IS_1X = hasattr(Server, "call_tool")
+_INVALID_PARAMS, _INTERNAL_ERROR = -32602, -32603
+
+
+def _tool_answers(toolbox: Toolbox) -> dict[str, Answer]:
     listing = {"tools": [tool.definition() for tool in toolbox.tools.values()]}
 
-    async def list_tools(*_: Any) -> Any:
-        return types.ListToolsResult.model_validate(listing)
+    def call_tool(params: Json) -> Json:
+        result = toolbox.call(params["name"], params.get("arguments") or {}, params.get("_meta") or {})
+        return {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}
 
-    async def call_tool(_context: Any, params: Any) -> Any:
-        meta = params.model_dump(by_alias=True).get("_meta") or {}
-        result = await anyio.to_thread.run_sync(toolbox.call, params.name, params.arguments or {}, meta)
-        reply = {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}
-        return types.CallToolResult.model_validate(reply)
+    return {"list_tools": lambda _: listing, "call_tool": call_tool}
 
+
+def _text_answers(texts: Texts) -> dict[str, Answer]:
+    return {
+        "list_prompts": lambda _: {"prompts": texts.prompts()},
+        "get_prompt": lambda params: texts.prompt(params["name"], params.get("arguments") or {}),
+        "list_resources": lambda _: {"resources": texts.resources()},
+        "list_resource_templates": lambda _: {"resourceTemplates": []},
+        "read_resource": lambda params: texts.resource(str(params["uri"]), params.get("_meta") or {}),
+    }
+
+
+def _protocol_error(error: MemError) -> Any:
+    code = _INVALID_PARAMS if isinstance(error, (InvalidInputError, NotFoundError)) else _INTERNAL_ERROR
+    fields: Json = {"code": code, "message": printable(str(error))}
+    if _IS_1X:
+        return vars(exceptions)["McpError"](types.ErrorData(**fields))
+    return vars(exceptions)["MCPError"](**fields)
+
+
+def _type(method: str, role: str) -> Any:
+    """The SDK names a method's types after it: `get_prompt` has GetPromptRequest and GetPromptResult."""
+    return getattr(types, method.title().replace("_", "") + role)
+
+
+def _handler(method: str, answer: Answer) -> Any:
+    async def handle(_context: Any, params: Any) -> Any:
+        try:
+            reply = await anyio.to_thread.run_sync(answer, params.model_dump(by_alias=True) if params else {})
+        except MemError as error:
+            raise _protocol_error(error) from None
+        return _type(method, "Result").model_validate(reply)
+
+    async def handle_1x(request: Any) -> Any:
+        return vars(types)["ServerResult"](await handle(None, request and request.params))
+
+    return handle_1x if _IS_1X else handle
+
+
+def build_server(toolbox: Toolbox, texts: Texts | None = None) -> Any:
+    answers = _tool_answers(toolbox) | (_text_answers(texts) if texts else {})
+    handlers = {method: _handler(method, answer) for method, answer in answers.items()}
     make: Any = Server
     about = {"version": __version__, "instructions": INSTRUCTIONS}
-    if not hasattr(Server, "call_tool"):
-        return make("mem", **about, on_list_tools=list_tools, on_call_tool=call_tool)
-
-    server, old_types = make("mem", **about), vars(types)
-
-    async def list_tools_1x(_request: Any) -> Any:
-        return old_types["ServerResult"](await list_tools())
-
-    async def call_tool_1x(request: Any) -> Any:
-        return old_types["ServerResult"](await call_tool(server.request_context, request.params))
-
-    server.request_handlers |= {types.ListToolsRequest: list_tools_1x, types.CallToolRequest: call_tool_1x}
+    if not _IS_1X:
+        return make("mem", **about, **{f"on_{method}": handler for method, handler in handlers.items()})
+    server = make("mem", **about)
+    server.request_handlers |= {_type(method, "Request"): handler for method, handler in handlers.items()}
     return server

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from memlib.app.api import Mem
+from memlib.app.hooks.wrap_up import ENDINGS
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.text import choice, count, excerpt, framed, one_line
@@ -128,6 +129,18 @@ def _focus(workspace: Workspace, clear: bool = False, **changes: Any) -> str:
     return _framed(focus.focus_lines(workspace.db, Mem(workspace).focus(replace=replace, **changes)))
 
 
+def _wrap(workspace: Workspace, then: str | None = None) -> str:
+    from memlib.app.wrapping import wrap_up
+
+    done = wrap_up(workspace, then)
+    if not done.clear:
+        advice = "Settle what is open and call again, or tell the user what it is."
+    else:
+        advice = "Tell the user so, and end your turn."
+        advice += f" mem then asks the host to {done.then}, which not every version can." * done.automatic
+    return f"{done.verdict()} {advice}\n{_framed(done.lines())}"
+
+
 _ACTIONS: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
     "list": (_list, ("limit",)),
     "get": (_get, ("id",)),
@@ -136,6 +149,7 @@ _ACTIONS: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
     "save": (_save, ("id",)),
     "handoff": (_handoff, (*handoffs.LABELS, "text", "clear")),
     "focus": (_focus, ("add", "done", "set", "clear", "scope")),
+    "wrap": (_wrap, ("then",)),
 }
 
 
@@ -170,6 +184,7 @@ TOOLS = [
             "set": Argument(list),
             "clear": Argument(bool),
             "scope": Argument(str),
+            "then": Argument(str, "After wrap", choices=ENDINGS),
         },
         _run,
     )

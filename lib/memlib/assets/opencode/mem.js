@@ -84,7 +84,7 @@ function clip(text) {
 }
 
 // What both lines share. Returns nothing if this copy of the plugin is to stay idle.
-function connect({ cwd, parentOf, resume, toast }) {
+function connect({ cwd, parentOf, resume, toast, endings }) {
   if (isDisabled() || !findProgram("mem")) return
   if (served.has(cwd)) return void served.get(cwd).push(...FEATURES)
   const features = [...FEATURES]
@@ -131,6 +131,7 @@ function connect({ cwd, parentOf, resume, toast }) {
     async prompt(id, text) {
       const state = session(id)
       state.waiter?.kill()
+      state.brokenOff = false
       await (state.brief ?? start(id, "startup"))
       // A sub-agent's prompt is written by a model, not by a person.
       if (text && !(await state.names).agent_id) return send(id, "UserPromptSubmit", { prompt: clip(text) })
@@ -154,13 +155,17 @@ function connect({ cwd, parentOf, resume, toast }) {
     },
     compacting: (id) => send(id, "PreCompact"),
     compacted: (id) => start(id, "compact"),
+    brokenOff: (id) => sessions.has(id) && (session(id).brokenOff = true),
     async idle(id) {
       const state = session(id)
-      const { follow_up } = await exchange(hookCommand(), id, "Stop", state.continued && { stop_hook_active: true })
+      const fields = state.continued && { stop_hook_active: true }
+      const { follow_up, ending } = await exchange(hookCommand(), id, "Stop", fields)
       state.continued = follow_up || undefined
       if (follow_up) return resume(id, follow_up)
       const names = await state.names
       if (closed || names.agent_id) return
+      // Not awaited: a compaction may have to wait until this hook has returned.
+      if (endings[ending] && !state.brokenOff) quietly(endings[ending])(id)
       state.waiter?.kill()
       const event = { hook_event_name: "Stop", ...names, cwd }
       state.waiter = startWaiter(hookCommand(), event, (text) => quietly(wake)(id, text))
@@ -180,16 +185,27 @@ function connect({ cwd, parentOf, resume, toast }) {
 }
 
 async function serveVersion1({ client, directory }) {
+  const models = new Map() // each session's, which is to write its summary
   const mem = connect({
     cwd: directory,
     parentOf: async (id) => (await client.session.get({ path: { id } })).data.parentID,
     resume: (id, text) =>
       client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } }),
     toast: (message) => client.tui.showToast({ body: { message, variant: "info" } }),
+    endings: {
+      compact: (id) => client.session.summarize({ path: { id }, body: models.get(id) }),
+      // Closing the screen would also end every other session that is at work in it.
+      async exit(id) {
+        const states = Object.entries((await client.session.status()).data)
+        if (states.some(([other, { type }]) => other !== id && type !== "idle")) return
+        await client.tui.publish({ body: { type: "tui.command.execute", properties: { command: "app.exit" } } })
+      },
+    },
   })
   if (!mem) return {}
   const hooks = {
     async "chat.message"({ sessionID }, { message, parts }) {
+      models.set(sessionID, { providerID: message.model?.providerID, modelID: message.model?.modelID })
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
       const text = await mem.prompt(sessionID, typed.map((part) => part.text).join("\n"))
       if (!text) return
@@ -220,6 +236,7 @@ async function serveVersion1({ client, directory }) {
     },
     async event({ event: { type, properties } }) {
       if (type === "session.compacted") await mem.compacted(properties.sessionID)
+      if (type === "session.error") mem.brokenOff(properties.sessionID)
       if (type === "session.idle") await mem.idle(properties.sessionID)
       if (type === "permission.asked") await mem.waiting(properties.sessionID, properties.permission)
     },
@@ -235,6 +252,7 @@ async function serveVersion2(ctx) {
     cwd: ctx.location.directory,
     parentOf: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
     resume: (sessionID, text) => ctx.session.synthetic({ sessionID, text }),
+    endings: { compact: (sessionID) => ctx.session.compact({ sessionID }) },
   })
   if (!mem) return
   // The event that ends a compaction comes after the next request has gone, so the next hook stands for it.
