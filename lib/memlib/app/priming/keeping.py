@@ -41,7 +41,7 @@ def keep(workspace: Workspace, root: str, findings: list[Finding], *, retire: bo
             for tag in memory.tags
             if tag.startswith(f"{TAG}:")
         }
-        keeper = _Keeper(workspace.db, scope, source, tagged)
+        keeper = _Keeper(workspace.db, root, scope, source, tagged)
         gone = [topic for topic in sorted(tagged) if retire and topic not in wanted]
         facts = [keeper.settle(topic, wanted.get(topic)) for topic in [*wanted, *gone]]
     after_changing(workspace)
@@ -56,8 +56,8 @@ def _content(cleaner: Cleaner, root: str, finding: Finding) -> Json:
 
 
 class _Keeper:
-    def __init__(self, db: Database, scope: str, source: str, tagged: dict[str, str]) -> None:
-        self._db, self._scope, self._source, self._tagged = db, scope, source, tagged
+    def __init__(self, db: Database, root: str, scope: str, source: str, tagged: dict[str, str]) -> None:
+        self._db, self._root, self._scope, self._source, self._tagged = db, root, scope, source, tagged
 
     def settle(self, topic: str, content: Json | None) -> PrimedFact:
         key = ledger.hashed(TAG, self._scope, topic)
@@ -95,8 +95,8 @@ class _Keeper:
             return "retired" if active else "covered"
         own = [anchor for anchor in before["anchors"] if not anchor.get("auto")]
         anchors = own + content["anchors"]
-        same_places = {each["target"] for each in anchors} == {each["target"] for each in before["anchors"]}
-        if active and same_places and before["text"] == content["text"]:
+        places = [os.path.join(self._root, each["target"]) for each in before["anchors"] if each.get("auto")]
+        if active and all(map(os.path.lexists, places)) and before["text"] == content["text"]:
             return "unchanged"
         changes = {"text": content["text"], "anchors": anchors, "state": "active"}
         table.revise(self._db, entry.target, "edit", changes, self._source)

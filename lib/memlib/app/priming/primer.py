@@ -18,6 +18,7 @@ def installed_clients() -> list[str]:
 def primer_command(client: str) -> list[str]:
     """The prompt holds the skill's text, so it works where `mem setup` has not been run."""
     [skill] = [each for each in assets.skills("core") if each.name == SKILL]
-    steps = skill.files["SKILL.md"].partition("\n---\n")[2].strip()
+    references = [f"({name})\n{text}" for name, text in skill.files.items() if name != "SKILL.md"]
+    steps = "\n".join([skill.files["SKILL.md"].partition("\n---\n")[2].lstrip(), *references])
     prompt = f"`mem prime` has just run here, so do not run it again. Follow the skill {SKILL}:\n\n{steps}"
     return [client, *CLIENTS[client], prompt]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from memlib.app.priming.folder import Folder
@@ -44,6 +44,7 @@ _DOCS, _TOOLS = "documentation", "scripts"
 _NAMED_FOLDERS = {"doc": _DOCS, "docs": _DOCS, "scripts": _TOOLS}
 _TEST_DATA = ("testdata/", "fixtures/", "__mocks__/")
 _LABELS = {roles.SOURCE: "source code", roles.TEST: "tests", _DOCS: _DOCS, _TOOLS: _TOOLS}
+_LASTING = r"(?:^|/)(?:__init__|conftest|index|main|lib|mod|README)\.\w+$"
 _PLAIN_FOLDER = r"\w[\w.+-]{0,60}/"  # any other name could pass for a part of the sentence
 
 
@@ -60,6 +61,11 @@ def _listed(words: list[str]) -> str:
 
 def _top(path: str) -> str:
     return path[: path.find("/") + 1]
+
+
+def _landmark(paths: Iterable[str]) -> str:
+    """A file that is likely to last. Anchored to a folder, a fact would be told with every file in it."""
+    return min(paths, key=lambda path: (path.count("/"), not re.search(_LASTING, path), path))
 
 
 class Survey:
@@ -94,8 +100,7 @@ class Survey:
         if main:
             known = all(map(self._told.name_language, main))
             text = "" if known else f"This project is written mainly in {_listed(main)}."
-            commonest = max(sorted(endings), key=endings.__getitem__)
-            yield Finding("languages", "fact", text, manifests[:1] or [f"*{commonest}"])
+            yield Finding("languages", "fact", text, manifests[:1] or [_landmark(self._source)])
 
     def _builds(self) -> Iterator[Finding]:
         root, *others = self._folders
@@ -147,7 +152,7 @@ class Survey:
                 places = ["the root folder", *untold] if role == roles.SOURCE and at_root else untold
                 partly = "also " if untold != largest else "mostly " if len(counts) > MAX_FOLDERS else ""
                 clauses.append(f"{_LABELS[role]} {partly}in {_listed(places)}")
-                about += untold
+                about += [_landmark(path for path in self._paths if path.startswith(top)) for top in untold]
         if any(by_role.values()):
             text = f"Project layout: {'; '.join(clauses)}." if clauses else ""
             yield Finding("layout", "fact", text, about)

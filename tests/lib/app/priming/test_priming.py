@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from memlib.app.priming.running import prime
+from memlib.memories.about import memories_about
 from memlib.store.workspace import Workspace
 from support.claude_log import ClaudeLog
 
@@ -90,6 +91,8 @@ def test_everyday_edits_leave_the_facts_fresh_and_single(mem, primed):
     assert outcomes(again) == {"unchanged"}
     assert mem.list() == before
     assert {anchor.status for memory in before for anchor in memory.about} == {"fresh"}
+    with closing(Workspace()) as workspace:
+        assert memories_about(workspace, "src/shop/cart.py") == []
 
 
 def test_facts_follow_the_project(home, mem, primed):
