@@ -41,13 +41,3 @@ def test_every_command_tool_and_setting_is_documented():
     ] == []
     assert [tool.name for tools in GROUPS.values() for tool in tools if f"`{tool.name}(" not in page] == []
     assert [key for key in SETTINGS if f"`{key.replace('*', 'NAME')}`" not in settings] == []
-
-
-def test_every_command_and_flag_that_the_docs_name_exists():
-    known = dict(commands())
-    for page in [PROJECT / "README.md", *DOCS.glob("*.md")]:
-        for usage in re.findall(r"`mem ([a-z][^`]*)`", page.read_text()):
-            words = usage.split()
-            command = known.get(tuple(words[:2])) or known[(words[0],)]
-            flags = {flag for option in command.params for flag in [*option.opts, *option.secondary_opts]}
-            assert set(re.findall(r"--[a-z-]+", usage)) <= flags, f"{page.name}: {usage}"

@@ -12,7 +12,7 @@ from mem_console.app import App
 from mem_console.parsing import command, words
 from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
-from memlib.base.text import count, printable
+from memlib.base.text import choice, count, printable
 from memlib.hosts import HOSTS, host_name
 
 if TYPE_CHECKING:
@@ -34,25 +34,51 @@ _WOULD = {"created": "would create", "updated": "would update", "deleted": "woul
 @click.option(
     "--with", "extras", multiple=True, metavar="FEATURES", help="Also wire gate,chat,alerts or all."
 )
+@click.option(
+    "--skills",
+    metavar="core|all|none",
+    shell_complete=words("core", "all", "none"),
+    help="Which skills to install. Default: as last time, or core.",
+)
+@click.option("--skills-only", is_flag=True, help="Only skills and commands: no MCP server or hooks.")
 @click.option("--print", "by_hand", is_flag=True, help="Print the snippet for any other MCP client.")
 def setup(
-    app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool, extras: tuple[str, ...], by_hand: bool
+    app: App,
+    hosts: tuple[str, ...],
+    everywhere: bool,
+    dry_run: bool,
+    extras: tuple[str, ...],
+    skills: str | None,
+    skills_only: bool,
+    by_hand: bool,
 ) -> None:
     """Wire mem into Claude Code, Codex, OpenCode or Cursor.
 
     HOST is claude, codex, opencode or cursor; by default, those that are installed.
     """
     from memlib.app.setup.apply import set_up
+    from memlib.hosts.assets import LEVELS
     from memlib.hosts.wiring.features import choose_features
 
     features = choose_features(extras)
+    level = None if skills is None else choice(skills, list(LEVELS), "set of skills")
+    if skills_only and extras:
+        raise click.UsageError("--with needs hooks, which --skills-only leaves out.")
     if by_hand:
         if hosts:
             raise click.UsageError("--print is for other clients, and takes no host. Try --dry-run.")
         _print_snippet(app)
         return
     chosen = [host_name(host) for host in hosts] or _detect(app, ask=not dry_run)
-    report = set_up(app.workspace, chosen, everywhere=everywhere, features=features, dry_run=dry_run)
+    report = set_up(
+        app.workspace,
+        chosen,
+        everywhere=everywhere,
+        features=features,
+        skills=level,
+        skills_only=skills_only,
+        dry_run=dry_run,
+    )
     if dry_run or not chosen:
         _emit(app, report)
     elif _can_ask(app):

@@ -124,7 +124,7 @@ def test_a_read_only_file_gets_the_snippet_to_add(home):
 def test_a_dry_run_writes_and_fetches_nothing(home):
     before = set(home.root.rglob("*"))
     done = home.mem("setup", *HOSTS, "--dry-run", env={"MEM_MODEL": "no/such-model"})
-    assert (done.stdout.count("would create"), done.stderr) == (9, "")
+    assert (done.stdout.count("would create"), done.stderr) == (15, "")
     assert set(home.root.rglob("*")) == before
 
 
@@ -178,11 +178,23 @@ def test_print_serves_any_other_client(home):
     ("arguments", "words"),
     [
         (["claude", "--with", "x"], "not a feature"),
+        (["claude", "--skills", "most"], "not a set of skills"),
         (["vim"], "not a host"),
     ],
 )
 def test_what_does_not_exist_is_refused(home, arguments, words):
     assert words in home.error("setup", *arguments)["message"]
+
+
+def test_skills_only_leaves_settings_alone(home):
+    assert "needs hooks" in home.mem("setup", "claude", "--skills-only", "--with", "gate", status=2).stderr
+    home.mem("setup", "claude", "--skills-only", "--skills", "All")
+    assert {path.name for path in home.repo.glob(".claude/*")} == {"skills", "commands"}
+    assert (home.repo / ".claude/skills/mem-review-code/SKILL.md").exists()
+    assert not (home.repo / ".mcp.json").exists()
+    assert "has only skills" in home.mem("doctor").stdout
+    home.mem("uninstall")
+    assert not (home.repo / ".claude").exists()
 
 
 def test_the_home_folder_is_not_a_project(home):

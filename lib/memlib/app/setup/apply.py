@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 
 from memlib.app.setup import links
 from memlib.app.setup.draft import Draft
-from memlib.app.setup.ledger import Ledger, ledger_path
-from memlib.app.setup.plan import WRITES, Change, Plan
+from memlib.app.setup.ledger import Ledger
+from memlib.app.setup.plan import Change, Plan
+from memlib.app.setup.skills import Skills
 from memlib.base import files
 from memlib.base.errors import InvalidInputError, MemError, StorageError, explain
 from memlib.base.paths import absolute
 from memlib.base.record import Record
 from memlib.hosts import HOSTS
-from memlib.hosts.wiring.catalog import steps_left
+from memlib.hosts.wiring.catalog import steps_for_skills, steps_left
 from memlib.hosts.wiring.features import CORE
 from memlib.store.workspace import Workspace
 
@@ -81,7 +82,9 @@ def _each_host(
         draft = settled.copy()
         blocked: list[Change] = []
         try:
-            changes = edit(Plan(host, project, draft, workspace.warn))
+            plan = Plan(host, project, draft, workspace.warn)
+            changes = edit(plan)
+            plan.ledger.save(draft)
             if blocked := [change for change in changes if change.action == "blocked"]:
                 raise _read_only(blocked)
             if not dry_run:
@@ -94,8 +97,9 @@ def _each_host(
             yield HostReport(host=host, changes=changes)
 
 
-def _with_steps(report: HostReport, project: str | None) -> HostReport:
-    return report if report.error else report.replace(steps=list(steps_left(report.host, project)))
+def _with_steps(report: HostReport, project: str | None, skills_only: bool) -> HostReport:
+    steps = steps_for_skills(report.host) if skills_only else steps_left(report.host, project)
+    return report if report.error else report.replace(steps=list(steps))
 
 
 def _get_model(workspace: Workspace) -> str | None:
@@ -114,28 +118,29 @@ def set_up(
     *,
     everywhere: bool = False,
     features: Sequence[str] = (CORE,),
+    skills: str | None = None,
+    skills_only: bool = False,
     dry_run: bool = False,
 ) -> Report:
+    """`skills` is core, all or none; by default what each host had, or else core."""
+
+    def edit(plan: Plan) -> list[Change]:
+        return ([] if skills_only else plan.wire(features)) + Skills(plan).install(skills, hosts)
+
     project = None if everywhere else _require_project(workspace)
     with _alone(workspace, dry_run):
-        done = list(_each_host(workspace, hosts, project, dry_run, lambda plan: plan.wire(features)))
-        report = Report(project=project, dry_run=dry_run, hosts=[_with_steps(each, project) for each in done])
+        done = [
+            _with_steps(each, project, skills_only)
+            for each in _each_host(workspace, hosts, project, dry_run, edit)
+        ]
+        report = Report(project=project, dry_run=dry_run, hosts=done)
         if all(each.error for each in done):
             return report
-        stale = links.stale_links()
+        stale = {} if skills_only else links.stale_links()
         if not dry_run:
             for link, program in stale.items():
                 links.point(link, program)
     return report.replace(links=list(stale), model=None if dry_run else _get_model(workspace))
-
-
-def _prune(folders: list[str], done: list[HostReport]) -> None:
-    """Remove the folders that setup made, if this has emptied them."""
-    edited = [os.path.realpath(c.path) for each in done for c in each.changes if c.action in WRITES]
-    for folder in sorted(folders, reverse=True):
-        if any(path.startswith(folder + os.sep) for path in edited):
-            with suppress(OSError):
-                os.rmdir(folder)
 
 
 def uninstall(
@@ -143,10 +148,12 @@ def uninstall(
 ) -> Report:
     project = None if everywhere else _require_project(workspace)
     with _alone(workspace, dry_run):
-        ledger = Ledger(Draft(), workspace.warn)
-        done = list(_each_host(workspace, hosts, project, dry_run, Plan.unwire))
-        if not dry_run:
-            _prune(ledger.folders, done)
-            if ledger.sites and not os.path.exists(ledger_path()):  # that was the last wiring
-                links.remove_links()
+        wired = Ledger(Draft(), workspace.warn).sites
+        done = list(
+            _each_host(
+                workspace, hosts, project, dry_run, lambda plan: plan.unwire() + Skills(plan).remove(hosts)
+            )
+        )
+        if wired and not Ledger(Draft(), workspace.warn).sites:  # that was the last wiring
+            links.remove_links()
     return Report(project=project, dry_run=dry_run, hosts=done)

@@ -8,6 +8,7 @@ from memlib.app.setup import links
 from memlib.app.setup.apply import project_of
 from memlib.app.setup.draft import Draft
 from memlib.app.setup.plan import Plan, parsing
+from memlib.app.setup.skills import NONE, Skills
 from memlib.base.errors import MemError
 from memlib.hosts import HOSTS
 from memlib.hosts.wiring.catalog import TITLES, steps_left
@@ -18,8 +19,8 @@ from memlib.store.workspace import Workspace
 Verdict = tuple[str, str, str]  # status, message, cure
 
 
-def _cure(plan: Plan, command: str = "setup") -> str:
-    return f"`mem {command} {plan.host}{'' if plan.project else ' --global'}`"
+def _cure(plan: Plan, command: str = "setup", flag: str = "") -> str:
+    return f"`mem {command} {plan.host}{'' if plan.project else ' --global'}{flag}`"
 
 
 def _problems(plan: Plan) -> Iterator[Verdict]:
@@ -39,6 +40,25 @@ def _problems(plan: Plan) -> Iterator[Verdict]:
         else:  # someone who wired a host by hand may want only some of it
             lost = part.essential and plan.site in plan.ledger.sites
             yield "fault" if lost else "warning", f"{title}: no {part.name} for mem in {part.path}", cure
+
+
+def _skills(plan: Plan, wired: bool) -> Iterator[Verdict]:
+    title, where = TITLES[plan.host], "here" if plan.project else "globally"
+    skills = Skills(plan)
+    if skills.level == NONE:
+        return
+    cure = _cure(plan, flag="" if wired else " --skills-only")
+    try:
+        if not skills.are_current():
+            yield (
+                "warning",
+                f"{title}: some skills or commands are missing or outdated {where}",
+                f"Run {cure}.",
+            )
+        elif not wired:
+            yield "ok", f"{title} has only skills and commands {where}", ""
+    except MemError as error:
+        yield "warning", f"{title}: {error.message}", f"Mend it, and run {cure}."
 
 
 def _activity(workspace: Workspace, plans: list[Plan]) -> Verdict:
@@ -68,6 +88,8 @@ def check_hosts(workspace: Workspace) -> Iterator[Verdict]:
             elif plan.site in plan.ledger.sites:
                 cure = f"Run {_cure(plan)}, or {_cure(plan, 'uninstall')} if that was meant."
                 yield "warning", f"{TITLES[host]} was set up, but its wiring is gone", cure
+                continue
+            yield from _skills(Plan(host, plan.project, draft.copy(), workspace.warn), plan in wired)
         if wired:
             any_wired = True
             yield _activity(workspace, wired)

@@ -32,6 +32,12 @@ def _store(path: str, content: bytes | None, *, private: bool) -> None:
     files.write_atomically(path, content, 0o600 if private else 0o644)
 
 
+def _remove_if_empty(folders: set[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
 def missing_folders(path: str) -> list[str]:
     """Those that writing `path` would create, innermost first."""
     folder = os.path.dirname(path)
@@ -56,6 +62,7 @@ class Draft:
         self._disk: dict[str, bytes | None] = {}
         self._edits: dict[str, bytes | None] = {}
         self._private: set[str] = set()
+        self.spare_folders: set[str] = set()  # to remove, if the edits leave them empty
 
     def copy(self) -> Draft:
         twin = Draft()
@@ -84,7 +91,7 @@ class Draft:
     def commit(self) -> None:
         """Write every edit, or none."""
         edits = {path: content for path, content in self._edits.items() if content != self._disk[path]}
-        folders = sorted({folder for path in edits for folder in missing_folders(path)}, reverse=True)
+        folders = {folder for path in edits for folder in missing_folders(path)}
         done: list[str] = []
         try:
             for path, content in edits.items():
@@ -96,8 +103,7 @@ class Draft:
             for path in done:
                 with suppress(MemError):
                     _store(path, self._disk[path], private=path in self._private)
-            for folder in folders:
-                with suppress(OSError):
-                    os.rmdir(folder)
+            _remove_if_empty(folders)
             raise
+        _remove_if_empty(self.spare_folders)
         self._disk, self._edits = {}, {}

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from memlib.app.setup.draft import Draft
 from memlib.base.paths import absolute
 from memlib.base.record import Record
+from memlib.hosts.assets import LEVELS
 from memlib.hosts.wiring.launch import USER_FOLDER
 from memlib.hosts.wiring.part import Marks, digest
 
@@ -55,6 +56,7 @@ def patch_between(old: str, new: str) -> Patch:
 class Ledger:
     def __init__(self, draft: Draft, warn: Callable[[str], None]) -> None:
         self.sites: dict[str, list[str]] = {}  # the features wired for each host and project
+        self.skills: dict[str, str] = {}  # the level chosen for each
         self.receipts: dict[str, Receipt] = {}  # by real path
         self.folders: list[str] = []  # those that setup made
         if text := draft.read(ledger_path()):
@@ -62,6 +64,7 @@ class Ledger:
                 kept = json.loads(text)
                 receipts = {path: Receipt(**fields) for path, fields in kept["receipts"].items()}
                 self.sites, self.folders, self.receipts = dict(kept["sites"]), list(kept["folders"]), receipts
+                self.skills = {site: level for site, level in kept["skills"].items() if level in LEVELS}
             except (ValueError, TypeError, KeyError, AttributeError):
                 warn(f"{ledger_path()} is damaged, so uninstall may not restore every file's spacing")
 
@@ -75,6 +78,11 @@ class Ledger:
 
     def save(self, draft: Draft) -> None:
         receipts = {path: receipt.fields() for path, receipt in self.receipts.items()}
-        kept = {"sites": self.sites, "receipts": receipts, "folders": sorted(set(self.folders))}
+        kept = {
+            "sites": self.sites,
+            "skills": self.skills,
+            "receipts": receipts,
+            "folders": sorted(set(self.folders)),
+        }
         text = json.dumps(kept, indent=1, sort_keys=True) + "\n"
-        draft.write(ledger_path(), text if self.sites else None, private=True)
+        draft.write(ledger_path(), text if self.sites or self.skills else None, private=True)

@@ -15,13 +15,13 @@ from memlib.hosts.wiring.catalog import Wiring, wiring_of
 from memlib.hosts.wiring.features import CORE, FEATURES
 from memlib.hosts.wiring.part import Part, digest
 
-WRITES = ("created", "updated", "deleted")
-
 
 class Change(Record):
     path: str
     part: str
-    action: str  # one of WRITES, unchanged, kept (it is the user's work) or blocked (it is read-only)
+    action: (
+        str  # created, updated, deleted, unchanged, kept (it is the user's work) or blocked (it is read-only)
+    )
     snippet: str | None = None  # what to add by hand, if blocked
 
 
@@ -62,13 +62,24 @@ class Plan:
     def text(self, part: Part) -> str:
         return self.draft.read(part.path) or ""
 
+    def write(self, path: str, text: str | None, *, owned_below: str | None = None) -> None:
+        """None deletes the file, and the folders that this empties if setup made them or they are `owned_below`."""
+        target = os.path.realpath(path)
+        self.draft.write(path, text, private=not self.project)
+        if text is not None:
+            self.ledger.folders += missing_folders(target)
+            return
+        while (target := os.path.dirname(target)) != os.sep:
+            owned = owned_below and target.startswith(os.path.realpath(owned_below) + os.sep)
+            if owned or target in self.ledger.folders:
+                self.draft.spare_folders.add(target)
+
     def wire(self, features: Sequence[str]) -> list[Change]:
         changes = []
         for part in self.wiring(features=features).parts:
             with parsing(part):
                 changes.append(self._add(part))
         self.ledger.sites[self.site] = sorted({*features, *self.ledger.sites.get(self.site, ())})
-        self.ledger.save(self.draft)
         return changes
 
     def unwire(self) -> list[Change]:
@@ -81,7 +92,6 @@ class Plan:
                 if part.essential or os.path.realpath(part.path) not in shared:
                     changes += self._remove(part)
         self.ledger.sites.pop(self.site, None)
-        self.ledger.save(self.draft)
         return list(dict.fromkeys(changes))
 
     def _add(self, part: Part) -> Change:
@@ -108,8 +118,7 @@ class Plan:
             return Change(
                 path=part.path, part=part.name, action="unchanged" if part.is_current(text) else "kept"
             )
-        self.ledger.folders += missing_folders(target)
-        self.draft.write(part.path, after, private=not self.project)
+        self.write(part.path, after)
         return Change(path=part.path, part=part.name, action="created" if before is None else "updated")
 
     def _remove(self, part: Part) -> Iterator[Change]:
@@ -120,7 +129,7 @@ class Plan:
         elif remainder != text:
             original = receipt.restore(remainder)
             gone = receipt.created and part.is_blank(original)
-            self.draft.write(part.path, None if gone else original, private=not self.project)
+            self.write(part.path, None if gone else original)
             yield Change(path=part.path, part=part.name, action="deleted" if gone else "updated")
         if part.is_in(remainder):
             yield Change(path=part.path, part=part.name, action="kept")

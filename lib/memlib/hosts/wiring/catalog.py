@@ -41,12 +41,12 @@ def is_installed(host: str) -> bool:
     return any(map(shutil.which, programs)) or os.path.isdir(user_folder(host))
 
 
-def _folder(host: str, project: str | None) -> str:
+def host_folder(host: str, project: str | None) -> str:
     return f"{project}/.{host}" if project else user_folder(host)
 
 
 def _claude(project: str | None, features: Sequence[str], read: Read) -> Wiring:
-    folder = _folder("claude", project)
+    folder = host_folder("claude", project)
     hooks = Hooks(f"{folder}/settings.json", "claude", hooks_of("claude", features))
     if not project:
         servers = f"{folder if os.environ.get('CLAUDE_CONFIG_DIR') else absolute('~')}/.claude.json"
@@ -68,7 +68,7 @@ def _claude(project: str | None, features: Sequence[str], read: Read) -> Wiring:
 
 
 def _codex(project: str | None, features: Sequence[str], read: Read) -> Wiring:
-    folder = _folder("codex", project)
+    folder = host_folder("codex", project)
     return Wiring(
         parts=[
             TomlServer(f"{folder}/config.toml", SERVER_ENTRY | {"env_vars": launch.server_variables()}),
@@ -92,7 +92,7 @@ def _opencode_server(servers: list[JsonServer], read: Read) -> JsonServer:
 
 
 def _opencode(project: str | None, features: Sequence[str], read: Read) -> Wiring:
-    folder = _folder("opencode", project)
+    folder = host_folder("opencode", project)
     entry = {"type": "local", "command": launch.SERVER_COMMAND}
     header = {"$schema": "https://opencode.ai/config.json"}  # or OpenCode adds it
     servers = [
@@ -112,7 +112,7 @@ def _opencode(project: str | None, features: Sequence[str], read: Read) -> Wirin
 
 
 def _cursor(project: str | None, features: Sequence[str], read: Read) -> Wiring:
-    folder = _folder("cursor", project)
+    folder = host_folder("cursor", project)
     parts: list[Part] = [
         JsonServer(f"{folder}/mcp.json", SERVER_ENTRY, ("mcpServers",)),
         CursorHooks(f"{folder}/hooks.json", "cursor", hooks_of("cursor", features)),
@@ -141,3 +141,10 @@ def steps_left(host: str, project: str | None) -> Iterator[str]:
         yield f"Restart {TITLES[host]}."
     if host == "cursor" and not project:
         yield "Cursor keeps user rules in its settings: paste in the instructions from `mem setup --print`."
+
+
+def steps_for_skills(host: str) -> Iterator[str]:
+    """With no MCP server, the agent runs `mem` in its own shell."""
+    yield f"Restart {TITLES[host]}, with `mem` on its PATH."
+    if host == "codex":
+        yield "Codex's sandbox keeps `mem` from saving: approve its commands, or let it write to mem's data folder."

@@ -29,6 +29,8 @@ _BLOCK = re.compile(
 )
 _HEADING = "// Written by `mem setup`, which refreshes it until you edit it."
 _SCRIPT = re.compile(rf"{re.escape(_HEADING)} (?P<stamp>\w+)\r?\n(?P<body>.*)", re.DOTALL)
+_FOOTER = "mem setup refreshes this file until you edit it."
+_PAGE = re.compile(rf"(?P<body>.*\n)(?:<!--|#) {re.escape(_FOOTER)} (?P<stamp>\w+)(?: -->)?\s*", re.DOTALL)
 
 
 def _stamp(body: str) -> str:
@@ -37,6 +39,21 @@ def _stamp(body: str) -> str:
 
 def _is_untouched(found: re.Match[str] | None) -> bool:
     return bool(found and found["stamp"] == _stamp(found["body"]))
+
+
+def with_stamp(text: str, path: str) -> str:
+    """A whole Markdown or YAML file. The stamp goes last, since front matter must come first."""
+    footer = f"{_FOOTER} {_stamp(text)}"
+    return f"{text.rstrip()}\n\n" + (f"<!-- {footer} -->\n" if path.endswith(".md") else f"# {footer}\n")
+
+
+def has_stamp(text: str) -> bool:
+    return _FOOTER in text
+
+
+def is_intact(text: str) -> bool:
+    """Whether the file is as `with_stamp` made it, in this release or another."""
+    return _is_untouched(_PAGE.fullmatch(text))
 
 
 class Instructions(Part):

@@ -28,7 +28,8 @@ SECRET = "hunter2-made-up"
 
 
 def set_up(folder, *hosts, **options):
-    return apply.set_up(Workspace(folder), hosts or HOSTS, **options).hosts
+    """Without skills, which test_skills.py covers."""
+    return apply.set_up(Workspace(folder), hosts or HOSTS, skills="none", **options).hosts
 
 
 def uninstall(folder, *hosts, **options):
