@@ -61,7 +61,7 @@ class Database(Connection):
             return super().raw
         if self._blank is None:  # reading creates nothing on disk
             self._blank = apsw.Connection(":memory:")
-            self._blank.execute("".join(schema.MIGRATIONS))
+            self._blank.execute("".join(map(schema.script, schema.MIGRATIONS)))
         return self._blank
 
     @contextmanager
@@ -114,7 +114,7 @@ class Database(Connection):
         for number, step in enumerate(schema.MIGRATIONS[version:], version + 1):
             with super().write():
                 if schema_version(self) < number:  # another process may have been first
-                    self.run(step)
+                    self.run(schema.script(step))
                     self.run(
                         f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = {number}"
                     )

@@ -14,10 +14,15 @@ def version_and_tables(path):
         return db.pragma("user_version"), {name for (name,) in db.execute("SELECT name FROM sqlite_schema")}
 
 
+def add_migration(home, monkeypatch, sql):
+    (home.root / "later.sql").write_text(sql)
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, str(home.root / "later.sql")])
+
+
 def test_a_migration_runs_after_a_backup_of_the_old_format(home, monkeypatch):
     home.mem("add", "survives")
     current = len(schema.MIGRATIONS)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x)"])
+    add_migration(home, monkeypatch, "CREATE TABLE later (x)")
     with memlib.open() as mem:
         assert texts(mem.list()) == ["survives"]
     [backup] = backups.list_backups(str(home.db))
@@ -28,7 +33,7 @@ def test_a_migration_runs_after_a_backup_of_the_old_format(home, monkeypatch):
 def test_a_failing_migration_leaves_nothing_behind(home, monkeypatch):
     home.mem("add", "survives")
     before = version_and_tables(home.db)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x); SELECT nonsense"])
+    add_migration(home, monkeypatch, "CREATE TABLE later (x); SELECT nonsense")
     with pytest.raises(memlib.StorageError), memlib.open() as mem:
         mem.list()
     assert version_and_tables(home.db) == before

@@ -55,7 +55,7 @@ class Hook:
         """Global and project hooks may name different features, and only the first to arrive is answered."""
         known = visits.told(self.db, self.session, visits.FEATURES)
         if new := self.event.features - known:
-            self.note(lambda: visits.tell(self.db, self.session, visits.FEATURES, new), new)
+            self.note(lambda: visits.tell(self.db, self.session, visits.FEATURES, new), set(new))
         self.event = self.event.replace(features=self.event.features | known)
 
     def log(self, kind: str, reason: str, ids: list[str], given: str) -> None:
