@@ -18,6 +18,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m "not network"` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "models" in item.fixturenames:
+            item.add_marker("network")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test, in this process too, sees only a throwaway home. It has no model unless it asks for one."""
