@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from memlib.app.setup import links
 from memlib.app.setup.draft import Draft
+from memlib.app.setup.installed import in_store
 from memlib.app.setup.ledger import Ledger
 from memlib.app.setup.plan import Change, Plan
 from memlib.app.setup.skills import Skills
@@ -63,9 +64,13 @@ def _alone(workspace: Workspace, dry_run: bool) -> AbstractContextManager[object
 
 def _read_only(blocked: list[Change]) -> MemError:
     task = "Add what is shown" if blocked[0].snippet else "Take mem's part out"
+    by_nix = any(in_store(os.path.realpath(change.path)) for change in blocked)
+    how = (
+        "in your Nix or Home Manager configuration, and switch" if by_nix else "yourself, or make it writable"
+    )
     return StorageError(
         f"cannot write to {', '.join(change.path for change in blocked)}",
-        f"{task} yourself, or make it writable. Then run this again.",
+        f"{task} {how}. Then run this again.",
         code="read_only",
     )
 
@@ -128,6 +133,9 @@ def set_up(
         return ([] if skills_only else plan.wire(features)) + Skills(plan).install(skills, hosts)
 
     project = None if everywhere else _require_project(workspace)
+    stale = links.stale_links()  # first, since it refuses a mem that is not installed
+    if skills_only:
+        stale = {}
     with _alone(workspace, dry_run):
         done = [
             _with_steps(each, project, skills_only)
@@ -136,7 +144,6 @@ def set_up(
         report = Report(project=project, dry_run=dry_run, hosts=done)
         if all(each.error for each in done):
             return report
-        stale = {} if skills_only else links.stale_links()
         if not dry_run:
             for link, program in stale.items():
                 links.point(link, program)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import shutil
 from contextlib import suppress
 
+from memlib.app.setup.installed import installed_program, outside_store
 from memlib.base import files
 from memlib.base.ids import new_id
 from memlib.base.paths import absolute
-from memlib.base.programs import find_program
 from memlib.hosts.wiring.launch import LINK_FOLDER, PROGRAMS
 
 
@@ -19,12 +18,12 @@ def link_of(name: str) -> str:
 
 def reachable(name: str) -> str | None:
     """What a host that has this PATH would run."""
-    return shutil.which(name) or shutil.which(link_of(name))
+    return outside_store(name, [*os.get_exec_path(), os.path.dirname(link_of(name))])
 
 
 def stale_links() -> dict[str, str]:
     """Each link that does not lead to this installation, and where it should."""
-    found = {link_of(name): find_program(name) for name in PROGRAMS}
+    found = {link_of(name): installed_program(name) for name in PROGRAMS}
     return {
         link: program
         for link, program in found.items()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.base.programs import find_program
+from memlib.app.setup.installed import installed_program
 from memlib.base.record import Json, Record
 from memlib.hosts.wiring.servers import NAME
 from memlib.hosts.wiring.stamped import INSTRUCTIONS
@@ -15,5 +15,5 @@ class Manual(Record):
 
 def manual_setup() -> Manual:
     """With the full path, since nothing is written and so there may be no link."""
-    server = {"command": find_program("mem-mcp") or "mem-mcp", "args": []}
+    server = {"command": installed_program("mem-mcp") or "mem-mcp", "args": []}
     return Manual(config={"mcpServers": {NAME: server}}, instructions=INSTRUCTIONS)
