@@ -29,7 +29,7 @@ def serve(
 
     Every client must send the key, which lets it read and change all that is stored.
     """
-    from memlib.exchange.remote_key import read_key
+    from memlib.exchange.remote.key import read_key
 
     key = read_key(app.workspace, key_file and app.path(key_file))
     from memlib.app import serving

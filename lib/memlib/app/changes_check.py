@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memlib.app.changes import base_commit
-from memlib.app.changes_trees import After, Before, git
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.git import Checkout
 from memlib.base.record import Json, Record
-from memlib.exchange.mirror_files import FOLDER, MirrorFile, parse, read_folder
+from memlib.exchange.mirror.files import FOLDER, MirrorFile, parse, read_folder
 from memlib.memories.about import closeness
 from memlib.memories.anchors import STALE, is_glob, locate
 from memlib.memories.model import Anchor
+from memlib.memories.trees import After, Before, git
 from memlib.store.workspace import Workspace
 
 

@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager
 from memlib.base import files
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Json
-from memlib.exchange import mirror_tables as tables
-from memlib.exchange.mirror import Mirror, Mirrored, of_user, of_worktree, shared_folder
-from memlib.exchange.mirror_scan import Scan
+from memlib.exchange.mirror import Mirrored, tables
+from memlib.exchange.mirror.folder import Mirror, of_user, of_worktree, shared_folder
+from memlib.exchange.mirror.scan import Scan
 from memlib.memories.scopes import USER, current_repository, require_checkout, scope_to_write
 from memlib.store import jobs
 from memlib.store.workspace import Workspace
@@ -48,14 +48,14 @@ def _mirrors(workspace: Workspace, only: str | None = None) -> list[Mirror]:
 
 def _read(workspace: Workspace, mirror: Mirror, scan: Scan) -> None:
     if not scan.is_idle:
-        from memlib.exchange.mirror_reading import Reader
+        from memlib.exchange.mirror.reading import Reader
 
         Reader(workspace, mirror).read(scan)
         jobs.wake_worker(workspace)
 
 
 def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -> list[Mirrored]:
-    from memlib.exchange.mirror_writing import write_changes
+    from memlib.exchange.mirror.writing import write_changes
 
     if not is_mirrored(workspace):
         return []
@@ -107,7 +107,7 @@ def opt_out(workspace: Workspace, *, personal: bool) -> None:
 
 
 def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
-    from memlib.exchange.mirror_writing import publish
+    from memlib.exchange.mirror.writing import publish
     from memlib.memories.reading import resolve_id
 
     db, checkout = workspace.db, require_checkout(workspace)

@@ -13,7 +13,7 @@ from memlib.store import jobs
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memlib.exchange.remote import Exchanged
+    from memlib.exchange.remote.syncing import Exchanged
 
 RETRY_SECONDS = 60  # the longest wait after a failure, while there is news to send
 
@@ -30,7 +30,7 @@ def sync_now(workspace: Workspace) -> Exchanged | None:
 def _exchange(workspace: Workspace) -> Exchanged | None:
     if not workspace.config.text("remote.url"):
         return None
-    from memlib.exchange.remote import exchange
+    from memlib.exchange.remote.syncing import exchange
 
     return exchange(workspace)
 
@@ -56,8 +56,8 @@ def run_job(workspace: Workspace, settings: Json) -> bool:
 def check_remote(workspace: Workspace) -> Iterator[tuple[str, str, str]]:
     if not workspace.config.text("remote.url"):
         return
-    from memlib.exchange.remote_client import Server
-    from memlib.exchange.remote_marks import progress_with
+    from memlib.exchange.remote.client import Server
+    from memlib.exchange.remote.marks import progress_with
 
     with closing(Server(workspace)) as server:
         server.receipt(workspace.db.store_id)

@@ -21,8 +21,8 @@ from memlib.app.serving_tools import confined_workspace
 from memlib.base.errors import InvalidInputError, explain
 from memlib.base.record import Json
 from memlib.exchange import records
-from memlib.exchange.remote_lines import changed_records, merge_lines
-from memlib.exchange.remote_marks import note_receipt, receipt_for
+from memlib.exchange.remote.lines import changed_records, merge_lines
+from memlib.exchange.remote.marks import note_receipt, receipt_for
 from memlib.store.workspace import Workspace
 
 CHUNK_BYTES = 1 << 18

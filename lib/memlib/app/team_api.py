@@ -11,7 +11,7 @@ from memlib.store.workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from memlib.exchange.mirror import Mirrored
-    from memlib.exchange.remote import Exchanged
+    from memlib.exchange.remote.syncing import Exchanged
 
 
 class SyncReport(Record):

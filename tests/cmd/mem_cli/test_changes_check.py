@@ -9,7 +9,7 @@ import pytest
 import memlib
 from memlib.app.changes_text import check_markdown
 from memlib.app.tools.code import TOOLS
-from memlib.exchange.mirror_files import MirrorFile, render
+from memlib.exchange.mirror.files import MirrorFile, render
 from memlib.memories import table
 from memlib.store.workspace import Workspace
 

@@ -9,7 +9,7 @@ import pytest
 import memlib
 from memlib.app.remote_api import sync_now
 from memlib.base.errors import MemError
-from memlib.exchange import remote, remote_client
+from memlib.exchange.remote import client, syncing
 from memlib.store.workspace import Workspace
 from support.home import Home, jsonl, texts, wait_until
 from support.serving import Server
@@ -65,8 +65,8 @@ def test_memories_and_sessions_travel_between_machines_and_only_changes_are_sent
         sync(db)
     assert stored() == stored(laptop.db) == stored(server.home.db) == ["Prices are in whole cents"]
 
-    sent, push = [], remote_client.Server.push
-    monkeypatch.setattr(remote_client.Server, "push", lambda it, lines: sent.append(lines) or push(it, lines))
+    sent, push = [], client.Server.push
+    monkeypatch.setattr(client.Server, "push", lambda it, lines: sent.append(lines) or push(it, lines))
     mem.add("Refunds take a week")
     sync()
     assert b"Refunds" in b"".join(sent)
@@ -75,13 +75,13 @@ def test_memories_and_sessions_travel_between_machines_and_only_changes_are_sent
 
 
 def test_a_server_killed_at_each_step_of_a_sync_loses_and_duplicates_nothing(home, mem, server, monkeypatch):
-    monkeypatch.setattr(remote, "BATCH_BYTES", 2_000)
+    monkeypatch.setattr(syncing, "BATCH_BYTES", 2_000)
     for number in range(12):
         mem.add(f"Shard {number} is warm")
     conversation(home, 30)
     server.home.mem("add", "Saved on the server")
     for step in ("pull", "push", "leave_receipt"):
-        real = getattr(remote_client.Server, step)
+        real = getattr(client.Server, step)
 
         def die_before_the_client_hears(*given, real=real, **named):
             real(*given, **named)
@@ -89,7 +89,7 @@ def test_a_server_killed_at_each_step_of_a_sync_loses_and_duplicates_nothing(hom
             return real(*given, **named)
 
         with monkeypatch.context() as patch:
-            patch.setattr(remote_client.Server, step, die_before_the_client_hears)
+            patch.setattr(client.Server, step, die_before_the_client_hears)
             with pytest.raises(MemError, match="cannot reach"):
                 sync()
         if step == "push":
@@ -104,7 +104,7 @@ def test_a_server_killed_at_each_step_of_a_sync_loses_and_duplicates_nothing(hom
 def test_a_server_killed_while_it_sends_leaves_the_client_as_it_was(home, server, monkeypatch):
     notes = jsonl({"text": f"Note {number} " + "word " * 100_000} for number in range(24))
     server.home.mem("import", "-", stdin=notes)
-    pull = remote_client.Server.pull
+    pull = client.Server.pull
 
     class Fatal:
         def writelines(self, pieces):
@@ -113,9 +113,7 @@ def test_a_server_killed_while_it_sends_leaves_the_client_as_it_was(home, server
             list(pieces)
 
     with monkeypatch.context() as patch:
-        patch.setattr(
-            remote_client.Server, "pull", lambda it, since, _, **rest: pull(it, since, Fatal(), **rest)
-        )
+        patch.setattr(client.Server, "pull", lambda it, since, _, **rest: pull(it, since, Fatal(), **rest))
         with pytest.raises(MemError, match="cannot reach"):
             sync()
     assert stored() == []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.redaction import MARKER
-from memlib.exchange.mirror_files import MirrorFile
+from memlib.exchange.mirror.files import MirrorFile
 from memlib.memories.anchoring import Anchorer
 from memlib.memories.shortcuts import needs_approval
 from memlib.store.redactions import Redactor

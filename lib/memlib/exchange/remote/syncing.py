@@ -9,9 +9,9 @@ from contextlib import closing
 from memlib.base import files, times
 from memlib.base.record import Json, Record
 from memlib.exchange import records
-from memlib.exchange.remote_client import Server
-from memlib.exchange.remote_lines import changed_records, merge_lines
-from memlib.exchange.remote_marks import Progress, note_progress, progress_with
+from memlib.exchange.remote.client import Server
+from memlib.exchange.remote.lines import changed_records, merge_lines
+from memlib.exchange.remote.marks import Progress, note_progress, progress_with
 from memlib.store.workspace import Workspace
 
 BATCH_BYTES = 500_000

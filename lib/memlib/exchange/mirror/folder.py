@@ -10,28 +10,14 @@ from memlib.base import files
 from memlib.base.errors import InvalidInputError
 from memlib.base.git import Checkout, find_checkout
 from memlib.base.ids import new_id
-from memlib.base.record import Json, Record
-from memlib.exchange import mirror_tables as tables
-from memlib.exchange.mirror_files import FOLDER, digest
-from memlib.exchange.mirror_git import History
+from memlib.base.record import Json
+from memlib.exchange.mirror import Mirrored, tables
+from memlib.exchange.mirror.files import FOLDER, digest
+from memlib.exchange.mirror.git import History
 from memlib.memories.scopes import USER
 from memlib.store.database import Database
 
 BASE_FILE = "mem-base"
-
-
-class Mirrored(Record):
-    """What one sync did to one folder."""
-
-    folder: str
-    scope: str
-    added: list[str]  # this and the next three are ids, of memories that files changed
-    updated: list[str]
-    forgotten: list[str]
-    restored: list[str]
-    written: list[str]  # this and the next are paths within the folder
-    removed: list[str]
-    problems: list[str]  # why a file was left alone
 
 
 class Mirror:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from memlib.base.errors import MemError
-from memlib.exchange.mirror import Mirror
-from memlib.exchange.mirror_files import digest, list_files, read_bytes
-from memlib.exchange.mirror_tables import HERE
+from memlib.exchange.mirror.files import digest, list_files, read_bytes
+from memlib.exchange.mirror.folder import Mirror
+from memlib.exchange.mirror.tables import HERE
 
 
 class Scan:

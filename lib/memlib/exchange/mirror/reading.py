@@ -14,12 +14,12 @@ from memlib.base.errors import ConflictError, InvalidInputError, MemError
 from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.embed.feed import request_embedding
-from memlib.exchange import mirror_tables as tables
-from memlib.exchange.mirror import Mirror, content_digest
-from memlib.exchange.mirror_content import Intake, combined, held_for_approval, says_the_same
-from memlib.exchange.mirror_files import MirrorFile, digest, parse
-from memlib.exchange.mirror_scan import Scan
-from memlib.exchange.mirror_tables import DELETED, ELSEWHERE, HERE, Entry
+from memlib.exchange.mirror import tables
+from memlib.exchange.mirror.content import Intake, combined, held_for_approval, says_the_same
+from memlib.exchange.mirror.files import MirrorFile, digest, parse
+from memlib.exchange.mirror.folder import Mirror, content_digest
+from memlib.exchange.mirror.scan import Scan
+from memlib.exchange.mirror.tables import DELETED, ELSEWHERE, HERE, Entry
 from memlib.memories import lineage, table
 from memlib.memories.scopes import USER
 from memlib.store.workspace import Workspace

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from memlib.base import files
 from memlib.base.errors import ConflictError, MemError
 from memlib.base.record import Json
-from memlib.exchange import mirror_tables as tables
-from memlib.exchange.mirror import Mirror, content_digest
-from memlib.exchange.mirror_files import MirrorFile, digest, parse, read_bytes, render
-from memlib.exchange.mirror_tables import DELETED, HERE, Entry
+from memlib.exchange.mirror import tables
+from memlib.exchange.mirror.files import MirrorFile, digest, parse, read_bytes, render
+from memlib.exchange.mirror.folder import Mirror, content_digest
+from memlib.exchange.mirror.tables import DELETED, HERE, Entry
 from memlib.memories.scopes import USER
 
 

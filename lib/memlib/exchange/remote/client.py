@@ -12,7 +12,7 @@ import httpx
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.redaction import MARKER
 from memlib.base.text import one_line
-from memlib.exchange.remote_key import read_key
+from memlib.exchange.remote.key import read_key
 from memlib.store.workspace import Workspace
 
 _KEPT = "Nothing is lost: the next sync catches up."

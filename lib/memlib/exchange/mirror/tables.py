@@ -1,0 +1,112 @@
+"""What is mirrored on this machine, and each worktree's base: its files as they were last read or written."""
+
+from __future__ import annotations
+
+import json
+from typing import NamedTuple
+
+from memlib.base.record import Json
+from memlib.store.connection import as_list
+from memlib.store.database import Database
+
+HERE, ELSEWHERE, DELETED = "here", "elsewhere", "deleted"
+READ, FILE_DELETED = "sync", "sync-forget"  # the actions of the revisions that files cause
+COMMITS_KEPT = 500
+
+
+class Entry(NamedTuple):
+    memory: str
+    path: str
+    presence: str
+    file_digest: str
+    revision: str | None
+    content_digest: str
+
+
+def opt_in(db: Database, owner: str, folder: str | None, *, everything: bool) -> None:
+    with db.write():
+        db.run("REPLACE INTO mirrors VALUES (?, ?, ?)", (owner, folder, everything))
+
+
+def opt_out(db: Database, owner: str) -> None:
+    with db.write():
+        db.run("DELETE FROM mirrors WHERE owner = ?", (owner,))
+
+
+def opted_in(db: Database) -> dict[str, tuple[str | None, bool]]:
+    return {owner: (folder, bool(flag)) for owner, folder, flag in db.rows("SELECT * FROM mirrors")}
+
+
+def entries(db: Database, base: str) -> dict[str, Entry]:
+    rows = db.rows(f"SELECT {', '.join(Entry._fields)} FROM mirror_files WHERE base = ?", (base,))
+    return {row[0]: Entry._make(row) for row in rows}
+
+
+def entry_elsewhere(db: Database, memory_id: str) -> Entry | None:
+    """What another worktree last knew of the memory's file."""
+    rows = db.rows(
+        f"SELECT {', '.join(f'f.{name}' for name in Entry._fields)} FROM mirror_files f"
+        " LEFT JOIN revisions r ON r.id = f.revision WHERE f.memory = ? ORDER BY r.rowid DESC LIMIT 1",
+        (memory_id,),
+    )
+    return Entry._make(rows[0]) if rows else None
+
+
+def keep(db: Database, base: str, entry: Entry) -> None:
+    db.run("REPLACE INTO mirror_files VALUES (?, ?, ?, ?, ?, ?, ?)", (base, *entry))
+
+
+def last_commit(db: Database, base: str) -> str:
+    return db.value("SELECT hash FROM mirror_commits WHERE base = ? ORDER BY n DESC", (base,)) or ""
+
+
+def commits_read(db: Database, scope: str) -> list[str]:
+    return db.column("SELECT DISTINCT hash FROM mirror_commits WHERE scope = ? AND hash != ''", (scope,))
+
+
+def note_commit(db: Database, scope: str, base: str, commit: str) -> None:
+    db.run("REPLACE INTO mirror_commits (scope, base, hash) VALUES (?, ?, ?)", (scope, base, commit))
+    db.run(
+        "DELETE FROM mirror_commits WHERE n IN"
+        " (SELECT n FROM mirror_commits WHERE base = ? ORDER BY n DESC LIMIT -1 OFFSET ?)",
+        (base, COMMITS_KEPT),
+    )
+
+
+def heads(db: Database, memory_ids: list[str]) -> dict[str, tuple[str, Json]]:
+    rows = db.rows(
+        "SELECT m.id, r.id, r.content FROM json_each(?) JOIN memories m ON m.id = value"
+        " JOIN revisions r ON r.id = m.revision",
+        (as_list(memory_ids),),
+    )
+    return {memory_id: (revision, json.loads(content)) for memory_id, revision, content in rows}
+
+
+def revisions(db: Database, memory_id: str) -> dict[str, Json]:
+    """Newest first."""
+    sql = "SELECT id, content FROM revisions WHERE memory = ? ORDER BY time DESC, rowid DESC"
+    return {revision: json.loads(content) for revision, content in db.rows(sql, (memory_id,))}
+
+
+def forgotten_with_file(db: Database, memory_id: str) -> list[str]:
+    """The revisions at which the memory was forgotten because its file was deleted."""
+    return db.column("SELECT id FROM revisions WHERE memory = ? AND action = ?", (memory_id, FILE_DELETED))
+
+
+def active_ids(db: Database, scope: str) -> list[str]:
+    return db.column("SELECT id FROM memories WHERE scope = ? AND state = 'active'", (scope,))
+
+
+def created(db: Database, memory_id: str) -> str | None:
+    time: str | None = db.value("SELECT created FROM memories WHERE id = ?", (memory_id,))
+    return time
+
+
+def is_purged(db: Database, memory_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)))
+
+
+def rewrite_at_next_sync(db: Database, memory_id: str) -> None:
+    """A file that was written by hand lacks the fingerprints which show that its memory was confirmed."""
+    with db.write():
+        db.run("UPDATE mirror_files SET content_digest = '' WHERE memory = ?", (memory_id,))
