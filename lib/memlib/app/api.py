@@ -133,9 +133,11 @@ class Mem(
 
     def confirm(self, id: str) -> Memory:
         """Say that a memory holds: anchor it to the code as it is now, and if it was proposed, make it active."""
+        from memlib.exchange.mirror.tables import rewrite_at_next_sync
         from memlib.upkeep.proposals import confirm
 
         memory_id = confirm(self._workspace, id)
+        rewrite_at_next_sync(self._workspace.db, memory_id)
         return self._change(
             memory_id, "confirm", {"anchors": self._anchors_now(memory_id, {}, keep_explicit=True)}
         )

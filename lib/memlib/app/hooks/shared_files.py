@@ -5,7 +5,7 @@ from __future__ import annotations
 from memlib.app.hooks.hook import Hook
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable
-from memlib.exchange.mirror_tables import opted_in
+from memlib.exchange.mirror.tables import opted_in
 from memlib.hosts.replies import Reply
 
 PROBLEM_CHARACTERS = 200
