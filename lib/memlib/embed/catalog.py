@@ -82,7 +82,11 @@ def place_of(choice: str, cache: str) -> ModelFile:
 
         return ModelFile(name=Endpoint.read(choice).name, path=choice)
     if choice in (DEFAULT, BGE.repository):
-        return ModelFile(name=BGE.file.removesuffix(".gguf"), path=os.path.join(cache, BGE.file))
+        bundled = os.path.join(os.environ.get("MEM_BUNDLED_MODELS", ""), BGE.file)  # a package may bring it
+        is_bundled = os.path.isabs(bundled) and os.path.isfile(bundled)
+        return ModelFile(
+            name=BGE.file.removesuffix(".gguf"), path=bundled if is_bundled else os.path.join(cache, BGE.file)
+        )
     if is_hub_name(choice):
         return ModelFile(name=choice, path=os.path.join(cache, choice.replace("/", "--") + ".gguf"))
     name = os.path.basename(choice).removesuffix(".gguf")
