@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import marshal
 import os
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from memlib.base import files
 from memlib.base.errors import StorageError
+from memlib.base.hashing import blake2b
 from memlib.base.version import __version__
 
 MAX_BYTES = 2_000_000
@@ -49,7 +49,7 @@ def contents_of(path: str, data: bytes) -> Contents:
         }
         return Contents(parsed.fingerprint, spans, is_code=True)
     words = b" ".join(data.removeprefix(b"\xef\xbb\xbf").split())
-    return Contents(f"{TEXT_VERSION}:{hashlib.blake2b(words, digest_size=8).hexdigest()}", {}, is_code=False)
+    return Contents(f"{TEXT_VERSION}:{blake2b(words, digest_size=8).hexdigest()}", {}, is_code=False)
 
 
 def read_contents(root: str, path: str, cache: str) -> Contents | None:
@@ -62,8 +62,8 @@ def read_contents(root: str, path: str, cache: str) -> Contents | None:
             data = file.read()
     except OSError:
         return None
-    stamp = (__version__, hashlib.blake2b(data, digest_size=16).digest())
-    kept = os.path.join(_folder(cache), hashlib.blake2b(os.fsencode(whole), digest_size=10).hexdigest())
+    stamp = (__version__, blake2b(data, digest_size=16).digest())
+    kept = os.path.join(_folder(cache), blake2b(os.fsencode(whole), digest_size=10).hexdigest())
     with suppress(OSError, ValueError, EOFError, TypeError), open(kept, "rb") as file:
         kept_stamp, fingerprint, spans, is_code = marshal.loads(file.read())
         if kept_stamp == stamp:

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 from memlib.base.record import Json, Record
 from memlib.base.text import one_line
-from memlib.memories import table
-from memlib.memories.writing import changing
 from memlib.store.activity import Activity
 from memlib.store.connection import as_list
 from memlib.store.database import Database
@@ -63,6 +61,9 @@ def sessions_that_wrote(db: Database) -> dict[str, str]:
 
 
 def undo_session(workspace: Workspace, session: str) -> Undone:
+    from memlib.memories import table
+    from memlib.memories.writing import changing
+
     db = workspace.db
     outcome: dict[str, list[str]] = {"forgotten": [], "reverted": [], "kept": []}
     with changing(workspace) as source:
