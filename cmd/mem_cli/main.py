@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,9 @@ def main() -> None:
     prepare_process()
     gc.set_threshold(100_000)  # collecting during imports finds nothing
     status = run(sys.argv[1:])
-    gc.freeze()  # nor is there anything to gain from it at exit
+    if hook.is_hook(sys.argv[1:]):
+        os._exit(status)  # all is written and closed, and a host waits while the interpreter is taken down
+    gc.freeze()  # there is nothing to gain from collecting at exit
     sys.exit(status)
 
 

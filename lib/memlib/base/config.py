@@ -10,6 +10,7 @@ from typing import cast
 from memlib.base.errors import InvalidInputError
 from memlib.base.files import read_text
 from memlib.base.paths import REPOSITORY_CONFIG, Paths
+from memlib.base.plain_toml import load_toml
 from memlib.base.record import Record
 from memlib.base.settings import SETTINGS, Value, canonical_key, find_setting, require_setting
 
@@ -80,11 +81,9 @@ class Config:
     def _load(self, path: str, *, trusted: bool) -> None:
         if not os.path.isfile(path):
             return
-        import tomllib
-
         text = read_text(path, MAX_CONFIG_CHARACTERS)
         try:
-            values = list(_flatten(tomllib.loads(text)))
+            values = list(_flatten(load_toml(text)))
         except (ValueError, RecursionError) as error:
             raise unparsable(path, text, error) from None
         seen: dict[str, object] = {}

@@ -16,7 +16,7 @@ def new_id() -> str:
 
 def text_key(text: str) -> int:
     """A 64-bit hash that ignores how the text is spaced. It keys vectors and finds repeats."""
-    import hashlib
+    from memlib.base.hashing import blake2b
 
-    digest = hashlib.blake2b(" ".join(text.split()).encode(), digest_size=8).digest()
+    digest = blake2b(" ".join(text.split()).encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)

@@ -6,10 +6,13 @@ times as long as loading a model does.
 
 from __future__ import annotations
 
+import ctypes
 import importlib
 import importlib.util
 import sys
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -49,3 +52,15 @@ def library() -> Any:
     bindings.llama_log_set(_log_callbacks[0], None)
     bindings.llama_backend_init()
     return bindings
+
+
+@contextmanager
+def unlogged() -> Iterator[None]:
+    """Loading logs hundreds of lines, and `_note` would wait for Python's lock at each while another thread works."""
+    bindings = library()
+    # There is no switch for the log, so it goes to a C function that reads no argument and changes nothing.
+    bindings.llama_log_set(ctypes.cast(bindings.llama_max_devices, bindings.llama_log_callback), None)
+    try:
+        yield
+    finally:
+        bindings.llama_log_set(_log_callbacks[0], None)

@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from memlib.base.errors import ModelError
+from memlib.base.hashing import blake2b
 from memlib.base.ids import text_key
 from memlib.base.paths import absolute
 from memlib.base.record import Record
@@ -43,16 +44,14 @@ class ModelFile(Record):
 
     def fingerprint(self) -> str:
         """Tells models apart by content. It samples the file, as hashing all of it would slow each query."""
-        import hashlib
-
         if self.is_hosted:
             from memlib.embed.endpoint import Endpoint
 
             keyless = Endpoint.read(self.path)._replace(key_variable="")
-            return hashlib.blake2b(keyless.choice.encode(), digest_size=8).hexdigest()
+            return blake2b(keyless.choice.encode(), digest_size=8).hexdigest()
         with open(self.path, "rb") as file:
             size = file.seek(0, os.SEEK_END)
-            digest = hashlib.blake2b(str(size).encode(), digest_size=8)
+            digest = blake2b(str(size).encode(), digest_size=8)
             for offset in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
                 digest.update(os.pread(file.fileno(), _SAMPLE_BYTES, offset))
         return digest.hexdigest()

@@ -11,11 +11,11 @@ from memlib.embed.feed import request_embedding
 from memlib.memories import narrowing, reading, standing, triggers
 from memlib.memories.about import rows_about
 from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
-from memlib.memories.filters import Filters, memory_corpus
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
 from memlib.memories.table import FEED
 from memlib.recall import relevance, situations, wording
+from memlib.recall.eligible import injectable
 from memlib.recall.evidence import gather
 from memlib.recall.prompts import Part, parts_of
 from memlib.recall.rivals import rivals_among
@@ -36,15 +36,6 @@ class Pick(NamedTuple):
     reason: str
     worth: float  # how likely it is to be both relevant and right
     rivals: Sequence[str] = ()
-
-
-def injectable(workspace: Workspace) -> Corpus:
-    corpus = memory_corpus(workspace, Filters(visible_scopes(workspace)))
-    branch = workspace.checkout.branch() if workspace.checkout else None
-    return corpus._replace(
-        condition=f"{corpus.condition} AND {standing.ON_THIS_BRANCH}",
-        bindings=corpus.bindings | {"branch": branch},
-    )
 
 
 def situation_in(prompt: str) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 
+from memlib.base.hashing import blake2b
 from memlib.base.redaction import MARKER, redact
 from memlib.store.connection import Connection
 
@@ -12,7 +12,7 @@ _CUE_LENGTH = 2  # kept in the clear, so that only a few places in a text need h
 
 
 def _digest(text: str, salt: bytes) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), salt=salt, digest_size=16).digest()
+    return blake2b(text.encode(errors="replace"), salt=salt, digest_size=16).digest()
 
 
 def ban(db: Connection, secret: str) -> None:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook, notice_of
 from memlib.hosts.replies import Reply
-from memlib.memories.narrowing import firing_note
-from memlib.recall import injection
+from memlib.recall.prompts import parts_of
 from memlib.store import visits
 
 MIN_ROOM = 2_000  # bytes; an owed brief or long mail may leave fewer
 
 
 def recall(hook: Hook) -> Reply | None:
-    if hook.room < MIN_ROOM:
+    if hook.room < MIN_ROOM or not parts_of(hook.event.prompt):
         return None
+    from memlib.memories.narrowing import firing_note
+    from memlib.recall import injection
+
     touched = visits.told(hook.db, hook.session, visits.PATHS)
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
     picks = injection.pick_memories(hook.workspace, hook.event.prompt, touched, given)

@@ -51,8 +51,8 @@ def _anchored(hook: Hook, action: Action) -> list[Memory]:
 
 def _by_words(hook: Hook, action: Action) -> list[Memory]:
     from memlib.recall import relevance
+    from memlib.recall.eligible import injectable
     from memlib.recall.evidence import gather
-    from memlib.recall.injection import injectable
     from memlib.recall.prompts import parts_of
 
     text = " ".join(subjects.subject_of(action)[:SEARCHED_WORDS])
