@@ -10,8 +10,8 @@ from mem_console.app import App
 from mem_console.parsing import group, read_text_argument, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, one_line
-from memlib.gate.rule_model import ACTIONS, Rule, conditions
 from memlib.gate.rules import survey
+from memlib.gate.rules.model import ACTIONS, Rule, conditions
 
 
 def _table(app: App, rules: Sequence[Rule]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from memlib.base.text import choice, one_line
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memlib.gate.rule_model import Rule
+    from memlib.gate.rules.model import Rule
 
 
 class RuleMethods:
@@ -44,8 +44,8 @@ class RuleMethods:
     ) -> Rule:
         """Add a rule. A `lesson` supplies the message, the scope and, failing any condition, its files."""
         from memlib.base.redaction import redact
-        from memlib.gate import rule_editing
-        from memlib.gate.rule_model import REPOSITORY, USER
+        from memlib.gate.rules import editing
+        from memlib.gate.rules.model import REPOSITORY, USER
 
         conditions = {"tool": tool, "path": path, "command": command, "content": content}
         fields: Json = conditions | {"action": action, "workflow": workflow}
@@ -57,15 +57,15 @@ class RuleMethods:
         layer = (
             USER if choice(scope or "user", ("user", "repo"), "scope for a rule") == "user" else REPOSITORY
         )
-        return rule_editing.add(self._workspace, id, layer, fields)
+        return editing.add(self._workspace, id, layer, fields)
 
     def rule_enable(self, id: str) -> Rule:
-        from memlib.gate.rule_editing import set_enabled
+        from memlib.gate.rules.editing import set_enabled
 
         return set_enabled(self._workspace, id, True)
 
     def rule_disable(self, id: str) -> Rule:
-        from memlib.gate.rule_editing import set_enabled
+        from memlib.gate.rules.editing import set_enabled
 
         return set_enabled(self._workspace, id, False)
 
@@ -88,7 +88,7 @@ class RuleMethods:
         return matching(self._workspace, action)
 
     def _promoted(self, lesson: str, *, with_files: bool) -> tuple[Json, str]:
-        from memlib.gate.rule_model import MAX_CHARACTERS
+        from memlib.gate.rules.model import MAX_CHARACTERS
         from memlib.memories import reading, scopes
 
         memory = reading.get(self._workspace, lesson)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memlib.gate.rule_calls import UNKNOWN_FOLDER, Call, calls_of, split_options
-from memlib.gate.rule_model import BUILT_IN, Rule
+from memlib.gate.rules.calls import UNKNOWN_FOLDER, Call, calls_of, split_flags
+from memlib.gate.rules.model import BUILT_IN, Rule
 
 RULES = [
     Rule(id=id, layer=BUILT_IN, action="ask", message=message)
@@ -35,16 +35,16 @@ def broken_by(call: Call, project: str, hops: int = 0) -> Iterator[str]:
     if arguments[:1] == ("--help",):
         return
     if program == "git":
-        from memlib.gate.rule_git import broken_by_git
+        from memlib.gate.rules.git import broken_by_git
 
         yield from broken_by_git(call)
     elif program in DELETERS:
-        from memlib.gate.rule_deletes import deletes_too_much
+        from memlib.gate.rules.deletes import deletes_too_much
 
         if deletes_too_much(call, project):
             yield "recursive-delete"
     elif program in SQL_CLIENTS:
-        from memlib.gate.rule_sql import destroys_data
+        from memlib.gate.rules.sql import destroys_data
 
         if destroys_data(call.command):
             yield "sql-drop"
@@ -62,7 +62,7 @@ def _carried(call: Call) -> Iterator[Call]:
     words, given = list(call.command.arguments), call.command.input
     if call.command.program == "ssh":
         ends = range(1, min(len(words), 50) + 1)
-        host = next((end for end in ends if split_options(words[:end], _SSH_VALUED)[1]), len(words))
+        host = next((end for end in ends if split_flags(words[:end], _SSH_VALUED)[1]), len(words))
         script = " ".join(words[host:]) or given
     else:
         # A container is often named after its client, so each such word is tried: `exec mysql mysql -e …`.

@@ -7,6 +7,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from memlib.gate.shell_words import split_options
+
 if TYPE_CHECKING:
     from memlib.gate.shell import Command
 
@@ -43,33 +45,15 @@ def calls_of(commands: Sequence[Command], folder: str) -> Iterator[Call]:
         if command.program == "git" and {"checkout", "switch"} & set(command.arguments):
             switches.append(command)
         if command.program in ("cd", "pushd", "popd"):
-            target = next(iter(split_options(command.arguments)[1]), "~")
+            target = next(iter(split_flags(command.arguments)[1]), "~")
             goes_back = target == "-" or command.program == "popd"
             previous, folder = folder, previous if goes_back else resolve(target, folder)
 
 
-def split_options(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[list[str], list[str]]:
+def split_flags(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[list[str], list[str]]:
     """Options, with `-rf` as `-r` and `-f`, and operands. The values of `valued` options are in neither."""
-    options: list[str] = []
-    operands: list[str] = []
-    words = iter(arguments)
-    for word in words:
-        if word == "--":
-            operands += words
-        elif word.startswith("--"):
-            options.append(word.partition("=")[0])
-            if word in valued:
-                next(words, None)
-        elif word.startswith("-") and word != "-":
-            for place, letter in enumerate(word[1:], 2):
-                options.append(f"-{letter}")
-                if f"-{letter}" in valued:
-                    if place == len(word):
-                        next(words, None)
-                    break
-        else:
-            operands.append(word)
-    return options, operands
+    options, operands = split_options(arguments, valued)
+    return [name for name, _ in options], operands
 
 
 def has_long(options: Sequence[str], name: str, shortest: str) -> bool:

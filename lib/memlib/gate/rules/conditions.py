@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from memlib.gate.rule_calls import Call, resolve, split_options
-from memlib.gate.rule_model import Rule
+from memlib.gate.rules.calls import Call, resolve, split_flags
+from memlib.gate.rules.model import Rule
 from memlib.hosts.actions import Action
 
 _CHANGE_ALL = frozenset("rm rmdir unlink shred mv tee touch truncate mkdir chmod chown patch".split())
@@ -46,7 +46,7 @@ def _shell_texts(rule: Rule, calls: Sequence[Call], root: str, *, any_mention: b
 def _changed(call: Call) -> list[str]:
     """The arguments that name files which the command is known to change."""
     program = call.command.program
-    options, operands = split_options(call.command.arguments)
+    options, operands = split_flags(call.command.arguments)
     if program in _CHANGE_ALL or (program in _CHANGE_IN_PLACE and {"-i", "--in-place"} & set(options)):
         return operands
     if program == "git" and operands[:1] in (["rm"], ["mv"], ["restore"]):
@@ -62,14 +62,14 @@ def _command_matches(pattern: str, call: Call) -> bool:
     if not fnmatchcase(call.command.program, os.path.basename(program)):
         return False
     arguments = call.command.arguments
-    options = {*split_options(arguments)[0], *(word for word in arguments if word.startswith("-"))}
+    options = {*split_flags(arguments)[0], *(word for word in arguments if word.startswith("-"))}
     remaining = iter(arguments)
     for word in (word.strip("\"'") for word in words):
         if not word.startswith("-"):
             if word != "*" and not any(fnmatchcase(argument, word) for argument in remaining):
                 return False
         elif not any(fnmatchcase(option, word) for option in options) and (
-            word.startswith("--") or not options.issuperset(split_options([word])[0])
+            word.startswith("--") or not options.issuperset(split_flags([word])[0])
         ):
             return False
     return True

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from memlib.base.git import Checkout, find_checkout
-from memlib.gate.rule_calls import Call, has_long, resolve, split_options
+from memlib.gate.rules.calls import Call, has_long, resolve, split_flags
 
 _MAIN_BRANCHES = ("main", "master", "trunk")
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -43,7 +43,7 @@ def broken_by_git(call: Call) -> Iterator[str]:
     arguments = [
         word[:2] if subcommand == "commit" and word[:2] in ("-u", "-S") else word for word in arguments
     ]
-    options, operands = split_options(arguments, _VALUED[subcommand].split())
+    options, operands = split_flags(arguments, _VALUED[subcommand].split())
     if {"--help", "-h", "--dry-run"} & set(options) or (subcommand == "push" and "-n" in options):
         return
     if subcommand == "reset":
@@ -91,7 +91,7 @@ def _branch_switched_to(call: Call) -> str | None:
     for command in reversed(call.switches):
         _, subcommand, arguments = _split(command.arguments)
         if subcommand in ("checkout", "switch") and "--" not in arguments:
-            name = next(iter(split_options(arguments)[1]), ".")
+            name = next(iter(split_flags(arguments)[1]), ".")
             if not os.path.exists(resolve(name, call.folder)) or name in _MAIN_BRANCHES:
                 return name
     return None

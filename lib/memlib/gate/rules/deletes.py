@@ -6,7 +6,7 @@ import os
 import re
 from itertools import takewhile
 
-from memlib.gate.rule_calls import Call, has_long, resolve, split_options
+from memlib.gate.rules.calls import Call, has_long, resolve, split_flags
 
 _SYSTEM = frozenset(
     "applications bin boot cores dev etc home lib lib32 lib64 libx32 library media mnt nix opt private proc root "
@@ -33,7 +33,7 @@ def _targets(call: Call) -> list[str]:
         words = [word for word in arguments if word not in ("-H", "-L", "-P", "-E", "-x")]
         starts = list(takewhile(lambda word: not word.startswith(("-", "(", "\\(", "!")), words))
         return (starts or ["."]) if runs or "-delete" in arguments else []
-    options, operands = split_options(arguments)
+    options, operands = split_flags(arguments)
     if program == "rsync":
         # Mirroring into a folder of one's own is routine; only a whole home or top folder is not.
         deletes = has_long(options, "--delete", "--del") and not {"-n", "--dry-run"} & set(options)

@@ -13,17 +13,17 @@ import tomlkit
 from memlib.base import files
 from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError, read_only
 from memlib.base.record import Json
-from memlib.gate import rule_model
-from memlib.gate.rule_layers import MAX_FILE_CHARACTERS, RuleBook, parse_file, rule_files
-from memlib.gate.rule_model import REPOSITORY, USER, Rule
-from memlib.gate.rule_regex import search_each
+from memlib.gate.rules import model
+from memlib.gate.rules.layers import MAX_FILE_CHARACTERS, RuleBook, parse_file, rule_files
+from memlib.gate.rules.model import REPOSITORY, USER, Rule
+from memlib.gate.rules.regex import search_each
 from memlib.store.workspace import Workspace
 
 
 def add(workspace: Workspace, name: str, layer: str, given: Json) -> Rule:
-    id = rule_model.read_name(name, "a rule's id")
-    fields: Json = dict(rule_model.read_field(key, value) for key, value in given.items() if value)
-    rule = rule_model.new_rule(id, layer, fields)
+    id = model.read_name(name, "a rule's id")
+    fields: Json = dict(model.read_field(key, value) for key, value in given.items() if value)
+    rule = model.new_rule(id, layer, fields)
     if rule.content and isinstance(why := search_each([(rule.content, "")])[0], str):
         raise InvalidInputError(f"`content` {why}", "Put a backslash before a sign that stands for itself.")
     with _editing(workspace, layer) as tables:

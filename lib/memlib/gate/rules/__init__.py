@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator, Sequence
 
 from memlib.base.errors import InvalidInputError, MemError
-from memlib.gate.rule_builtins import broken_by
-from memlib.gate.rule_calls import Call, calls_of
-from memlib.gate.rule_layers import RuleBook
-from memlib.gate.rule_model import ACTIONS, BUILT_IN
-from memlib.gate.rule_model import Rule as Rule
+from memlib.gate.rules.built_in import broken_by
+from memlib.gate.rules.calls import Call, calls_of
+from memlib.gate.rules.layers import RuleBook
+from memlib.gate.rules.model import ACTIONS, BUILT_IN
+from memlib.gate.rules.model import Rule as Rule
 from memlib.hosts.actions import Action
 from memlib.store.workspace import Workspace
 
@@ -32,7 +32,7 @@ def matching(workspace: Workspace, action: Action) -> list[Rule]:
     broken = {id for call in calls for id in broken_by(call, root)}
     found = [rule for rule in book.active() if rule.id in broken]
     if written := [rule for rule in book.active() if rule.layer != BUILT_IN]:
-        from memlib.gate.rule_conditions import texts_if_met
+        from memlib.gate.rules.conditions import texts_if_met
 
         timely = _while_time_lasts(workspace, written)
         met = [(rule, texts) for rule in timely if (texts := texts_if_met(rule, action, calls, root))]
@@ -74,7 +74,7 @@ def _with_content(workspace: Workspace, searches: Sequence[tuple[Rule, str]]) ->
 def _searched(searches: Sequence[tuple[Rule, str]]) -> list[tuple[Rule, bool | str]]:
     if not searches:
         return []
-    from memlib.gate.rule_regex import search_each
+    from memlib.gate.rules.regex import search_each
 
     answers = search_each([(rule.content, text) for rule, text in searches])
     return [(rule, answer) for (rule, _), answer in zip(searches, answers, strict=True)]

@@ -8,9 +8,9 @@ import re
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.files import read_text
 from memlib.base.record import Json
-from memlib.gate import rule_model
-from memlib.gate.rule_builtins import RULES
-from memlib.gate.rule_model import ACTIONS, BUILT_IN, CONDITIONS, REPOSITORY, USER, Rule
+from memlib.gate.rules import model
+from memlib.gate.rules.built_in import RULES
+from memlib.gate.rules.model import ACTIONS, BUILT_IN, CONDITIONS, REPOSITORY, USER, Rule
 from memlib.store.workspace import Workspace
 
 FILE_NAME = "rules.toml"
@@ -85,7 +85,7 @@ class RuleBook:
     def _accept(self, layer: str, path: str, lines: Lines, name: str, table: object) -> None:
         line = header = lines.get((name.strip().lower(), ""), 1)
         try:
-            id = rule_model.read_name(name, "a rule's id")
+            id = model.read_name(name, "a rule's id")
             if not isinstance(table, dict):
                 raise InvalidInputError(
                     f"`{id}` is not a rule", "Start each with a line like [rules.my-rule]."
@@ -93,7 +93,7 @@ class RuleBook:
             fields: Json = {}
             for key, value in table.items():
                 line = lines.get((id, key.lower()), header)
-                fields.update([rule_model.read_field(key, value)])
+                fields.update([model.read_field(key, value)])
             line = header
             self.rules[id] = self._layered(id, layer, fields, f"{path}:{header}")
         except MemError as error:
@@ -102,10 +102,10 @@ class RuleBook:
     def _layered(self, id: str, layer: str, fields: Json, source: str) -> Rule:
         known = self.rules.get(id)
         if not known:
-            return rule_model.new_rule(id, layer, fields, source)
+            return model.new_rule(id, layer, fields, source)
         if known.layer == layer or fields.keys() & CONDITIONS:
             raise InvalidInputError(f"there is already a {known.layer} rule {id}", "Choose another id.")
-        changed = rule_model.consistent(known.replace(**fields))
+        changed = model.consistent(known.replace(**fields))
         if layer == REPOSITORY and not _only_tightens(known, changed):
             whose = "a built-in" if known.layer == BUILT_IN else "the user's"
             raise InvalidInputError(
