@@ -70,6 +70,10 @@ def member_at(db: Database, mailbox: str) -> Member | None:
     return next(iter(_select(db, "mailbox = ?", mailbox)), None)
 
 
+def is_present(db: Database, mailbox: str) -> bool:
+    return bool(db.value("SELECT present FROM members WHERE mailbox = ?", (mailbox,)))
+
+
 def find(db: Database, name: str) -> Member | None:
     """By name, or by a session's id."""
     name = storable(name).strip()

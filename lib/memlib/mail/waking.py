@@ -31,10 +31,9 @@ def summary(unread: dict[str, int]) -> str:
 
 def expects_mail(db: Database, session: str) -> bool:
     """Whether a waiter is worth its memory."""
-    sql = (
-        "SELECT 1 FROM members WHERE mailbox = ?1 AND present UNION SELECT 1 FROM watches WHERE mailbox = ?1"
-    )
-    return bool(db.value(sql, (session,)) or inbox.waiting(db, session))
+    from memlib.mail import roster, watches
+
+    return bool(roster.is_present(db, session) or watches.held_by(db, session) or inbox.waiting(db, session))
 
 
 def spend_wake(workspace: Workspace, session: str) -> bool:

@@ -81,8 +81,12 @@ def schedule(db: Database) -> dict[str, float]:
     return {watch_id: due for watch_id, mailbox, due in rows if _state(db, mailbox) == "active"}
 
 
+def held_by(db: Database, mailbox: str) -> int:
+    return int(db.value("SELECT count(*) FROM watches WHERE mailbox = ?", (mailbox,)) or 0)
+
+
 def check_room(db: Database, mailbox: str, limit: int) -> None:
-    if db.value("SELECT count(*) FROM watches WHERE mailbox = ?", (mailbox,)) >= limit:
+    if held_by(db, mailbox) >= limit:
         raise InvalidInputError(
             f"the limit of {count(limit, 'watch', 'watches')} is reached",
             "Cancel one, or raise `watch.limit`.",
