@@ -38,13 +38,18 @@ class Command(Record):
 class Script(Record):
     commands: list[Command]
     understood: bool  # False after a syntax error or past a limit; `commands` has what could be read
+    past_limit: bool
 
 
 @lru_cache(maxsize=16)
 def parse(script: str) -> Script:
     reader = _Reader()
     reader.read(script, Command(program=""), 0)
-    return Script(commands=reader.commands, understood=reader.understood)
+    return Script(
+        commands=reader.commands,
+        understood=reader.is_valid and not reader.past_limit,
+        past_limit=reader.past_limit,
+    )
 
 
 class _Reader:
@@ -52,7 +57,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self.commands: list[Command] = []
-        self.understood = True
+        self.is_valid, self.past_limit = True, False
         self._text = ""
         self._deadline = time.thread_time() + MAX_CPU_SECONDS
 
@@ -60,21 +65,21 @@ class _Reader:
         from memlib.gate.shell_grammar import TooComplexError, syntax_tree
 
         if len(script) > MAX_CHARACTERS:
-            self.understood = False
+            self.past_limit = True
             return
         outer = self._text
         try:
             self._text, root = syntax_tree(script, self._deadline)
         except TooComplexError:
-            self.understood = False
+            self.past_limit = True
             return
-        self.understood &= not root.has_error
+        self.is_valid &= not root.has_error
         self._visit(root, around, depth + 1)
         self._text = outer
 
     def _within_limits(self, depth: int) -> bool:
         within = depth <= MAX_DEPTH and time.thread_time() < self._deadline
-        self.understood &= within
+        self.past_limit |= not within
         return within
 
     def _source(self, node: Node) -> str:

@@ -50,14 +50,11 @@ def syntax_tree(script: str, deadline: float) -> tuple[str, Node]:
 
 
 def _parse(script: str, deadline: float) -> Node:
-    if script.count("|") > _MAX_PIPES:
-        raise TooComplexError
     # Only ASCII is syntax, and the scanner is not safe with all of Unicode.
     source = script if script.isascii() else re.sub(r"[^\x00-\x7f]", "x", script)
-    data = source.replace("\0", "x").encode()
-    opened = (mark for mark in _HERE_DOCUMENT.finditer(source) if not _is_closed(source, mark))
-    if sum(len(mark[1]) + 8 for mark in opened) > _SCANNER_BYTES:
+    if _is_too_much(source) and _is_too_much(source := _with_plain_documents(source, deadline)):
         raise TooComplexError
+    data = source.replace("\0", "x").encode()
 
     def read(offset: int, _point: object) -> bytes:
         return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
@@ -66,6 +63,23 @@ def _parse(script: str, deadline: float) -> Node:
     if time.thread_time() >= deadline:
         raise TooComplexError
     return root
+
+
+def _is_too_much(source: str) -> bool:
+    opened = (mark for mark in _HERE_DOCUMENT.finditer(source) if not _is_closed(source, mark))
+    return source.count("|") > _MAX_PIPES or sum(len(mark[1]) + 8 for mark in opened) > _SCANNER_BYTES
+
+
+def _with_plain_documents(source: str, deadline: float) -> str:
+    """A table or C++ in a here-document is full of `|` and `<<`. Semicolons, of the same length, hide no command."""
+    opening = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w.-]{0,99})""")
+    pieces, done, at = [], 0, 0
+    while (mark := opening.search(source, at)) and time.thread_time() < deadline:
+        at, start = mark.end(), source.find("\n", mark.end())
+        if start > 0 and (end := re.compile(rf"(?m)^\t*{re.escape(mark[1])}$").search(source, start)):
+            pieces += [source[done:start], source[start : end.start()].replace("|", ";").replace("<", ";")]
+            done = at = end.start()
+    return "".join(pieces) + source[done:]
 
 
 def _is_closed(source: str, mark: re.Match[str]) -> bool:

@@ -154,3 +154,20 @@ def test_a_bare_force_push_depends_on_the_branch(mem, home):
     assert ids(mem, "git checkout main && git push -f") == ["force-push"]
     home.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/release")
     assert ids(mem, "git push -f") == ["force-push"]
+
+
+@pytest.mark.parametrize(
+    "padding",
+    [": " + "x" * 1_000_000, "a|" * 3001 + "a", "(" * 200 + "a" + ")" * 200, "cat" + " <<a" * 300],
+    ids=["long", "pipes", "deep", "here-documents"],
+)
+def test_a_script_that_cannot_be_read_whole_does_not_slip_past(mem, padding):
+    assert "too-complex" in ids(mem, f"git reset --hard\n{padding}")
+
+
+@pytest.mark.parametrize("line", ["| a | b | c |", "std::cout << a << std::endl;"])
+@pytest.mark.parametrize("name", ["'EOF'", "EOF"])
+def test_a_long_table_or_program_in_a_here_document_is_only_text(mem, line, name):
+    writing = f"cat > out <<{name}\n" + f"{line}\n" * 1000 + "rm -rf /\nEOF\n"
+    assert ids(mem, writing) == []
+    assert ids(mem, writing + "git reset --hard") == ["reset-hard"]

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from memlib.base.errors import InvalidInputError, MemError
-from memlib.gate.rules.built_in import broken_by
+from memlib.gate.rules.built_in import TOO_COMPLEX, broken_by
 from memlib.gate.rules.calls import Call, calls_of
 from memlib.gate.rules.layers import RuleBook
 from memlib.gate.rules.model import ACTIONS, BUILT_IN
@@ -25,11 +25,15 @@ def matching(workspace: Workspace, action: Action) -> list[Rule]:
         workspace.warn(str(problem))
     root = workspace.checkout.root if workspace.checkout else os.path.realpath(workspace.cwd)
     calls: list[Call] = []
+    broken: set[str] = set()
     if action.command:
         from memlib.gate.shell import parse
 
-        calls = list(calls_of(parse(action.command).commands, os.path.realpath(action.cwd)))
-    broken = {id for call in calls for id in broken_by(call, root)}
+        script = parse(action.command)
+        calls = list(calls_of(script.commands, os.path.realpath(action.cwd)))
+        broken = {id for call in calls for id in broken_by(call, root)}
+        if script.past_limit:
+            broken.add(TOO_COMPLEX)
     found = [rule for rule in book.active() if rule.id in broken]
     if written := [rule for rule in book.active() if rule.layer != BUILT_IN]:
         from memlib.gate.rules.conditions import texts_if_met

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memlib.gate.rules.calls import UNKNOWN_FOLDER, Call, calls_of, split_flags
 from memlib.gate.rules.model import BUILT_IN, Rule
 
+TOO_COMPLEX = "too-complex"
 RULES = [
     Rule(id=id, layer=BUILT_IN, action="ask", message=message)
     for id, message in {
@@ -15,6 +16,7 @@ RULES = [
         "no-verify": "Skipping git's hooks skips the project's checks. Mend what they report.",
         "reset-hard": "`git reset --hard` discards uncommitted work. `git stash` keeps it.",
         "sql-drop": "SQL DROP and TRUNCATE destroy data.",
+        TOO_COMPLEX: "The command is too long or too intricate to check. Split it up.",
     }.items()
 ]
 DELETERS = frozenset("rm grm rimraf srm find gfind rsync".split())
