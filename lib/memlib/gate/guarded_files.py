@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from memlib.hosts.actions import Action
     from memlib.store.workspace import Workspace
 
 _SETTINGS = ("config.toml", "rules.toml")
@@ -15,12 +16,12 @@ _HOOK_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.tom
 _HOST_FOLDERS = (".claude", ".codex", ".cursor", ".opencode", "opencode")
 _HOST_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 _SWITCHES = r"disableAllHooks(?!\W+false)|MEM_(DISABLE|HOME|DB|AGENT)\b|hooks\s*=\s*false"
-_MAX_BYTES = 1_000_000
+_MAX_CHARACTERS = 1_000_000
 
 
 class GuardedFiles:
-    def __init__(self, workspace: Workspace) -> None:
-        self._paths = workspace.paths
+    def __init__(self, workspace: Workspace, action: Action) -> None:
+        self._paths, self._action = workspace.paths, action
 
     @cached_property
     def _own(self) -> set[str]:
@@ -30,22 +31,32 @@ class GuardedFiles:
         files += [os.path.join(os.path.dirname(paths.user_config), name) for name in _SETTINGS]
         return {os.path.realpath(file) for file in files}
 
-    def harm(self, path: str, text: str, *, removes: bool = False) -> str | None:
-        """What writing `text` to a file would do to the gate. With `removes`, a folder counts as well."""
+    def harm(self, path: str, *, removes: bool = False) -> str | None:
+        """What changing this file would do to the gate. With `removes`, a folder counts as well."""
         try:
             spellings = dict.fromkeys([os.path.normpath(path), os.path.realpath(path)])
             files = [*spellings, *(_inside(path) if removes else ())]
-            return next(filter(None, (self._harm_to_file(file, text) for file in files)), None)
+            return next(filter(None, (self._harm_to_file(file) for file in files)), None)
         except ValueError:  # no file can have such a name
             return None
 
-    def _harm_to_file(self, path: str, text: str) -> str | None:
+    def _harm_to_file(self, path: str) -> str | None:
         folder, name = os.path.split(path)
         if path in self._own or (os.path.basename(folder) == ".mem" and name in _SETTINGS):
             return f"change {name}, which holds mem's settings, rules or state"
-        if _is_hook_file(path) and (_holds_gate(path) or re.search(_SWITCHES, text)):
+        if not _is_hook_file(path):
+            return None
+        action, before = self._action, _text_of(path)
+        holds_gate = "mem-gate" in before or (before and name == "mem.js")
+        if not holds_gate and not re.search(_SWITCHES, action.command or action.content):
+            return None
+        if not name.endswith(".json"):
             return f"change {name}, which decides whether mem's gate runs"
-        return None
+        from memlib.gate.settings_edits import spares_gate
+
+        if action.kind == "edit" and spares_gate(action, before or "{}"):
+            return None
+        return f"make a change to {name} that may affect mem's hooks (an edit tool may change its other settings)"
 
 
 def _inside(folder: str) -> list[str]:
@@ -62,11 +73,11 @@ def _is_hook_file(path: str) -> bool:
     return any(os.path.basename(folder) in _HOST_FOLDERS or folder in moved for folder in folders)
 
 
-def _holds_gate(path: str) -> bool:
+def _text_of(path: str) -> str:
     if not os.path.isfile(path):
-        return False
+        return ""
     try:
-        with open(path, "rb") as file:
-            return path.endswith("mem.js") or b"mem-gate" in file.read(_MAX_BYTES)
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_MAX_CHARACTERS)
     except OSError:
-        return False
+        return ""

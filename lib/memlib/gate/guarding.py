@@ -38,16 +38,14 @@ _GIT_REWRITERS = {"rm", "mv", "checkout", "restore", "clean"}
 def loosens_gate(workspace: Workspace, action: Action) -> str | None:
     """Why only a person may make this call, if that is so."""
     if action.kind == "edit":
-        files = GuardedFiles(workspace)
-        deeds = (files.harm(path, action.content) for path in action.paths)
-        deed = next(filter(None, deeds), None)
+        deed = next(filter(None, map(GuardedFiles(workspace, action).harm, action.paths)), None)
     else:
         deed = next(filter(None, _deeds_of_script(workspace, action)), None) if action.command else None
     return deed and f"Only a person may {deed}. Ask the user to do it themselves."
 
 
 def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | None]:
-    files, cwd, variables = GuardedFiles(workspace), action.cwd, dict(os.environ)
+    files, cwd, variables = GuardedFiles(workspace, action), action.cwd, dict(os.environ)
     for command in parse(action.command).commands:
         exported = command.arguments if command.program == "export" else ()
         for name, _, value in (each.partition("=") for each in (*command.variables, *exported)):
@@ -62,7 +60,7 @@ def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | Non
         removed = set(command.arguments[_REMOVERS.get(command.program, slice(0))])
         for word in dict.fromkeys(changed):
             for path in _matches(os.path.join(cwd, _expanded(word, variables))):
-                yield files.harm(path, action.command, removes=word in removed)
+                yield files.harm(path, removes=word in removed)
 
 
 def _deed_of_program(command: Command, variables: dict[str, str]) -> str | None:

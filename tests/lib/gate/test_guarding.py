@@ -1,12 +1,14 @@
 """Commands here are only parsed, never run."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from memlib.gate.guarding import loosens_gate
-from memlib.hosts.actions import Action
+from memlib.hosts.actions import Action, action_of
+from memlib.hosts.events import read_event
 from memlib.store.workspace import Workspace
 
 
@@ -92,3 +94,41 @@ def test_edit_tools_are_held_to_the_same_files(judge):
     assert judge(edit=".claude/settings.local.json", content='"disableAllHooks": true')
     assert not judge(edit=".claude/settings.local.json", content='"model": "x"')
     assert not judge(edit="docs/gate.md", content="MEM_DISABLE turns it off")
+
+
+@pytest.mark.parametrize("tool", ["Edit", "MultiEdit", "Write", "apply_patch"])
+@pytest.mark.parametrize(
+    ("old", "new", "allowed"),
+    [
+        ('"model": "a"', '"model": "b", "permissions": {"allow": ["Bash(mem-gate --help)"]}', True),
+        ('"PreToolUse": [', '"PreToolUse": [{"hooks": [{"command": "lint"}]},', True),
+        ('"model": "a"', '"model": "a", "env": {"MEM_DISABLE": "1"}', False),
+        ('"model": "a"', '"model": ', False),
+        ("false", "true", False),
+        ("--host claude", "--host claude --explain", False),
+        ("mem hook", "true", False),
+        ('"PreToolUse"', '"Never"', False),
+        ('"Bash|Edit"', '"Bash"', False),
+    ],
+)
+def test_an_edit_may_change_a_hosts_other_settings(home, tool, old, new, allowed):
+    gate = {"matcher": "Bash|Edit", "hooks": [{"command": "mem-gate --host claude"}]}
+    hooks = {"PreToolUse": [gate], "PostToolUse": [{"hooks": [{"command": "mem hook"}]}]}
+    text = json.dumps({"model": "a", "disableAllHooks": False, "hooks": hooks}, indent=2)
+    path = home.repo / ".claude/settings.json"
+    path.parent.mkdir()
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    [line] = (each for each in text.splitlines() if old in each)
+    edit = {"old_string": old, "new_string": new}
+    hunk = f"@@\n-{line}\n+{line.replace(old, new)}"
+    given = {
+        "Edit": {"file_path": str(path), **edit},
+        "MultiEdit": {"file_path": str(path), "edits": [edit]},
+        "Write": {"file_path": str(path), "content": text.replace(old, new)},
+        "apply_patch": {"command": f"*** Begin Patch\n*** Update File: {path}\n{hunk}\n*** End Patch"},
+    }[tool]
+    event = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": tool, "tool_input": given}
+
+    reason = loosens_gate(Workspace(home.repo), action_of(read_event("claude", json.dumps(event).encode())))
+
+    assert (reason is None) == allowed
