@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from memlib.facts.model import Fact as Fact
     from memlib.facts.model import SavedFact as SavedFact
     from memlib.gate.overrides import Override as Override
-    from memlib.gate.rule_model import Rule as Rule
+    from memlib.gate.rules.model import Rule as Rule
     from memlib.gate.tally import GateWeek as GateWeek
     from memlib.gate.workflows import Workflow as Workflow
     from memlib.mail.chat import Sent as Sent
@@ -109,7 +109,7 @@ _EXPORTS = {
     "app.indexing": "Indexed",
     "code.graph": "Edge Reached Symbol",
     "app.doctor": "Finding",
-    "gate.rule_model": "Rule",
+    "gate.rules.model": "Rule",
     "app.evaluating": "Evaluation QueryScore",
     "app.models": "ModelStatus",
     "app.status": "Context Stats",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 
-from memlib.base import times
+from memlib.base import processes, times
 from memlib.store.database import Database
 
 # The topics on which a session is told things, or under which it is noted what it did.
@@ -41,8 +41,17 @@ def set_state(db: Database, session: str, state: str) -> None:
 
 
 def is_live(db: Database, session: str) -> bool:
-    """False once it has ended, until it resumes. One that no hook has seen cannot be known to have ended."""
-    return state_of(db, session) != ENDED
+    """False once it has ended or its host has died, until it resumes. One that no hook has seen counts as live."""
+    rows = db.rows("SELECT state, process FROM visits WHERE session = ?", (session,))
+    return not any(state == ENDED or (process and processes.is_gone(process)) for state, process in rows)
+
+
+def note_process(db: Database, session: str, host: str) -> None:
+    """Call it in the session's own hook. A host that crashes reports no end."""
+    found = (session, processes.ancestor(host))
+    if db.value("SELECT process IS NOT ?2 FROM visits WHERE session = ?1", found):
+        with db.write():
+            db.run("UPDATE visits SET process = ?2 WHERE session = ?1", found)
 
 
 def last_seen(db: Database) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -221,3 +222,21 @@ def test_mail_that_was_taken_arrives_though_a_later_step_fails(home, workspace, 
 
     assert "the build is green" in hook("UserPromptSubmit", "claude", prompt="go")
     assert "ZeroDivisionError" in (home.data / "faults.log").read_text()
+
+
+@pytest.mark.parametrize("name", ["codex", "launcher"])
+def test_a_session_whose_host_is_killed_has_ended_until_it_resumes(home, workspace, name):
+    (home.root / name).symlink_to("/bin/sh")
+    script = 'printf %s "$0" | mem hook --host codex --with chat >/dev/null; echo ready; read -r _'
+    with home.start(home.root / name, "-c", script, event("SessionStart")) as host:
+        assert host.stdout.readline() == "ready\n"
+        assert visits.is_live(workspace.db, "s")
+        host.kill()
+
+    # The end of a process that is not the host says nothing.
+    is_known = name == "codex" and sys.platform == "linux"
+    [member] = json.loads(home.run("mem-chat", "--json", "who", "--all").stdout)["data"]
+    assert member["status"] == ("ended" if is_known else "live")
+
+    hook("SessionStart", "codex", source="resume")
+    assert visits.is_live(workspace.db, "s")

@@ -9,8 +9,8 @@ from memlib.app.brief.section import Item, Situation
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line
 from memlib.gate.presence import is_in_use
-from memlib.gate.rule_model import ACTIONS, BUILT_IN, REPOSITORY, USER, Rule, conditions
 from memlib.gate.rules import survey
+from memlib.gate.rules.model import ACTIONS, BUILT_IN, REPOSITORY, USER, Rule, conditions
 
 MAX_LISTED = 10  # of a layer; the gate gives the others when they match
 MESSAGE_CHARACTERS, CONDITION_CHARACTERS = 160, 80

@@ -17,6 +17,7 @@ def track(hook: Hook) -> None:
     if not hook.event.subagent and hook.event.source != "compact":  # an idle session can be compacted too
         state = visits.ENDED if hook.event.kind == "end" else visits.BUSY
         hook.note(lambda: visits.set_state(hook.db, hook.session, state), None)
+        hook.note(lambda: visits.note_process(hook.db, hook.session, hook.event.host), None)
 
 
 def _take(hook: Hook, room: int) -> tuple[str, str]:

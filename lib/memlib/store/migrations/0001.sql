@@ -483,6 +483,7 @@ CREATE TABLE visits (
     host TEXT NOT NULL,
     cwd TEXT NOT NULL,
     transcript TEXT,
+    process TEXT,  -- the host's, if it is known
     last_event INTEGER NOT NULL,
     seen REAL NOT NULL,
     state TEXT NOT NULL DEFAULT 'busy'  -- or idle, or ended
