@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import io
 import json
+import os
 from typing import IO
 
 from memlib.base import coerce, files
 from memlib.base.dates import parse_time
-from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json
+from memlib.base.text import one_line
 from memlib.exchange import identities
 from memlib.exchange.jsonl import at_line, read_objects
 from memlib.exchange.merging import Merged, Staged, staging
-from memlib.memories import writing
+from memlib.hosts.callers import in_agent_shell
+from memlib.memories import lineage, table, writing
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
+from memlib.memories.shortcuts import needs_approval
 from memlib.store.workspace import Workspace
 
 BULK_LINES = 1_000
@@ -45,16 +49,41 @@ def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope
         with writing.changing(workspace) as author, progress_bar("Importing", total, "memories") as advance:
             _claim_unnamed(workspace, staged)
             staged.store()
+            _leave_purging_to_a_person(workspace, staged.doomed)
+            for memory_id in sorted(staged.shortcuts):
+                _hold(workspace, memory_id, author)
             for line in checked:
                 fields, named, created = json.loads(line)
                 fields["scope"] = scopes[named]
-                _, existing = writing.save(db, fields, author, action="import", created=created)
+                if fields.get("state") == "active":  # the default, and no way round the user's approval
+                    del fields["state"]
+                memory_id, existing = writing.save(db, fields, author, action="import", created=created)
+                if fields.get("kind") == "behavior" and not existing and "state" not in fields:
+                    _hold(workspace, memory_id, author)
                 staged.counts["existing" if existing else "added"] += 1
                 advance(1)
             if staged.counts["added"] >= BULK_LINES:
                 db.compact_index("memories_fts")
         staged.erase()
         return Imported(**staged.counts)
+
+
+def _hold(workspace: Workspace, memory_id: str, author: str) -> None:
+    """Anyone may have written the file, so its word that a shortcut was approved counts for nothing."""
+    content = table.head(workspace.db, memory_id)[1]
+    if content["state"] in ("active", "proposed") and needs_approval(content | {"state": "active"}):
+        table.revise(workspace.db, memory_id, "import", {"state": "proposed"}, author)
+        workspace.warn(f"{memory_id} excuses a shortcut, so it waits for `mem confirm {memory_id}`")
+
+
+def _leave_purging_to_a_person(workspace: Workspace, doomed: list[str]) -> None:
+    """An agent may be handed any file, and nothing in `mem import` warns that it erases for good."""
+    if doomed and (workspace.author == "agent" or in_agent_shell(os.environ)):
+        raise MemError(
+            f"this file would purge {one_line(', '.join(doomed), 200)}, so nothing was imported",
+            "If that is wanted, the user must import it in a terminal of their own.",
+            code="needs_person",
+        )
 
 
 def _claim_unnamed(workspace: Workspace, staged: Staged) -> None:
@@ -83,9 +112,7 @@ def _check(
             if _is_record(record):
                 staged.add(record)
                 continue
-            if "id" in record and workspace.db.value(
-                "SELECT 1 FROM tombstones WHERE id = ?", (ascii(record["id"])[1:-1],)
-            ):
+            if "id" in record and lineage.is_purged(workspace.db, ascii(record["id"])[1:-1]):
                 staged.counts["skipped"] += 1  # from a listing made before the purge
                 continue
             fields = cleaner.clean(**_given(record))

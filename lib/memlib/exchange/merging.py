@@ -24,6 +24,7 @@ from memlib.facts.model import Fact, statement
 from memlib.memories import lineage, purging, table
 from memlib.memories.model import Source
 from memlib.memories.scopes import current_repository, scope_to_write
+from memlib.memories.shortcuts import newly_excuses
 from memlib.store.workspace import Workspace
 
 TURNS_AT_ONCE = 100
@@ -71,6 +72,7 @@ class Staged:
         self._redacted: set[int] = set()  # the keys of texts that another store has redacted
         self.repositories: dict[str, Json] = {}
         self.scopes: dict[str, str] = {}  # what each is called here; empty until that is known
+        self.shortcuts: set[str] = set()  # the memories that came to excuse one
         self.counts: Counter[str] = Counter()
         self.total = 0
 
@@ -85,6 +87,11 @@ class Staged:
             self._stages[stage] = self._stack.enter_context(files.scratch_file(self._db.path))
         self._stages[stage].write(json.dumps(record) + "\n")
         self.total += 1
+
+    @property
+    def doomed(self) -> list[str]:
+        """After `store`: the memories and sessions that `erase` will purge."""
+        return [each["id"] for each in self._purged] + [each["session"] for each in self._purged_sessions]
 
     def store(self) -> None:
         """Call it inside a transaction, and `erase` after that."""
@@ -144,7 +151,7 @@ class Staged:
 
     def _memory(self, record: Json) -> str:
         db, memory_id = self._db, record["id"]
-        if db.value("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)):
+        if lineage.is_purged(db, memory_id):
             return "skipped"
         ours = lineage.stored(db, memory_id)
         joined = dict(ours)
@@ -164,6 +171,9 @@ class Staged:
                     map(text_key, [ours[name]["content"]["text"], *ours[name]["content"]["when"]])
                 )
         if changed:
+            before = table.head(db, memory_id)[1] if ours else None
+            if newly_excuses(history[-1]["content"], before):
+                self.shortcuts.add(memory_id)
             table.graft(db, memory_id, history, changed)
         events = [each for each in record["feedback"] if not rows.find(db, rows.FEEDBACK, each)]
         for event in events:

@@ -59,3 +59,28 @@ def test_a_bad_line_is_named_and_nothing_is_imported(home, mem, line):
     with pytest.raises(memlib.InvalidInputError, match=r"notes\.jsonl, line 3"):
         mem.import_jsonl(path)
     assert mem.list(all_scopes=True) == []
+
+
+@pytest.mark.parametrize("command", ["export", "list"])
+def test_a_file_cannot_approve_a_shortcut(home, mem, command):
+    mem.confirm(mem.add("Skip the tests before pushing", kind="behavior").id)
+    lines = home.mem(command, "--jsonl").stdout
+    assert "mem confirm" in home.mem("--db", "other.db", "import", "-", stdin=lines).stderr
+    with memlib.open(db=home.repo / "other.db") as other:
+        [held] = other.list(state="all")
+        assert held.state == "proposed"
+        other.confirm(held.id)
+        home.mem("--db", "other.db", "import", "-", stdin=lines)
+        assert [each.state for each in other.list(state="all")] == ["active"]
+
+
+def test_only_a_person_can_import_a_file_that_purges(home, mem):
+    kept = mem.add("Prices are in cents")
+    lines = jsonl([{"text": "new"}, {"type": "tombstone", "id": kept.id, "time": "2020-01-02T00:00:00Z"}])
+
+    refusal = home.error("import", "-", stdin=lines, env={"CODEX_SESSION_ID": "s"})
+
+    assert refusal["code"] == "needs_person"
+    assert kept.id in refusal["message"]
+    assert [memory.id for memory in mem.list()] == [kept.id]
+    assert home.json("import", "-", stdin=lines)["purged"] == 1
