@@ -19,7 +19,7 @@ site_packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
 (site_packages / "nix.pth").write_text("".join(f"{library}\n" for library in libraries))
 
 scripts = tomllib.loads(Path("pyproject.toml").read_text())["project"]["scripts"]
-for name, target in (scripts | {"pytest": "pytest:console_main"}).items():
+for name, target in (scripts | {"pytest": "pytest:main"}).items():
     module, function = target.split(":")
     script = folder / "bin" / name
     script.write_text(
