@@ -13,7 +13,7 @@ from memlib.store.workspace import Workspace
 
 
 def request_index(workspace: Workspace) -> None:
-    """Queue an update of this worktree's index, or a checkout's first build, and wake the worker."""
+    """Queue an update of this worktree's index, or a checkout's first build. The caller wakes the worker."""
     root = places.index_root(workspace)
     may_build = workspace.checkout and workspace.config.number("index.max_files")
     if may_build or os.path.exists(places.index_path(workspace, root)):
@@ -24,11 +24,11 @@ def request_quietly(workspace: Workspace, root: str) -> None:
     """For a query, which answers even where nothing can be written."""
     with suppress(MemError, OSError), workspace.db.briefly(1):
         _enqueue(workspace, root)
+        jobs.wake_worker(workspace)
 
 
 def _enqueue(workspace: Workspace, root: str) -> None:
     jobs.enqueue(workspace.db, "index", job_settings(workspace) | {"root": root})
-    jobs.wake_worker(workspace)
 
 
 def after_update(workspace: Workspace, root: str) -> None:
