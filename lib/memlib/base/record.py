@@ -20,6 +20,8 @@ class Record:
     def __init__(self, **values: Any) -> None:
         self.__dict__.update(values)
         unknown = values.keys() - self._fields
+        if not unknown and len(values) == len(self._fields):
+            return
         missing = [name for name in self._fields if not hasattr(self, name)]
         if unknown or missing:
             raise TypeError(f"{type(self).__name__}: unknown fields {sorted(unknown)}, missing {missing}")
