@@ -39,9 +39,12 @@ def _language() -> Language:
 
 
 def syntax_tree(script: str, deadline: float) -> tuple[str, Node]:
-    """The script, perhaps with semicolons added, and its tree, whose byte offsets index that text."""
+    """The script, perhaps with separators added or changed, and its tree, whose byte offsets index that text."""
     for _ in range(_MAX_MENDS):
         root = _parse(script, deadline)
+        if root.has_error and (chained := _chained_after_documents(script)) != script:
+            mended = _parse(chained, deadline)
+            script, root = (script, root) if mended.has_error else (chained, mended)
         ends = _missed_line_ends(script, root) if "\n" in script else []
         if not ends:
             return script, root
@@ -90,6 +93,16 @@ def _is_closed(source: str, mark: re.Match[str]) -> bool:
         and len(mark[1]) < 100
         and "\n" + mark[1].strip("'\"\\") + "\n" in source[mark.end() : following]
     )
+
+
+def _chained_after_documents(script: str) -> str:
+    """The grammar loses the `b` of `a <<EOF; b`, but reads `a <<EOF && b`."""
+
+    def chained(line: re.Match[str]) -> str:
+        separator = r"""('[^']*'|"[^"]*"|\\.|[&<>|]&|&>)|[;&](?=\s*(\S)?)"""
+        return re.sub(separator, lambda found: found[1] or (" && " if found[2] else ""), line[0])
+
+    return re.sub(r"(?<!<)<<(?!<).*", chained, script)
 
 
 def _missed_line_ends(script: str, root: Node) -> list[int]:

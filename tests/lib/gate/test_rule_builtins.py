@@ -171,3 +171,8 @@ def test_a_long_table_or_program_in_a_here_document_is_only_text(mem, line, name
     writing = f"cat > out <<{name}\n" + f"{line}\n" * 1000 + "rm -rf /\nEOF\n"
     assert ids(mem, writing) == []
     assert ids(mem, writing + "git reset --hard") == ["reset-hard"]
+
+
+@pytest.mark.parametrize("rest", ["; {}", " & {}", " > 'a;b' 2>&1; ls; {};"])
+def test_a_command_on_a_here_documents_first_line_is_seen(mem, rest):
+    assert ids(mem, f"cat <<EOF{rest.format('git reset --hard')}\nrm -rf /\nEOF") == ["reset-hard"]

@@ -1,3 +1,0 @@
-from memlib.gate.rules.model import ACTIONS, BUILT_IN, REPOSITORY, USER, Rule, conditions
-
-__all__ = ["ACTIONS", "BUILT_IN", "REPOSITORY", "USER", "Rule", "conditions"]
