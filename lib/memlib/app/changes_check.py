@@ -16,6 +16,7 @@ from memlib.exchange.mirror.files import FOLDER, MirrorFile, parse, read_folder
 from memlib.memories.about import closeness
 from memlib.memories.anchors import STALE, is_glob, locate
 from memlib.memories.model import Anchor
+from memlib.memories.moves import traced
 from memlib.memories.trees import After, Before, git
 from memlib.store.workspace import Workspace
 
@@ -162,6 +163,12 @@ class _Change:
                 )
                 return None
             return found[0]
+        return self._moved_since_written(anchor, memory_path) or traced(
+            self._before.workspace, self._checkout, target, self._base
+        )
+
+    def _moved_since_written(self, anchor: Json, memory_path: str) -> str | None:
+        target = anchor["target"]
         if not (written := self._last_commit(memory_path, f"-S{target}")):
             return None
         # What it was written about may have been moved in that same commit, if a branch was squashed.

@@ -15,7 +15,7 @@ TEXT_CHARACTERS = 300
 MARKDOWN_CHARACTERS = 60_000  # a comment on GitHub holds 65,536
 ADVICE = (
     "If a memory no longer holds, correct its file or delete it. "
-    "If it does, add a few words to its text or, if it has an id here, run `mem confirm ID` and `mem sync`."
+    "If it does, add a few words to its text or, in a clone that syncs, run `mem confirm ID` and `mem sync`."
 )
 
 

@@ -64,9 +64,19 @@ def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -
         for mirror in mirrors:
             _read(workspace, mirror, Scan(mirror))
             if write:
+                _follow_moves_of_the_unshared(workspace, mirror)
                 write_changes(mirror)
                 _name_unshared_successors(workspace, mirror)
     return [mirror.done for mirror in mirrors]
+
+
+def _follow_moves_of_the_unshared(workspace: Workspace, mirror: Mirror) -> None:
+    if not mirror.everything or mirror.scope == USER:
+        return
+    if ids := tables.never_written(workspace.db, mirror.scope):
+        from memlib.memories.moves import note_moves
+
+        note_moves(workspace, ids)
 
 
 def _name_unshared_successors(workspace: Workspace, mirror: Mirror) -> None:
@@ -108,6 +118,7 @@ def opt_out(workspace: Workspace, *, personal: bool) -> None:
 
 def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
     from memlib.exchange.mirror.writing import publish
+    from memlib.memories.moves import note_moves
     from memlib.memories.reading import resolve_id
 
     db, checkout = workspace.db, require_checkout(workspace)
@@ -129,6 +140,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
             workspace.warn(
                 "this clone does not read shared memories, or keep them up to date, until `mem sync init`"
             )
+        note_moves(workspace, ids)
         publish(mirror, ids)
     return mirror.done
 

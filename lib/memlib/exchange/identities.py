@@ -6,6 +6,7 @@ import os
 
 from memlib.base import times
 from memlib.base.git import find_checkout
+from memlib.base.ids import text_key
 from memlib.base.record import Json
 from memlib.store.database import Database
 
@@ -57,3 +58,16 @@ def adopt(db: Database, theirs: Json, ours: str | None) -> str:
         [(kind, value, scope) for kind in ("remote", "root") for value in theirs[kind + "s"]],
     )
     return scope
+
+
+def portable_name(db: Database, scope: str) -> str:
+    """A name for the scope that other machines are likely to arrive at too."""
+    if not scope.startswith("repo:"):
+        return scope
+    record = scope_record(db, scope)
+    return str([*record["remotes"], *record["roots"], scope][0])
+
+
+def derived_id(letter: str, *parts: object) -> str:
+    """For a memory that several machines may each make from one source. It is longer than a random id."""
+    return f"{letter}{text_key(ascii(parts)) % 16**11:011x}"

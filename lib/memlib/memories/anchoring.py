@@ -10,7 +10,7 @@ from functools import cached_property
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.memories import table
-from memlib.memories.anchors import is_glob, looks_like_path
+from memlib.memories.anchors import is_glob, locate, looks_like_path
 from memlib.memories.model import Memory
 from memlib.memories.scopes import current_repository
 from memlib.memories.worktree import Worktree
@@ -82,13 +82,21 @@ class Anchorer:
             automatic = bool(anchor.get("auto"))
             if text is not None if automatic else explicit is not None:
                 continue
-            if now.status == "missing":
+            if now.status == "missing" and (moved := self._traced(self._tree, now.target)):
+                kept.append(self._at(self._tree, moved, automatic=automatic))
+            elif now.status == "missing":
                 self._workspace.warn(f"{now.target} is gone, so the memory is no longer anchored to it")
             elif now.status == "unknown" and not self._tree.has(now.target.partition("::")[0]):
                 kept.append(anchor)
             else:
                 kept.append(self._at(self._tree, now.target, automatic=automatic))
         return kept + (self.automatic(text or memory.text, kept) if here else [])
+
+    def _traced(self, tree: Worktree, target: str) -> str | None:
+        from memlib.memories.moves import traced
+
+        moved = traced(self._workspace, tree.checkout, target, tree.checkout.commit())
+        return moved if moved and locate(tree, {"target": moved}, None)[1] != "missing" else None
 
     def _mentioned(self, tree: Worktree, word: str, *, marked: bool) -> list[str]:
         path, _, name = word.removeprefix("./").partition("::")

@@ -71,3 +71,12 @@ def forked(db: Connection, scopes: Sequence[str]) -> list[str]:
         " AND id IN (SELECT memory FROM revisions GROUP BY memory, parent HAVING count(*) > 1) ORDER BY n",
         (as_list(scopes),),
     )
+
+
+def is_purged(db: Connection, memory_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)))
+
+
+def is_known(db: Connection, memory_id: str) -> bool:
+    """Whether the memory is here in any state, or was purged."""
+    return bool(db.value("SELECT 1 FROM memories WHERE id = ?", (memory_id,))) or is_purged(db, memory_id)

@@ -38,3 +38,9 @@ def is_shortcut(text: str) -> bool:
 
 def needs_approval(content: Json) -> bool:
     return content["kind"] == "behavior" and content["state"] == "active" and is_shortcut(content["text"])
+
+
+def newly_excuses(content: Json, before: Json | None) -> bool:
+    """Whether content from a file excuses a shortcut that the user has not approved in these very words."""
+    approved = before and all(before[name] == content[name] for name in ("text", "kind", "when", "state"))
+    return not approved and needs_approval(content)

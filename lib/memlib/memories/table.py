@@ -72,10 +72,16 @@ def _record(
 
 
 def insert(
-    db: Database, content: Json, source: str, *, action: str = "add", created: str | None = None
+    db: Database,
+    content: Json,
+    source: str,
+    *,
+    action: str = "add",
+    created: str | None = None,
+    memory_id: str | None = None,
 ) -> str:
     row = _columns(db, content, created or times.now())
-    row |= {"id": new_id(), "created": row["updated"], "source": source}
+    row |= {"id": memory_id or new_id(), "created": row["updated"], "source": source}
     db.run(
         f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
     )

@@ -241,3 +241,46 @@ def test_an_agent_can_run_the_check_before_it_pushes(project):
     project.round_to(4)
     answer = TOOLS[0].call(Workspace(project.root), {"action": "check", "target": "main"})
     assert "changed: shop/tax.py::tax_rate" in answer
+
+
+@pytest.fixture
+def renamed(project, mem):
+    """A memory whose function was renamed in a later commit."""
+    project.commit()
+    project.id = mem.add(ROUNDING, about="shop/tax.py::tax_rate").id
+    project.edit("shop/tax.py", "tax_rate", "tax_rate_of")
+    project.commit()
+    return project
+
+
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_memory_is_published_with_its_target_as_it_is_now(renamed, mem, everything):
+    mem.sync_init(all=True) if everything else mem.share(renamed.id)
+    assert "shop/tax.py::tax_rate_of\n" in (renamed.root / f".mem/memories/{renamed.id}.md").read_text()
+
+
+def test_an_edit_after_renames_is_caught_and_can_be_confirmed(renamed, mem):
+    renamed.file = ".mem/memories/rounding.md"
+    renamed.write("shop/tax.py", OTHER)
+    renamed.write("shop/vat.py", RATE.replace("tax_rate", "vat"))
+    renamed.commit()
+    renamed.publish()
+    renamed.branch()
+    renamed.edit("shop/vat.py", "rate, 2", "rate, 4")
+    assert renamed.stale() == [("shop/vat.py::vat", "changed")]
+    [anchor] = mem.confirm(renamed.id).about
+    assert (anchor.target, anchor.status) == ("shop/vat.py::vat", "fresh")
+
+
+def test_confirming_a_file_written_by_hand_clears_it_even_if_it_was_read_after_the_change(project, mem):
+    project.by_hand("shop/tax.py::tax_rate")
+    project.branch()
+    project.round_to(4)
+    [memory_id] = mem.sync_init().added
+    assert mem.sync().folders[0].written == []
+    assert project.stale() == CHANGED
+    mem.confirm(memory_id)
+    mem.sync()
+    assert project.stale() == []
+    project.round_to(5)
+    assert project.stale() == CHANGED

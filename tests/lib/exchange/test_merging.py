@@ -271,3 +271,51 @@ def test_a_bad_record_imports_nothing(home, mem, machine, change, message):
     with pytest.raises(memlib.InvalidInputError, match=message):
         mem.import_jsonl(path)
     assert mem.list(all_scopes=True) == []
+
+
+def write_in_both(home, files):
+    for clone in ("laptop", "desktop"):
+        for path, text in files.items():
+            (home.root / clone / path).parent.mkdir(parents=True, exist_ok=True)
+            (home.root / clone / path).write_text(text)
+
+
+def test_a_file_written_by_hand_is_one_memory_on_two_machines(home, machine):
+    laptop, desktop = machine("laptop"), machine("desktop", "https://example.com/shop/shop")
+    write_in_both(home, {".mem/memories/cents.md": "Prices are in cents"})
+    [memory_id] = laptop.sync_init().added
+    desktop.sync_init()
+    take(desktop, dump(laptop))
+    assert ([each.id for each in desktop.list()], conflicts(desktop)) == ([memory_id], [])
+
+    home.git("remote", "set-url", "origin", "https://example.com/a/shop", cwd=home.root / "laptop")
+    write_in_both(home, {".mem/memories/cents.md": "Prices are in whole cents"})
+    assert laptop.sync().folders[0].updated == [memory_id]
+
+
+def test_a_second_machine_neither_doubles_nor_revives_domain_rules(home, machine):
+    laptop, desktop = machine("laptop"), machine("desktop")
+    write_in_both(home, {f"rules/{name}.md": name for name in ("Refunds", "Taxes", "Vouchers")})
+    laptop.domain_sync("file", "rules")
+    ids = {each.text: each.id for each in laptop.list()}
+    laptop.forget(ids["Taxes"])
+    laptop.purge(ids["Vouchers"])
+    take(desktop, dump(laptop))
+    write_in_both(home, {"rules/Refunds.md": "Refunds take a week"})
+    desktop.domain_sync("file", "rules")
+    assert [(each.id, each.text) for each in desktop.list()] == [(ids["Refunds"], "Refunds take a week")]
+
+
+def test_a_second_machine_neither_doubles_nor_revives_what_was_moved_in(home, machine):
+    laptop, desktop = machine("laptop"), machine("desktop")
+    (folder := home.root / ".claude/projects/-shop/memory").mkdir(parents=True)
+    for name in ("Refunds", "Taxes", "Vouchers"):
+        (folder / f"{name}.md").write_text(name)
+    laptop.import_from("claude-memory", scope="user")
+    ids = {each.text: each.id for each in laptop.list()}
+    laptop.edit(ids["Refunds"], "Refunds take a week")
+    laptop.forget(ids["Taxes"])
+    laptop.purge(ids["Vouchers"])
+    take(desktop, dump(laptop))
+    assert desktop.import_from("claude-memory", scope="user").memories.existing == 3
+    assert texts(desktop.list()) == ["Refunds take a week"]

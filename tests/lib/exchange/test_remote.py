@@ -210,3 +210,17 @@ def test_a_silent_server_times_out_and_a_bad_address_is_explained(home, monkeypa
             monkeypatch.setenv("MEM_URL", url)
             with pytest.raises(MemError, match=problem):
                 sync()
+
+
+def test_mem_sync_joins_the_server_and_the_files_and_sends_nothing_back(home, server, monkeypatch):
+    server.home.mem("add", "Saved on the server")
+    conversation(server.home, 3)
+    home.mem("sync", "init", "--all")
+    sent, push = [], client.Server.push
+    monkeypatch.setattr(client.Server, "push", lambda it, lines: sent.append(lines) or push(it, lines))
+    assert sync().pulled > 3
+    assert b"Saved on" not in b"".join(sent)
+    assert b'"turn"' not in b"".join(sent)
+    assert "1 file written" in home.mem("sync").stdout
+    server.kill()
+    assert "cannot reach" in home.mem("sync", status=1).stderr

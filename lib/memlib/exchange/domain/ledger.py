@@ -36,6 +36,10 @@ def record(db: Connection, scope: str, origin: str, entry: Entry) -> None:
     )
 
 
+def has(db: Connection, memory_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM domain_rules WHERE memory = ?", (memory_id,)))
+
+
 def state_of(db: Connection, memory_id: str) -> str | None:
     """None if the memory was purged."""
     state: str | None = db.value("SELECT state FROM memories WHERE id = ?", (memory_id,))

@@ -14,7 +14,8 @@ from memlib.base.text import storable
 from memlib.exchange.domain import ledger
 from memlib.exchange.domain.ledger import Entry
 from memlib.exchange.domain.model import DomainSynced, Item, Listing, Rule
-from memlib.memories import table, writing
+from memlib.exchange.identities import derived_id, portable_name
+from memlib.memories import lineage, table, writing
 from memlib.memories.content import DEFAULTS, Cleaner
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
@@ -38,6 +39,7 @@ class Sync:
         self._workspace, self._db, self._scope, self._listing = workspace, workspace.db, scope, listing
         self._cleaner, self._redactor = Cleaner(workspace), Redactor(workspace.db)
         self._known = ledger.entries(self._db, scope, listing.origin)
+        self._portable_name = portable_name(self._db, scope)
         self._items = self._distinct_items()
         self._counts = Counter(skipped=listing.skipped)
         # Memories that a listed rule has, and no other may take over.
@@ -127,13 +129,22 @@ class Sync:
         """A rule that was moved, renamed or imported takes over the memory that already says it."""
         content = DEFAULTS | change.fields | {"scope": self._scope}
         twin = table.find_same(self._db, content)
+        derived = derived_id("d", self._portable_name, self._listing.origin, change.entry.key)
+        free = not lineage.is_known(self._db, derived)
+        if not (free or derived in self._taken or ledger.has(self._db, derived)):  # another machine synced it
+            self._taken.add(derived)
+            return self._update(change._replace(entry=change.entry._replace(memory=derived)), source)
         if twin and twin not in self._taken and table.head(self._db, twin)[1]["kind"] == "domain":
             table.revise(
                 self._db, twin, "sync", _merged(table.head(self._db, twin)[1], change.fields), source
             )
             memory_id, outcome = twin, "unchanged"
         else:
-            memory_id, outcome = table.insert(self._db, content, source, action="sync"), "created"
+            new = derived if free else None
+            memory_id, outcome = (
+                table.insert(self._db, content, source, action="sync", memory_id=new),
+                "created",
+            )
         self._taken.add(memory_id)
         self._record(change.entry._replace(memory=memory_id))
         return outcome
@@ -144,7 +155,7 @@ class Sync:
         if state := ledger.state_of(self._db, entry.memory):
             _, before = table.head(self._db, entry.memory)
             fields = _merged(before, change.fields)
-            retired_from = self._known[entry.key].retired_from
+            retired_from = self._known.get(entry.key, entry).retired_from
             if retired_from and state == "forgotten":
                 fields["state"] = retired_from
             after = before | fields

@@ -11,6 +11,7 @@ from memlib.base import times
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.base.text import one_line, storable
+from memlib.exchange.identities import derived_id
 from memlib.exchange.importers import ledger
 from memlib.exchange.importers.ledger import Entry
 from memlib.exchange.importers.model import Conversation, Haul, Note, Triple
@@ -18,7 +19,7 @@ from memlib.facts import table as fact_table
 from memlib.facts.model import Fact
 from memlib.facts.reading import values_of, with_id
 from memlib.facts.writing import clean_parts
-from memlib.memories import feedback, table, writing
+from memlib.memories import feedback, lineage, table, writing
 from memlib.memories.confidence import QUARANTINE, posterior_mean
 from memlib.memories.content import DEFAULTS, Cleaner
 from memlib.memories.model import Source
@@ -56,18 +57,24 @@ class Planner:
             self._give_signals(note, entry, memory_id, source)
             return entry._replace(target=memory_id, revision=table.head(db, memory_id)[0] if own else None)
 
+        # With the text, since two stores of one tool may number their items alike.
+        derived = derived_id("m", entry.key, note.text)
+
         def add() -> Entry:
+            if lineage.is_known(db, derived):  # another machine imported it
+                return entry._replace(target=derived)
             if table.find_same(db, content):  # it gains the tags and triggers, and keeps its kind
                 return finish(writing.save(db, content | {"kind": None}, source)[0], own=False)
             memory_id = table.insert(
-                db, content, source, action="import", created=note.updated or note.created
+                db, content, source, action="import", created=note.updated or note.created, memory_id=derived
             )
             table.backdate(db, memory_id, note.created or times.now())
             return finish(memory_id, own=True)
 
         if not before:
             repeat = self._is_repeat(text_key(content["text"]), content["state"], content["branch"])
-            return Step("existing" if repeat or table.find_same(db, content) else "added", add)
+            known = repeat or lineage.is_known(db, derived) or table.find_same(db, content)
+            return Step("existing" if known else "added", add)
         if not before.revision or ledger.present_revision(db, before.target) != before.revision:
             self._haul.leave(f"{note.name} ({before.target})", "a later change; mem's own version was kept")
             return Step("existing")

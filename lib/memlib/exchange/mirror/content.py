@@ -7,7 +7,7 @@ from memlib.base.record import Json
 from memlib.base.redaction import MARKER
 from memlib.exchange.mirror.files import MirrorFile
 from memlib.memories.anchoring import Anchorer
-from memlib.memories.shortcuts import needs_approval
+from memlib.memories.shortcuts import needs_approval, newly_excuses
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
@@ -44,8 +44,7 @@ def combined(base: Json | None, ours: Json, theirs: Json) -> tuple[Json, bool]:
 
 def held_for_approval(content: Json, before: Json | None) -> Json:
     """A file cannot excuse an agent from checks until the user has confirmed it."""
-    approved = before and all(before[name] == content[name] for name in ("text", "kind", "when", "state"))
-    return content | {"state": "proposed"} if needs_approval(content) and not approved else content
+    return content | {"state": "proposed"} if newly_excuses(content, before) else content
 
 
 class Intake:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
+from functools import cached_property
 
 from memlib.base import files
 from memlib.base.errors import InvalidInputError
 from memlib.base.git import Checkout, find_checkout
 from memlib.base.ids import new_id
 from memlib.base.record import Json
+from memlib.exchange.identities import derived_id, portable_name
 from memlib.exchange.mirror import Mirrored, tables
 from memlib.exchange.mirror.files import FOLDER, digest
 from memlib.exchange.mirror.git import History
@@ -41,8 +43,17 @@ class Mirror:
         self.done.problems.append(problem)
 
     def id_for(self, path: str) -> str:
-        """Of a file that states none. It is the same in every worktree."""
-        return "f" + digest(f"{self.scope}/{path}".encode())[:11]
+        """Of a file that states none. It is the same in every worktree and clone."""
+        return self._known_by_path.get(path) or derived_id("f", self._portable_name, path)
+
+    @cached_property
+    def _known_by_path(self) -> dict[str, str]:
+        """These keep their ids when the repository gains a commit or changes its remote."""
+        return tables.known_by_path(self.db, self.scope)
+
+    @cached_property
+    def _portable_name(self) -> str:
+        return portable_name(self.db, self.scope)
 
 
 def content_digest(content: Json) -> str:

@@ -81,7 +81,7 @@ class Reader:
             raise InvalidInputError(
                 f"{file.path} has the same id as {paths[memory_id]}, so it was not read", _AS_NEW
             )
-        if tables.is_purged(self._db, memory_id):
+        if lineage.is_purged(self._db, memory_id):
             raise InvalidInputError(
                 f"{file.path} is of a purged memory, so it was not read", f"Delete it. {_AS_NEW}"
             )

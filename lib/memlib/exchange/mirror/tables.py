@@ -97,13 +97,23 @@ def active_ids(db: Database, scope: str) -> list[str]:
     return db.column("SELECT id FROM memories WHERE scope = ? AND state = 'active'", (scope,))
 
 
+def never_written(db: Database, scope: str) -> list[str]:
+    return db.column(
+        "SELECT id FROM memories WHERE scope = ? AND state = 'active'"
+        " AND id NOT IN (SELECT memory FROM mirror_files)",
+        (scope,),
+    )
+
+
+def known_by_path(db: Database, scope: str) -> dict[str, str]:
+    """The ids that were made for files without one, in any worktree."""
+    sql = "SELECT path, memory FROM mirror_files WHERE instr(base, ?) = 1 AND memory GLOB 'f???????????'"
+    return dict(db.rows(sql, (f"{scope} ",)))
+
+
 def created(db: Database, memory_id: str) -> str | None:
     time: str | None = db.value("SELECT created FROM memories WHERE id = ?", (memory_id,))
     return time
-
-
-def is_purged(db: Database, memory_id: str) -> bool:
-    return bool(db.value("SELECT 1 FROM tombstones WHERE id = ?", (memory_id,)))
 
 
 def rewrite_at_next_sync(db: Database, memory_id: str) -> None:

@@ -12,6 +12,7 @@ from memlib.exchange.mirror import tables
 from memlib.exchange.mirror.files import MirrorFile, digest, parse, read_bytes, render
 from memlib.exchange.mirror.folder import Mirror, content_digest
 from memlib.exchange.mirror.tables import DELETED, HERE, Entry
+from memlib.memories.lineage import is_purged
 from memlib.memories.scopes import USER
 
 
@@ -55,7 +56,7 @@ def _write(mirror: Mirror, entries: list[Entry]) -> None:
             if head and head[1]["scope"] == mirror.scope and head[1]["state"] != "forgotten":
                 if entry.presence != HERE or entry.content_digest != content_digest(head[1]):
                     _write_file(mirror, entry, *head)
-            elif entry.presence == HERE and (head or tables.is_purged(mirror.db, entry.memory)):
+            elif entry.presence == HERE and (head or is_purged(mirror.db, entry.memory)):
                 _remove_file(mirror, entry)
         except MemError as error:
             mirror.refuse(entry.path, str(error))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -36,17 +37,33 @@ def exchange(workspace: Workspace) -> Exchanged:
 
             with files.scratch_file(db.path) as file:
                 theirs = server.pull(progress.pulled, file, sessions=sessions)
+                start = file.tell()
                 pulled = merge_lines(workspace, file)
+                file.seek(start)
+                held_there = {_digest(json.loads(line)) for line in file} - {None}
             progress = progress.replace(pulled=theirs, sessions=sessions, offered=[receipt])
             note_progress(db, server.url, progress)
 
             ours = records.cursor(db)
-            pushed = sum(map(server.push, _batches(changed_records(workspace, receipt, sessions=sessions))))
+            changed = changed_records(workspace, receipt, sessions=sessions)
+            news = (record for record in changed if _digest(record) not in held_there)
+            pushed = sum(map(server.push, _batches(news)))
             progress = progress.replace(offered=[receipt, ours])  # noted first, since the reply may be lost
             note_progress(db, server.url, progress)
             server.leave_receipt(client, ours)
             note_progress(db, server.url, progress.replace(offered=[ours], synced=times.now()))
     return Exchanged(url=server.url, pulled=pulled, pushed=pushed)
+
+
+def _digest(record: Json) -> bytes | None:
+    """Of the bulky records, so that none is sent back as it came. Each store has its own names for scopes."""
+    if record["type"] == "memory":
+        revisions = [each | {"content": each["content"] | {"scope": None}} for each in record["revisions"]]
+        record = record | {"revisions": revisions}
+    elif record["type"] != "turn":
+        return None
+    plain = json.dumps(record | {"scope": None}, sort_keys=True)
+    return hashlib.blake2b(plain.encode(), digest_size=12).digest()
 
 
 def _batches(changed: Iterable[Json]) -> Iterator[bytes]:
