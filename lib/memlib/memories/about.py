@@ -62,7 +62,10 @@ def memories_about(workspace: Workspace, path: str, symbol: str | None = None) -
     rows = rows_around(db, path)
     if contents := tree.contents(path):  # what has moved here is stored under its old path
         marks = [contents.fingerprint, *(span.fingerprint for span in contents.spans.values())]
-        sql = "SELECT memory FROM anchors WHERE fingerprint IN (SELECT value FROM json_each(?1)) OR name IN (SELECT value FROM json_each(?2))"
+        sql = (
+            "SELECT memory FROM anchors WHERE fingerprint IN (SELECT value FROM json_each(?1))"
+            " OR name IN (SELECT value FROM json_each(?2))"
+        )
         rows.update(db.column(sql, (as_list(marks), as_list(contents.spans))))
     bindings = {
         "rows": as_list(rows),

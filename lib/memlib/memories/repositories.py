@@ -73,7 +73,8 @@ def _by_root_commit(db: Database, checkout: Checkout, remote: str | None) -> str
 def last_seen_around(db: Database, folder: str | None) -> str | None:
     """The repository that was last seen at or above a folder which has since gone."""
     scope: str | None = db.value(
-        "SELECT coalesce(merged_into, id) FROM scopes WHERE instr(? || '/', path || '/') = 1 ORDER BY length(path) DESC",
+        "SELECT coalesce(merged_into, id) FROM scopes WHERE instr(? || '/', path || '/') = 1"
+        " ORDER BY length(path) DESC",
         (folder,),
     )
     return scope

@@ -221,6 +221,9 @@ def test_mem_sync_joins_the_server_and_the_files_and_sends_nothing_back(home, se
     assert sync().pulled > 3
     assert b"Saved on" not in b"".join(sent)
     assert b'"turn"' not in b"".join(sent)
-    assert "1 file written" in home.mem("sync").stdout
+    server.home.mem("add", "Saved later")
+    said = home.mem("sync", env=server.env).stdout
+    assert "2 files written" in said
+    assert "1 record pulled, 0 pushed" in said
     server.kill()
-    assert "cannot reach" in home.mem("sync", status=1).stderr
+    assert "cannot reach" in home.mem("sync", env=server.env, status=1).stderr
