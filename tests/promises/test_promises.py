@@ -1,0 +1,52 @@
+import copy
+import json
+from pathlib import Path
+
+import pytest
+
+import memlib
+from promises import interface, store
+
+RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def read(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def test_this_release_is_recorded():
+    assert memlib.__version__ in [folder.name for folder in RELEASES]
+
+
+@each_release
+def test_programs_written_against_a_release_keep_working(release):
+    assert list(interface.breaks(read(release / "interface.json"), interface.describe())) == []
+
+
+@each_release
+def test_what_a_release_stored_opens_whole(home, release):
+    store.load(home, (release / "store.sql").read_text(encoding="utf-8"))
+
+    now = store.answers(home)
+
+    for question, records in read(release / "answers.json").items():
+        assert records
+        assert [record for record in records if not store.holds(now[question], [record])] == []
+    assert [each["status"] for each in home.json("doctor") if each["check"] == "database"] == ["ok"]
+    assert home.json("add", "Still writable")["text"] == "Still writable"
+
+
+def test_a_break_is_noticed():
+    released = interface.describe()
+    present = copy.deepcopy(released)
+    present["mem add"]["offers"].remove("--pin")
+    present["tool recall"]["requires"].append("limit")
+    del present["memlib.Mem.ask"]
+
+    assert list(interface.breaks(released, present)) == [
+        "mem add lost --pin",
+        "tool recall now requires limit",
+        "memlib.Mem.ask is gone",
+    ]
+    assert not store.holds([{"id": 1, "tags": []}], [{"id": 1, "tags": ["kept"]}])
