@@ -41,13 +41,15 @@ def give_vectors(home, feed):
         real, vectors = embedder.calibration.notes, embedder.vectors
         vectors.create()
         rows = workspace.db.rows(f"SELECT sequence, scope, key FROM ({feed.select})")
-        for start in range(0, len(rows), PACK_ROWS):
-            batch = rows[start : start + PACK_ROWS]
-            mixed = unit(real[draw.integers(len(real), size=(len(batch), 3))].sum(axis=1))
-            vectors.add(
-                feed.collection(batch[0][1]),
-                {row[2]: each[None] for row, each in zip(batch, mixed, strict=True)},
-            )
+        vectors.run("PRAGMA cache_size = -200000")
+        with vectors.write():
+            for start in range(0, len(rows), PACK_ROWS):
+                batch = rows[start : start + PACK_ROWS]
+                mixed = unit(real[draw.integers(len(real), size=(len(batch), 3))].sum(axis=1))
+                vectors.add(
+                    feed.collection(batch[0][1]),
+                    {row[2]: each[None] for row, each in zip(batch, mixed, strict=True)},
+                )
         vectors.mark_seen(feed.name, 1, max(row[0] for row in rows))
 
 
