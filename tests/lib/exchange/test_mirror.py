@@ -333,3 +333,13 @@ def test_what_files_did_to_a_store_can_be_exported(home, author, shared):
     home.mem("import", "-", stdin=exported, cwd=author.root)
     assert sorted(each["text"] for each in home.json("list", cwd=author.root)) == author.knows()
     assert home.json("show", shared, cwd=author.root)["state"] == "forgotten"
+
+
+def test_a_new_machine_follows_a_rename_that_came_after_the_file(home, author):
+    (author.root / "cart.py").write_text("def total():\n    cents = 1\n    return cents\n")
+    memory_id = author.publish(CENTS, about="cart.py::total")
+    author.push()
+    (author.root / "cart.py").write_text("def amount():\n    cents = 1\n    return cents\n")
+    author.push()
+    [anchor] = join(home, "new").mem.show(memory_id).about
+    assert (anchor.target, anchor.status) == ("cart.py::amount", "fresh")

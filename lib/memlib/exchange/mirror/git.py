@@ -80,6 +80,19 @@ class History:
     def _deleted_anywhere(self) -> set[str]:
         return self._paths(*_LOG, "--diff-filter=D", "--all")
 
+    @cached_property
+    def last_written(self) -> dict[str, str]:
+        """The commit that last changed each file."""
+        options = ("--format=/%H", "-z", "--name-only", "--no-renames", "--root", "--no-show-signature")
+        commits: dict[str, str] = {}
+        commit = self.head
+        for field in self._git("log", *options, self.head, "--", self._prefix or "."):
+            if (name := field.strip("\n")).startswith("/"):  # as no path does
+                commit = name[1:]
+            else:
+                commits.setdefault(name.removeprefix(self._prefix), commit)
+        return commits
+
     def is_old_version(self, path: str) -> bool:
         """It comes from a commit that lies behind one which has been read."""
         return (

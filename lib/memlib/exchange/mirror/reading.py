@@ -94,7 +94,10 @@ class Reader:
     def _plan_file(self, file: MirrorFile, entry: Entry) -> None:
         written = self._intake.redacted(file)
         if not (head := self._head(entry.memory)):
-            self._steps.append(partial(self._add, entry, self._anchored(written, []), file.created))
+            # Anchors are followed from the memory's commit, and the code may have moved since the file's.
+            fingerprinted = any("fingerprint" in anchor for anchor in written["anchors"])
+            commit = self._history.last_written.get(file.path) if fingerprinted else None
+            self._steps.append(partial(self._add, entry, self._anchored(written, []), file.created, commit))
             return
         revisions = tables.revisions(self._db, entry.memory)
         known = next(
@@ -159,11 +162,10 @@ class Reader:
     def _agree(self, entry: Entry, revision: str, content: Json) -> None:
         self._mirror.keep(entry._replace(revision=revision, content_digest=content_digest(content)))
 
-    def _add(self, entry: Entry, written: Json, created: str | None) -> None:
+    def _add(self, entry: Entry, written: Json, created: str | None, commit: str | None) -> None:
         content = self._held(entry, written | {"scope": self._mirror.scope}, None)
-        self._agree(
-            entry, self._graft(entry, None, content, min(created or times.now(), times.now())), content
-        )
+        time = min(created or times.now(), times.now())
+        self._agree(entry, self._graft(entry, None, content, time, commit), content)
         self._mirror.done.added.append(entry.memory)
 
     def _held(self, entry: Entry, content: Json, before: Json | None) -> Json:
@@ -173,10 +175,13 @@ class Reader:
             )
         return held
 
-    def _graft(self, entry: Entry, parent: str | None, content: Json, time: str) -> str:
+    def _graft(
+        self, entry: Entry, parent: str | None, content: Json, time: str, commit: str | None = None
+    ) -> str:
         revision = {"id": new_id(), "parent": parent, "action": tables.READ, "time": time, "content": content}
         revisions = lineage.stored(self._db, entry.memory)
-        revisions[name := str(revision["id"])] = revision | {"source": json.loads(self._source)}
+        source = json.loads(self._source) | ({"commit": commit} if commit else {})
+        revisions[name := str(revision["id"])] = revision | {"source": source}
         table.graft(self._db, entry.memory, lineage.in_order(revisions), {name})
         return name
 
