@@ -220,7 +220,7 @@ def test_mail_that_was_taken_arrives_though_a_later_step_fails(home, workspace, 
     monkeypatch.setattr("memlib.recall.injection.pick_memories", lambda *_: 1 / 0)
     send(workspace, "the build is green")
 
-    assert "the build is green" in hook("UserPromptSubmit", "claude", prompt="go")
+    assert "the build is green" in hook("UserPromptSubmit", "claude", prompt="mend the invoice parser")
     assert "ZeroDivisionError" in (home.data / "faults.log").read_text()
 
 
