@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import marshal
 import os
-import re
 from typing import Any, NamedTuple
 
 from memlib.base.redaction import redact
@@ -13,6 +12,7 @@ from memlib.code import snapshot
 from memlib.code.chunks import chunks_of
 from memlib.code.contents import contents_of
 from memlib.code.facts import Definition, ParsedFile
+from memlib.code.gists import gist_in
 from memlib.code.parsing import language_of, parse_file
 from memlib.code.project import RecordingProject, packed
 from memlib.code.reading import decoded, is_bundle, read_source
@@ -22,7 +22,7 @@ EdgeRow = tuple[str, str, str, float, int]
 
 class Content(NamedTuple):
     chunks: list[Any]
-    fingerprint: str
+    gist: str
     language: str | None = None
     symbols: tuple[tuple[Any, ...], ...] = ()
     exports: bytes = b""
@@ -45,7 +45,7 @@ class Resolved(NamedTuple):
 
 
 def last_component(name: str) -> str:
-    return re.split(r"\.|::", name)[-1] or name
+    return name.rpartition(".")[2].split("::")[-1] or name
 
 
 def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
@@ -61,7 +61,7 @@ def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
 
 def _content(path: str, data: bytes, digest: bytes) -> Content:
     try:
-        parsed = None if is_bundle(path) else parse_file(path, data)
+        parsed = None if is_bundle(path) else parse_file(path, data, exact=False)
     except RecursionError:
         parsed = None  # it is still searchable as text
     chunks = chunks_of(path, decoded(data), parsed)
@@ -70,12 +70,13 @@ def _content(path: str, data: bytes, digest: bytes) -> Content:
         return Content(chunks, digest.hex() if language_of(path) else contents_of(path, data).fingerprint)
     definitions = _without_secrets(parsed.definitions)
     symbols = tuple(
-        (f"{path}::{each.name}", path, last_component(each.name), *each[1:]) for each in definitions
+        (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))
+        for each in definitions
     )
     rest = (parsed.language, [tuple(each) for each in definitions], parsed.fingerprint, parsed.uses)
     return Content(
         chunks,
-        parsed.fingerprint,
+        gist_in(parsed.fingerprint),
         parsed.language,
         symbols,
         marshal.dumps(parsed.exports),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from operator import itemgetter
@@ -33,7 +34,7 @@ from memlib.code.scopes import (
     RESULT,
     Meanings,
     Scope,
-    read_expression,
+    expression_reader,
     type_around,
 )
 
@@ -47,6 +48,7 @@ _OUTER = ("file", "module")
 # Of the patterns that bind one node, the first of these roles wins.
 _BINDERS = ("self", "self.type", "variable", "assigned", "field")
 _ROLES = (*_BINDERS, "call", "reference", "import", "base", "outer", "returns", "result", "doc", "public")
+_USES = {"call": "calls", "reference": "references"}
 _EXPORTS = ("export", "export.default", "export.whole", "exported", "exported.default")
 
 
@@ -63,10 +65,11 @@ def _read_type(read: Callable[[str], Expression | None], text: str) -> Expressio
 
 
 class Outline:
-    def __init__(self, language: Language, matches: list[tuple[int, Captures]], size: int) -> None:
+    def __init__(self, language: Language, matches: list[tuple[int, Captures]], data: bytes) -> None:
         self.language = language
+        self._read = expression_reader(language, data)
         self.meanings = Meanings(language)
-        self.file = Scope("file", 0, size + 1, {})
+        self.file = Scope("file", 0, len(data) + 1, {})
         self.scopes = [self.file]
         self.uses: list[tuple[Scope, str, Expression, int]] = []
         self.stars: list[tuple[Expression, Scope]] = []
@@ -75,23 +78,36 @@ class Outline:
         self._export_marks: dict[tuple[int, int], str] = {}
         self._late: list[tuple[str, Captures, Scope]] = []
         self._outer: list[tuple[str, Scope]] = []
+        self._places, self._scope_after = [(-1, 0)], [self.file]  # where each scope was opened
+        self._used: list[tuple[str, Captures]] = []
         self._sweep(self._events(matches))
+        self._place_uses()
         self._hand_outwards()
         self._name_scopes()
         self._bind_late()
         self.owners = [scope for scope in self.scopes if scope.kind == "owner"]
 
-    def _events(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, int, int, str, Captures]]:
-        """In the order of the text, outer before inner."""
-        events = []
+    def _without_uses(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, str, Captures]]:
+        """Most matches are uses, which bind nothing, and so need no sorting."""
+        others = []
         roles: dict[int, str] = {}
-        merged: dict[tuple[int, int, bool], tuple[str, Captures]] = {}
-        for pattern, captures in sorted(matches, key=itemgetter(0)):
+        for pattern, captures in matches:
             role = roles.get(pattern) or roles.setdefault(pattern, _role(captures))
             if "_refine" in captures and self.language.refine:
                 captures = self.language.refine(captures)
             if role not in captures:
                 continue
+            if role in _USES:
+                self._used.append((role, captures))
+            else:
+                others.append((pattern, role, captures))
+        return others
+
+    def _events(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, int, int, str, Captures]]:
+        """In the order of the text, outer before inner."""
+        events = []
+        merged: dict[tuple[int, int, bool], tuple[str, Captures]] = {}
+        for _, role, captures in sorted(self._without_uses(matches), key=itemgetter(0)):
             start, end = captures[role][0].byte_range
             is_scope = role.startswith(("de", "scope"))
             if role.startswith("exported"):
@@ -127,27 +143,34 @@ class Outline:
         return node.start_byte
 
     def _sweep(self, events: list[tuple[int, int, int, str, Captures]]) -> None:
-        scope, language = self.file, self.language
+        scope = self.file
         for start, negative_end, order, role, captures in events:
             while start >= scope.end and scope.parent is not None:
                 scope = scope.parent
-            if role in ("call", "reference"):
-                node = captures[role][0]
-                if "receiver" in captures:
-                    used = (*read_expression(captures["receiver"][0], language), text_of(node))
+            if order == 0:
+                if "after" in captures:
+                    scope = self._bind_onwards(start, captures, scope)
                 else:
-                    used = read_expression(node, language)
-                self.uses.append((scope, role + "s", used, node.end_byte - 1))
-            elif "after" in captures:
-                scope = self._bind_onwards(start, captures, scope)
-            elif order == 0:
-                scope = self._open(role, start, -negative_end, captures, scope)
+                    scope = self._open(role, start, -negative_end, captures, scope)
+                self._places.append((start, negative_end))
+                self._scope_after.append(scope)
             elif order == 1:
                 self._bind(role, captures, scope)
             elif role.startswith("export"):
                 self._export(role, captures, scope)
             else:
                 self._note(role, captures[role][0], scope)
+
+    def _place_uses(self) -> None:
+        read, places, scope_after = self._read, self._places, self._scope_after
+        for role, captures in self._used:
+            node = captures[role][0]
+            start, end = node.byte_range
+            scope = scope_after[bisect_right(places, (start, -end)) - 1]
+            while start >= scope.end and scope.parent is not None:
+                scope = scope.parent
+            used = (*read(captures["receiver"][0]), text_of(node)) if "receiver" in captures else read(node)
+            self.uses.append((scope, _USES[role], used, end - 1))
 
     def _open(self, role: str, start: int, end: int, captures: Captures, parent: Scope) -> Scope:
         if not _is_held(captures, parent):
@@ -206,12 +229,12 @@ class Outline:
         if "type" in captures:
             return DECLARED, self.read_type(captures["type"][0])
         if "item" in captures:
-            return ASSIGNED, (*read_expression(captures["item"][0], self.language), ITEM)
+            return ASSIGNED, (*self._read(captures["item"][0]), ITEM)
         for name, nodes in captures.items():
             if name.startswith("value"):
                 if nodes[0].type in self.language.nulls:
                     return ASSIGNED, None
-                value = read_expression(nodes[0], self.language)
+                value = self._read(nodes[0])
                 if "member" in captures:
                     value += (text_of(captures["member"][0]),)
                 return ASSIGNED, value if name == "value" else (*value, name.partition(".")[2], CALL)
@@ -268,7 +291,7 @@ class Outline:
 
     def _export(self, role: str, captures: Captures, scope: Scope) -> None:
         node = captures[role][0]
-        value = read_expression(captures.get("value", [node])[0], self.language)
+        value = self._read(captures.get("value", [node])[0])
         if value != NOTHING:
             key = EXPORTED + text_of(node) if role == "export" else DEFAULT
             self.exported.setdefault(key, (value, scope))
@@ -294,7 +317,7 @@ class Outline:
             function = scope
             while function.kind == "scope" and function.parent is not None:
                 function = function.parent
-            function.bind(RESULT, ASSIGNED, read_expression(node, self.language), scope)
+            function.bind(RESULT, ASSIGNED, self._read(node), scope)
 
     def _import(self, node: Node, scope: Scope) -> None:
         for name, value in self.language.read_import(node):

@@ -6,12 +6,13 @@ import codecs
 import os
 import re
 from bisect import bisect_right
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from memlib.code import languages
 from memlib.code.facts import Definition, ParsedFile
+from memlib.code.gists import Gists, cut, gist
 from memlib.code.languages.rules import (
     DEFINED,
     INTERNAL,
@@ -21,23 +22,26 @@ from memlib.code.languages.rules import (
     TYPES,
     UNKNOWN,
     Expression,
+    Style,
     text_of,
 )
 from memlib.code.outline import Outline
 from memlib.code.scopes import DEFINITION, IMPORTED, MEMBERED, NOTHING, RESULT, Scope
-from memlib.code.tokens import Tokens, fingerprint
+from memlib.code.tokens import COMMENTS, Tokens, fingerprint
 
 if TYPE_CHECKING:
-    from tree_sitter import Parser, Query
+    from tree_sitter import Language, Node, Parser, Query, Tree
 
 # Raise it with any change to the engine or to a language that alters a parse.
-PARSER_VERSION = "1"
+PARSER_VERSION = "2"
 
 _MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprints
 _MAX_SIGNATURE = 300
 _MAX_DOC = 400
 # Which of several definitions of one name speaks for them all; any other kind comes first.
 _WEAK_KINDS = {"function": 1, "interface": 2, "module": 3, "variable": 4, "type": 5, "declared": 6}
+# Words or marks, with no quote before them: a string is one token, whatever it holds.
+_THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?!["'])|[=:.]++)){3}""")
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -51,8 +55,8 @@ def language_of(path: str) -> str | None:
     return language.name if language else None
 
 
-def parse_file(path: str, data: bytes) -> ParsedFile | None:
-    """None if the file is in no language that mem parses."""
+def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | None:
+    """None if the file is in no language that mem parses. Unless `exact`, a fingerprint may be only its gist."""
     name = language_of(path)
     if name is None:
         return None
@@ -61,11 +65,16 @@ def parse_file(path: str, data: bytes) -> ParsedFile | None:
     language = languages.by_name()[name]
     parser, query = _grammar(name)
     data = _as_utf8(data).replace(b"\r\n", b"\n")
-    tree = parser.parse(language.prepare(data) if language.prepare else data)
+    prepared = language.prepare(data) if language.prepare else data
+    tree = parser.parse(prepared)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(_MAX_DEPTH)
-    outline = Outline(language, cursor.matches(tree.root_node), len(data))
-    source = _Source(data, Tokens(tree, data, language.style))
+    matches = cursor.matches(tree.root_node)
+    outline = Outline(language, matches, prepared)
+    remarks = [captures["remark"][0] for _, captures in matches if "remark" in captures]
+    # A comment inside some other node, such as a macro's body, is found only among the tokens.
+    exact = exact or not {node.type for node in remarks} <= COMMENTS | language.style.strings
+    source = _Source(tree, data, prepared, language.style, remarks, exact=exact)
     named: dict[str, list[Scope]] = {}
     for scope in outline.scopes:
         if scope.name:
@@ -73,7 +82,7 @@ def parse_file(path: str, data: bytes) -> ParsedFile | None:
     return ParsedFile(
         name,
         [source.define(parts) for parts in named.values() if _chief(parts).kind != "declared"],
-        fingerprint(source.tokens.of_file()),
+        source.fingerprint(),
         _exports(outline, named),
         _uses(outline, source),
     )
@@ -85,11 +94,26 @@ def _grammar(name: str) -> tuple[Parser, Query]:
     from tree_sitter_language_pack import get_language
 
     grammar = get_language(name)  # type: ignore[arg-type, unused-ignore]
-    texts = []
-    for file_name in languages.by_name()[name].queries:
+    language = languages.by_name()[name]
+    texts = _remark_patterns(grammar, language.style)
+    for file_name in language.queries:
         with open(os.path.join(languages.FOLDER, file_name), encoding="utf-8") as file:
             texts.append(file.read())
     return Parser(grammar), Query(grammar, "\n".join(texts))
+
+
+def _remark_patterns(grammar: Language, style: Style) -> list[str]:
+    """For comments and docstrings."""
+
+    def known(kinds: frozenset[str]) -> list[str]:
+        ids = {kind: grammar.id_for_node_kind(kind, True) for kind in sorted(kinds)}
+        return [kind for kind, number in ids.items() if number and grammar.node_kind_is_visible(number)]
+
+    return [f"({kind}) @remark" for kind in known(COMMENTS)] + [
+        f"({parent} ({kind}) @remark)"
+        for parent in known(style.docstring_parents)
+        for kind in known(style.strings)
+    ]
 
 
 def _as_utf8(data: bytes) -> bytes:
@@ -119,11 +143,23 @@ def _is_method(scope: Scope) -> bool:
 
 
 class _Source:
-    def __init__(self, data: bytes, tokens: Tokens) -> None:
-        self.tokens = tokens
-        self._data = data
+    def __init__(
+        self, tree: Tree, data: bytes, prepared: bytes, style: Style, remarks: list[Node], *, exact: bool
+    ) -> None:
+        self._tree, self._data, self._style, self._exact = tree, data, style, exact
         self._line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
-        self._comments = {self.line(end - 1): (start, end) for start, end in tokens.comments}
+        self._comment_spans = sorted(node.byte_range for node in remarks if node.type in COMMENTS)
+        self._comments = {self.line(end - 1): (start, end) for start, end in self._comment_spans}
+        self._gists = Gists(tree.root_node, prepared, style, sorted(node.byte_range for node in remarks))
+
+    @cached_property
+    def _tokens(self) -> Tokens:
+        return Tokens(self._tree, self._data, self._style)
+
+    def fingerprint(self) -> str:
+        if self._exact:
+            return fingerprint(self._tokens.of_file())
+        return gist(self._gists.text(0, len(self._data)))
 
     def line(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -132,10 +168,13 @@ class _Source:
         chief = _chief(parts)
         parts = [part for part in parts if part.kind != "declared"]
         is_method = _is_method(chief)
-        tokens = []
+        pieces = []
         for part in parts:
             name = (part.captures.get("name") or part.captures["name.unbound"])[0]
-            tokens += self.tokens.of_definition(part.start, part.end, name.start_byte, is_method)
+            if self._exact:
+                pieces += self._tokens.of_definition(part.start, part.end, name.start_byte, is_method)
+            else:
+                pieces.append(self._gists.of_definition(part.start, part.end, name, is_method))
         start, end = self._extent(parts, chief)
         return Definition(
             chief.name,
@@ -144,18 +183,25 @@ class _Source:
             self.line(end - 1),
             self._signature(chief),
             next(filter(None, map(self._doc, parts)), ""),
-            fingerprint(tokens),
+            fingerprint(pieces) if self._exact else gist(b"".join(pieces)),
         )
 
     def _extent(self, parts: list[Scope], chief: Scope) -> tuple[int, int]:
         """Overloads that follow one another are covered together."""
         start, end = parts[0].start, parts[0].end
         for part in parts[1:]:
-            if self.tokens.count_between(end, part.start) <= 2:
+            if self._are_near(end, part.start):
                 end = max(end, part.end)
             elif part.start <= chief.start:
                 start, end = part.start, part.end
         return start, end
+
+    def _are_near(self, end: int, start: int) -> bool:
+        """With two tokens between them at most. The text nearly always tells."""
+        between = self._gists.text(end, start)
+        if not between.strip():
+            return True
+        return not _THREE_WORDS.match(between) and self._tokens.count_between(end, start) <= 2
 
     def _signature(self, scope: Scope) -> str:
         start = scope.captures["node"][0].start_byte
@@ -163,7 +209,7 @@ class _Source:
             end = scope.captures["body"][0].start_byte
         else:
             end = min(scope.end, self._line_starts[self.line(start)])
-        text = self.tokens.without_comments(start, min(end, start + 8 * _MAX_SIGNATURE))
+        text = cut(self._data, start, min(end, start + 8 * _MAX_SIGNATURE), self._comment_spans)
         return " ".join(text.decode("utf-8", "replace").split()).rstrip(":{; ")[:_MAX_SIGNATURE]
 
     def _doc(self, scope: Scope) -> str:
@@ -233,7 +279,7 @@ def _entry(outline: Outline, parts: list[Scope]) -> tuple[str, Expression | None
 def _uses(outline: Outline, source: _Source) -> list[tuple[str, str, Expression, int, int]]:
     """Each is its origin, its kind, its expression, how many parts at the end of that were written, its line."""
     uses: dict[tuple[str, str, Expression, int, int], None] = {}
-    rewrite = outline.meanings.rewrite
+    rewrite, line = outline.meanings.rewrite, source.line
     for scope, kind, written, offset in outline.uses:
         origin = scope.origin
         if kind == "extends":
@@ -248,5 +294,5 @@ def _uses(outline: Outline, source: _Source) -> list[tuple[str, str, Expression,
             expression = (*NOTHING, expression[-1])
         elif kind == "references" and not count:
             continue
-        uses[origin, kind, expression, count, source.line(offset)] = None
+        uses[origin, kind, expression, count, line(offset)] = None
     return list(uses)

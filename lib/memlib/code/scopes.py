@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from memlib.code.languages.rules import (
@@ -27,6 +29,10 @@ ASSIGNED, DECLARED, IMPORTED, DEFINITION = range(4)
 
 RESULT = "<result>"  # what a function returns is bound to this name
 MEMBERED = TYPES | {"owner"}
+
+_DOTTED = re.compile(rb"[\w.]{1,100}")
+_MAX_DOTTED_NAMES = 50_000
+_dotted_names: dict[str, dict[bytes, Expression]] = {}  # for each language
 
 
 class Scope:
@@ -62,6 +68,27 @@ def _child(node: Node, which: str | int) -> Node | None:
         return node.child_by_field_name(which)
     children = [child for child in node.named_children if not child.is_extra]
     return children[which] if -len(children) <= which < len(children) else None
+
+
+def expression_reader(language: Language, data: bytes) -> Callable[[Node], Expression]:
+    """Most expressions are like `a.b.c`, and read the same wherever they stand, so each is read once."""
+    known = _dotted_names.setdefault(language.name, {})
+    if len(known) > _MAX_DOTTED_NAMES:
+        known.clear()
+    plain = language.names | language.members.keys()
+
+    def read(node: Node) -> Expression:
+        if node.type not in plain:
+            return read_expression(node, language)
+        text = data[node.start_byte : node.end_byte]
+        if expression := known.get(text):
+            return expression
+        expression = read_expression(node, language)
+        if _DOTTED.fullmatch(text) and expression == (NAME, *text.decode().split(".")):
+            known[text] = expression
+        return expression
+
+    return read
 
 
 def read_expression(node: Node | None, language: Language) -> Expression:

@@ -19,12 +19,12 @@ SCHEMA = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 -- Every file that was listed. One that was read has a digest; one that was not has the reason.
 CREATE TABLE listed (path TEXT PRIMARY KEY, digest BLOB, skipped TEXT) WITHOUT ROWID;
-CREATE TABLE files (path TEXT PRIMARY KEY, language TEXT, fingerprint TEXT);
-CREATE INDEX files_by_fingerprint ON files (fingerprint);
+CREATE TABLE files (path TEXT PRIMARY KEY, language TEXT, gist TEXT);
+CREATE INDEX files_by_gist ON files (gist);
 CREATE TABLE symbols (
     symbol TEXT PRIMARY KEY, path TEXT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
     line INTEGER NOT NULL, end_line INTEGER NOT NULL, signature TEXT NOT NULL, doc TEXT NOT NULL,
-    fingerprint TEXT NOT NULL
+    gist TEXT NOT NULL
 );
 CREATE TABLE parses (path TEXT PRIMARY KEY, exports BLOB NOT NULL, rest BLOB NOT NULL);
 CREATE TABLE exported (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
@@ -36,12 +36,12 @@ CREATE TABLE edges (
 ) WITHOUT ROWID;
 """
 # Quicker to make once the tables are full, and a first build has no use for them.
-LATE_INDEXES = """
+SYMBOL_INDEXES = """
 CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name);
 CREATE INDEX IF NOT EXISTS symbols_by_path ON symbols (path);
-CREATE INDEX IF NOT EXISTS symbols_by_fingerprint ON symbols (fingerprint);
-CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target);
+CREATE INDEX IF NOT EXISTS symbols_by_gist ON symbols (gist);
 """
+EDGE_INDEXES = "CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target)"
 
 
 class IndexDatabase(Connection):

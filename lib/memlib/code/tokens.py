@@ -7,15 +7,13 @@ from bisect import bisect_left
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
+from memlib.code.gists import RECEIVERS, gist
 from memlib.code.languages.rules import Style
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
-# Anchors store fingerprints, and can compare only those of one version.
-VERSION = "1"
-
-_COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
+COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
 _PUNCTUATION = frozenset({"(", ")", "]", "}", ">", ",", ";"})
 _NUMBERS = frozenset({"integer", "float", "number"})
 _OPEN, _CLOSE = b"\x01", b"\x02"
@@ -38,13 +36,12 @@ class Tokens:
         self._data, self._style = data, style
         self._texts: list[bytes] = []
         self._starts: list[int] = []
-        self.comments: list[tuple[int, int]] = []
         self._walk(tree)
 
     def _walk(self, tree: Tree) -> None:
         """This runs for every node of every file, so the usual ones cost no call of ours."""
         style, data, texts, starts = self._style, self._data, self._texts, self._starts
-        unusual = _COMMENTS | _PUNCTUATION | _NUMBERS | style.strings | style.special.keys()
+        unusual = COMMENTS | _PUNCTUATION | _NUMBERS | style.strings | style.special.keys()
         groups = style.groups
         cursor = tree.walk()
         down, along, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
@@ -90,11 +87,8 @@ class Tokens:
             token = self._string(self._data[start:end], parent)
         elif kind in _NUMBERS:
             token = _number(self._data[start:end].lower())
-        elif kind in _COMMENTS:
-            self.comments.append((start, end))
-            return True
         else:
-            return False
+            return kind in COMMENTS
         if token:
             self._texts.append(token)
             self._starts.append(start)
@@ -138,14 +132,6 @@ class Tokens:
     def count_between(self, start: int, end: int) -> int:
         return bisect_left(self._starts, end) - bisect_left(self._starts, start)
 
-    def without_comments(self, start: int, end: int) -> bytes:
-        text = b""
-        for first, last in self.comments[
-            bisect_left(self.comments, (start,)) : bisect_left(self.comments, (end,))
-        ]:
-            text, start = text + self._data[start:first], last
-        return text + self._data[start:end]
-
     def of_file(self) -> list[bytes]:
         return self._texts
 
@@ -161,9 +147,10 @@ def _blank_recursion(texts: list[bytes], name: bytes, is_method: bool) -> None:
     for at in range(2, len(texts) - 1):
         if texts[at] == name and texts[at + 1] == b"(":
             dotted = texts[at - 1] == b"."
-            if (dotted and texts[at - 2] in (b"self", b"this", b"cls")) if is_method else not dotted:
+            if (dotted and texts[at - 2] in RECEIVERS) if is_method else not dotted:
                 texts[at] = b""
 
 
 def fingerprint(tokens: list[bytes]) -> str:
-    return f"{VERSION}:" + blake2b(b"\0".join(tokens), digest_size=8).hexdigest()
+    text = b"\0".join(tokens)
+    return f"{gist(text)}-{blake2b(text, digest_size=8).hexdigest()}"

@@ -15,7 +15,7 @@ from memlib.code.project import Question, RecordingProject, about_exports, about
 from memlib.code.reading import skipped_by_name
 from memlib.code.snapshot import Drift, Snapshot
 from memlib.code.spreading import spread, workers_for
-from memlib.code.tables import LATE_INDEXES, IndexDatabase, installation
+from memlib.code.tables import EDGE_INDEXES, SYMBOL_INDEXES, IndexDatabase, installation
 from memlib.store.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -54,7 +54,7 @@ class Update:
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
-            db.run(LATE_INDEXES)
+            db.run(SYMBOL_INDEXES + EDGE_INDEXES)
             db.set_state("snapshot", tuple(snapshot._replace(files=stamps)))
             db.set_state("installation", installation())
 
@@ -149,7 +149,7 @@ class Update:
 
     def _insert(self, path: str, content: Content) -> tuple[dict[str, Any], set[str]]:
         db = self._db
-        db.run("INSERT INTO files VALUES (?, ?, ?)", (path, content.language, content.fingerprint))
+        db.run("INSERT INTO files VALUES (?, ?, ?)", (path, content.language, content.gist))
         if not content.language:
             return {}, {path}
         exports = db.unpack(content.exports)
@@ -172,6 +172,7 @@ class Update:
             parses,
             workers,
         ):
+            db.run(SYMBOL_INDEXES)  # now, while the workers keep the other cores busy
             for each in batch:
                 if each.path not in self._parsed:
                     self._erase_edges(each.path)

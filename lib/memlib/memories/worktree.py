@@ -19,6 +19,12 @@ SMALL_GIT_INDEX_BYTES = 200_000  # about 2,000 files, which take a few seconds t
 MAX_FOUND = 20
 
 
+def _gist(fingerprint: str | None) -> str | None:
+    from memlib.code.gists import gist_in
+
+    return fingerprint and gist_in(fingerprint)
+
+
 class Worktree:
     def __init__(self, workspace: Workspace, checkout: Checkout) -> None:
         self.workspace, self.checkout, self.root = workspace, checkout, checkout.root
@@ -76,20 +82,26 @@ class Worktree:
 
     def paths_that_may_define(self, name: str, fingerprint: str | None) -> list[str]:
         """The file that a hook was called for counts too, as the index may not have seen it yet."""
-        sql = (
-            "SELECT path FROM symbols WHERE fingerprint = ? UNION ALL SELECT path FROM symbols WHERE name = ?"
-        )
+        sql = "SELECT path FROM symbols WHERE gist = ? UNION ALL SELECT path FROM symbols WHERE name = ?"
         return list(
             dict.fromkeys(
-                [*self.workspace.files_at_hand, *self._indexed(sql, fingerprint, name.rpartition(".")[2])]
+                [
+                    *self.workspace.files_at_hand,
+                    *self._indexed(sql, _gist(fingerprint), name.rpartition(".")[2]),
+                ]
             )
         )
 
     def paths_that_may_be(self, path: str, fingerprint: str | None) -> list[str]:
-        sql = "SELECT path FROM files WHERE fingerprint = ?1 OR path = ?2 OR substr(path, -length(?2) - 1) = '/' || ?2"
+        sql = (
+            "SELECT path FROM files WHERE gist = ?1 OR path = ?2 OR substr(path, -length(?2) - 1) = '/' || ?2"
+        )
         return list(
             dict.fromkeys(
-                [*self.workspace.files_at_hand, *self._indexed(sql, fingerprint, os.path.basename(path))]
+                [
+                    *self.workspace.files_at_hand,
+                    *self._indexed(sql, _gist(fingerprint), os.path.basename(path)),
+                ]
             )
         )
 

@@ -68,7 +68,15 @@ def extra_terms_of_code(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _terms_of_word(word: bytes) -> str:
-    return "" if word.isalpha() and word[1:].islower() else extra_terms(word.decode())
+    if word.isalnum() and (word.isdigit() or word[1:].islower() or len(word) == 1):
+        return ""
+    if (
+        word.islower()
+        and len(word) <= _MAX_NAME_LENGTH
+        and all(map(bytes.isalpha, parts := word.split(b"_")))
+    ):
+        return b"".join(parts).decode()
+    return extra_terms(word.decode())
 
 
 def terms_beyond_ascii(text: str) -> list[str]:

@@ -52,3 +52,6 @@
 (function_definition type: (_) @reference)
 (type_descriptor type: (_) @reference)
 (struct_specifier name: (_) @reference !body)
+
+; The grammar leaves a comment in a macro's body unmarked.
+((preproc_arg) @remark (#match? @remark "/[/*]"))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from posixpath import dirname, join
+from functools import lru_cache
+from posixpath import join
 from typing import TYPE_CHECKING
 
 from memlib.code.languages.rules import (
@@ -57,20 +58,25 @@ def _submodule(module: str, name: str) -> str:
 
 
 def _module_at(folder: str, parts: list[str], project: Project) -> list[str]:
-    stem = join(folder, *parts)
-    for candidate in [join(stem, "__init__.py"), *([stem + ".py", stem + ".pyi"] if parts else [])]:
+    for candidate in _spellings(folder, *parts):
         if project.exists(candidate):
             return [candidate]
     return []
 
 
+@lru_cache(maxsize=4096)
+def _spellings(folder: str, *parts: str) -> list[str]:
+    stem = join(folder, *parts)
+    return [join(stem, "__init__.py"), *([stem + ".py", stem + ".pyi"] if parts else [])]
+
+
 def _roots(path: str, project: Project) -> Iterator[str]:
     """The folders above a file that are not packages, nearest first, the root, and their source folders."""
     while path:
-        path = dirname(path)
-        if not path or not project.exists(join(path, "__init__.py")):
+        path = path.rpartition("/")[0]
+        if not path or not project.exists(f"{path}/__init__.py"):
             yield path
-            yield join(path, "src")
+            yield f"{path}/src" if path else "src"
 
 
 def _find_module(module: str, path: str, project: Project) -> list[str]:
@@ -176,7 +182,7 @@ def _empty_bases(node: Node, parent: str) -> list[bytes] | None:
 def _one_element_index(node: Node, parent: str) -> list[bytes] | None:
     """The comma of `a[b,]` makes a tuple, so it is not a formatter's."""
     if parent == "subscript" and (subscript := node.parent) is not None:
-        return [b"tuple,"] if len(subscript.children_by_field_name("subscript")) == 1 else None
+        return [b",,"] if len(subscript.children_by_field_name("subscript")) == 1 else None
     return None
 
 
