@@ -12,6 +12,7 @@
   gitMinimal,
   gnugrep,
   gnused,
+  jq,
   libnotify,
   procps,
   util-linux,
@@ -30,6 +31,7 @@ buildEnv {
     gitMinimal
     gnugrep
     gnused
+    jq
     libnotify
   ]
   ++ lib.optionals stdenv.hostPlatform.isLinux [
