@@ -17,7 +17,7 @@ let
 
   pkgs = named [
     "bashInteractive" "coreutils" "dbus" "deadnix" "espeak-ng" "findutils" "gh" "gitMinimal" "gnugrep" "gnused"
-    "installShellFiles" "libnotify" "makeBinaryWrapper" "nixfmt-tree" "ruff" "statix"
+    "installShellFiles" "jq" "libnotify" "makeBinaryWrapper" "nixfmt-tree" "ruff" "statix"
   ]
   // lib.optionalAttrs isLinux (named [ "procps" "util-linux" ])
   // {
