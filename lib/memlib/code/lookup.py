@@ -11,6 +11,7 @@ from memlib.code.languages.rules import (
     ARROW,
     CALL,
     CONTAINER,
+    CONTRACTS,
     DEFAULT,
     DEFINED,
     EXPORTED,
@@ -33,6 +34,7 @@ from memlib.code.languages.rules import (
 _MAX_DEPTH = 40  # of definitions that lead to others; each takes a few frames of the stack
 HOLDERS = ("variable", "field", "property")
 MODULE_FILES = "files"
+_IMPLEMENTED = "implemented"  # in a lineage, what follows gives no initialiser
 _FOREIGN = "foreign"  # a base from outside the project
 
 
@@ -294,6 +296,10 @@ class Lookup:
         for owner in self.lineage(value)[value.kind == SUPER :]:
             if owner.kind == _FOREIGN:
                 return None  # it may well have a member of this name
+            if owner.kind == _IMPLEMENTED:
+                if name in self._language.initialisers:
+                    return None
+                continue
             if "" in self._language.initialisers and name == owner.name.rpartition(".")[2]:
                 return owner  # and not its initialiser
             if found := self._own_member(owner, name or owner.name.rpartition(".")[2]):
@@ -333,6 +339,8 @@ class Lookup:
         return self._lineages[key]
 
     def _ancestors(self, heir: Value, base: Expression) -> list[Value]:
+        if base == CONTRACTS:
+            return [Value(_IMPLEMENTED, "", heir.name)]
         found = self.unwrap(self.settle(self.evaluate(heir.path, base)))
         if found is not None and (found.kind in TYPES or found.kind in ("function", "type")):
             return self.lineage(found)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from memlib.code.languages.rules import (
     CALL,
+    CONTRACTS,
     DEFAULT,
     EXPORTED,
     INSTANCE,
@@ -47,7 +48,8 @@ _MAX_TYPE_LENGTH = 500
 _OUTER = ("file", "module")
 # Of the patterns that bind one node, the first of these roles wins.
 _BINDERS = ("self", "self.type", "variable", "assigned", "field")
-_ROLES = (*_BINDERS, "call", "reference", "import", "base", "outer", "returns", "result", "doc", "public")
+_NOTES = ("import", "base", "contracts", "outer", "hoisted", "returns", "result", "doc", "public")
+_ROLES = (*_BINDERS, "call", "reference", *_NOTES)
 _USES = {"call": "calls", "reference": "references"}
 _EXPORTS = ("export", "export.default", "export.whole", "exported", "exported.default")
 
@@ -78,10 +80,12 @@ class Outline:
         self._export_marks: dict[tuple[int, int], str] = {}
         self._late: list[tuple[str, Captures, Scope]] = []
         self._outer: list[tuple[str, Scope]] = []
+        self._hoisted: list[tuple[str, Scope]] = []
         self._places, self._scope_after = [(-1, 0)], [self.file]  # where each scope was opened
         self._used: list[tuple[str, Captures]] = []
         self._sweep(self._events(matches))
         self._place_uses()
+        self._hoist()
         self._hand_outwards()
         self._name_scopes()
         self._bind_late()
@@ -267,6 +271,15 @@ class Outline:
         scope.bind(text_of(captures["variable"][0]), *self._value(captures), scope.parent or scope)
         return scope
 
+    def _hoist(self) -> None:
+        """A `var` in a block belongs to the function around it."""
+        for name, scope in self._hoisted:
+            block = function = self.meanings.holder(name, scope)
+            while function is not None and function.kind == "scope":
+                function = function.parent
+            if block and function and function is not block and function.home.kind not in _OUTER:
+                function.home.names.setdefault(name, []).extend(block.names.pop(name))
+
     def _hand_outwards(self) -> None:
         for name, scope in self._outer:
             if own := scope.names.pop(name, None):
@@ -303,6 +316,10 @@ class Outline:
             self._import(node, scope)
         elif role == "outer":
             self._outer.append((text_of(node), scope.home))
+        elif role == "hoisted":
+            self._hoisted.append((text_of(node), scope))
+        elif role == "contracts":
+            scope.bases.append(CONTRACTS)
         elif role == "public":
             self.public.append(text_of(node).strip("\"'"))
         elif role == "doc":

@@ -44,6 +44,9 @@ Names. One that is bound to different things in one scope is unknown, unless its
     @after            with @variable: the name is in scope only after this node, and hides an earlier one
     @generic          with @variable: a type parameter, which the methods of its type see
     @assigned         likewise, for a name that was declared in this scope or an outer one
+    @hoisted          a name that a block binds for the whole function around it
+    @contracts        the start of the bases that a type only implements
+    @remark           a node with a comment inside that the grammar does not mark
     @outer            a name whose bindings in this scope belong to an outer one
     @field            as @variable, for a field of `this`, or of @receiver if that is `this`
     @self, @self.type a parameter that is the instance, or the class, of the type around its function

@@ -79,6 +79,7 @@
 (if_statement consequence: (statement_block) @scope)
 (while_statement body: (statement_block) @scope)
 (try_statement body: (statement_block) @scope)
+(variable_declaration (variable_declarator name: (identifier) @hoisted))
 
 ; Names
 

@@ -38,6 +38,8 @@ INTERNAL = "<internal>"  # the definitions to which no other file's prototype le
 EXPORTED = "="  # before a name that is exported explicitly
 DEFAULT = "=default"
 METHOD = "."  # before a method's own name: the qualified names that end so
+# Among a type's bases, before those that it only implements.
+CONTRACTS: Expression = (UNKNOWN, "<contracts>")
 
 TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "object"})
 

@@ -16,6 +16,7 @@
 (variable_declarator name: (identifier) @name type: (_) @type) @definition.variable
 
 (extends_clause value: (_) @base)
+(implements_clause) @contracts
 (implements_clause (_) @base)
 (extends_type_clause type: (_) @base)
 [(function_declaration return_type: (_) @returns)

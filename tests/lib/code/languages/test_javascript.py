@@ -219,3 +219,24 @@ def test_this_and_reassigned_receivers_invent_no_call():
     """
     saves = {edge for edge in MemoryProject({"a.js": source}).edges() if edge[1].endswith(".save")}
     assert saves == {("a.js::chained", "a.js::Heir.save")}
+
+
+def test_a_var_in_a_block_belongs_to_its_whole_function():
+    source = "function f() {}\nfunction g() {}\nfunction run(a) { if (a) { var f = a; let g = a } f(); g() }"
+    assert MemoryProject({"main.js": source}).edges() == {("main.js::run", "main.js::g")}
+
+
+def test_a_class_inherits_no_constructor_from_what_it_only_implements():
+    source = """
+        class Shape { constructor() {} area() {} }
+        class Base { constructor() {} }
+        class Square implements Shape {}
+        class Tile extends Base implements Shape {}
+        function square() { new Square() }
+        function tile() { new Tile().area() }
+    """
+    assert MemoryProject({"a.ts": source}).edges() == {
+        ("a.ts::square", "a.ts::Square"),
+        ("a.ts::tile", "a.ts::Base.constructor"),
+        ("a.ts::tile", "a.ts::Shape.area"),
+    }
