@@ -1,24 +1,21 @@
 #!/bin/sh
-# mem's main job, in a throwaway home. Only the model is kept, in .cache/models.
+# Runs the README's transcript in a throwaway home. Only the model is kept, in .cache/models.
 set -eu
-models="$PWD/.cache/models"
+commands=$(sed -n 's/^\$ //p' README.md)
 home=$(mktemp -d)
 trap 'rm -rf "$home"' EXIT
-unset MEM_DB MEM_MODEL MEM_SPACE MEM_AGENT
-export HOME="$home" MEM_HOME="$home/mem" MEM_MODEL_CACHE="$models"
+unset MEM_DB MEM_MODEL MEM_SPACE MEM_AGENT MEM_URL
+export HOME="$home" MEM_HOME="$home/mem" MEM_MODEL_CACHE="$PWD/.cache/models"
 
-show() {
-    printf '\n$ mem'
-    for word; do case $word in *" "*) printf ' "%s"' "$word" ;; *) printf ' %s' "$word" ;; esac; done
-    printf '\n'
-    mem "$@"
-}
-
-git init -q -b main "$home/fleet"
-cd "$home/fleet"
+git init -q -b main "$home/shop"
+cd "$home/shop"
 mem config set jobs.background false >/dev/null
-show prefetch
-show add "The automobile fleet is insured until March"
-show add "Invoices are rounded half to even" --kind decision
-show ask "when does our car coverage expire?"
-show search invocies
+mem prefetch
+echo
+
+while IFS= read -r command; do
+    printf '$ %s\n' "$command"
+    eval "$command" </dev/null
+done <<END
+$commands
+END
