@@ -2,6 +2,7 @@
 
 from bench.common import print_table, throwaway_home, time_against_python
 from bench.filler import NOTES, filler_texts
+from bench.speed import assert_no_faults
 from support.home import jsonl
 from support.hooks import Session
 
@@ -55,6 +56,7 @@ def main():
         home.mem("config", "set", "gate.mode", "strict")
         cases = {"a read-only pipeline": cases["a read-only pipeline"], "an edit, denied": cases["an edit"]}
         print_table(["In `strict`", "ms", "Against Python", "MB"], time_against_python(cases))
+        assert_no_faults(home)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,12 @@ def add_what_tools_set_off(home):
     home.mem("embed")
 
 
+def assert_no_faults(*homes):
+    """A hook that fails still exits with 0, and sooner."""
+    for log in (home.data / "faults.log" for home in homes):
+        assert not log.exists(), log.read_text()
+
+
 def main():
     with throwaway_home() as usual:
         fill_with_memories(usual, 10_000)
@@ -76,6 +82,7 @@ def main():
                 "stop hook": hook(usual, "Stop"),
             }
             print_table(["Work", "ms", "Against Python", "MB"], time_against_python(cases))
+            assert_no_faults(usual, large)
 
 
 if __name__ == "__main__":
