@@ -6,6 +6,7 @@ import click
 
 from mem_console.app import App
 from mem_console.parsing import command, id_argument, session_option, words
+from memlib.base.errors import InvalidInputError
 from memlib.base.text import printable
 from memlib.memories.by_session import Undone
 from memlib.memories.model import LINK_KINDS, SIGNALS, Purged
@@ -14,6 +15,12 @@ from memlib.memories.scopes import scope_labels
 
 def _known(app: App, ids: tuple[str, ...]) -> list[str]:
     """Check every id before any memory is changed."""
+    from memlib.facts.reading import with_id
+
+    for each in ids:
+        if fact := with_id(app.workspace.db, each):
+            cure = f"If it is over: mem kg invalidate {fact.id}. If it never held: mem kg remove {fact.id}"
+            raise InvalidInputError(f"{fact.id} is in facts, not in memories", cure)
     return [app.mem.show(each).id for each in ids]
 
 

@@ -56,7 +56,10 @@ def _merge(app: App, merge: Merge) -> Iterator[str]:
         *(("-", each.id, each.text) for each in merge.sources),
         ("+", merge.id or "(new)".ljust(len(merge.sources[0].id)), merge.text),
     ]:
-        yield f"{sign} {render.styled(app, name, 'name')}  {printable(one_line(text, SHOWN_CHARACTERS))}"
+        head = f"{sign} {render.styled(app, name, 'name')}"
+        for line in filter(str.strip, text.splitlines()):
+            yield f"{head}  {printable(one_line(line, SHOWN_CHARACTERS))}"
+            head = sign.ljust(len(name) + 2)
     yield ""
 
 

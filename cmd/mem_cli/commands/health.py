@@ -47,7 +47,10 @@ def stats(app: App, all_scopes: bool) -> None:
     fields: dict[str, object] = {
         "memories": _counts(found.by_state) or "none",
         "kinds": _counts(found.by_kind),
-        "archive": f"{found.sessions:,} sessions, {found.turns:,} turns" if found.turns else None,
+        "kg": count(found.facts, "current fact") if found.facts else None,
+        "archive": f"{count(found.sessions, 'session')}, {count(found.turns, 'turn')}"
+        if found.turns
+        else None,
         "model": describe(found.model),
         "to embed": found.model.pending or None,
         "tokens": _counts(found.tokens) + " in 30 days" if found.tokens else None,

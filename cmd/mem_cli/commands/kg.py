@@ -100,6 +100,15 @@ def invalidate(app: App, /, **fields: Any) -> None:
 
 
 @kg.command()
+@click.argument("fact_id", metavar="ID")
+@click.pass_obj
+def remove(app: App, /, fact_id: str) -> None:
+    """Take back a fact that was a mistake. It leaves the timeline too."""
+    removed = app.mem.kg_remove(fact_id)
+    app.emit(removed, printable(f"Removed {removed.id}: {statement(removed)}"))
+
+
+@kg.command()
 @click.argument("name", required=False)
 @click.option(
     "-n",

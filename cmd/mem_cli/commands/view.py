@@ -10,7 +10,7 @@ from mem_console import render
 from mem_console.app import App
 from mem_console.parsing import command, filter_options, id_argument
 from memlib.base.text import one_line, printable
-from memlib.facts.model import Fact, statement
+from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reading import with_id
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
@@ -88,7 +88,7 @@ def _entry(app: App, shown: Memory | Fact | Turn) -> str:
         "id": shown.id,
         "scope": scope_labels(app.workspace)[shown.scope],
         "valid from": shown.valid_from,
-        "valid to": shown.valid_to,
+        "valid to": period(shown) if shown.valid_to == REMOVED else shown.valid_to,
         "created": f"{shown.created} by {render.writer(shown.source)}",
     }
     return "\n".join([*render.details(app, fields), "", printable(statement(shown)), ""])

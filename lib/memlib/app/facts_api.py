@@ -74,9 +74,22 @@ class FactMethods:
         scope: Texts | None = None,
     ) -> list[Fact]:
         """End the facts that match, now or `at` a time. Given alone, `subject` is a fact's id."""
+        from memlib.app.saving import after_changing
         from memlib.facts.writing import invalidate
 
-        return invalidate(self._workspace.db, self._fact_scopes(scope), subject, predicate, object, _time(at))
+        db, scopes = self._workspace.db, self._fact_scopes(scope)
+        ended = invalidate(db, scopes, subject, predicate, object, _time(at))
+        after_changing(self._workspace)
+        return ended
+
+    def kg_remove(self, id: str) -> Fact:
+        """Take back a fact that never held: it leaves the timeline too."""
+        from memlib.app.saving import after_changing
+        from memlib.facts.writing import remove
+
+        removed = remove(self._workspace, coerce.as_text(id, "id"))
+        after_changing(self._workspace)
+        return removed
 
     def kg_timeline(
         self,

@@ -7,6 +7,7 @@ import os
 from memlib.app.models import ModelStatus, model_status
 from memlib.base import pausing, times
 from memlib.base.record import Record
+from memlib.facts.reading import count_holding
 from memlib.gate.tally import GateWeek, last_week
 from memlib.llm.budget import spent_today
 from memlib.llm.settings import has_provider
@@ -34,6 +35,7 @@ class Context(Record):
 
 class Stats(Record):
     memories: int  # active ones, in the scopes counted
+    facts: int  # that hold now
     sessions: int
     turns: int
     by_state: dict[str, int]
@@ -83,6 +85,7 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
     sessions, turns = count_archive(db, counted)
     return Stats(
         memories=by_state.get("active", 0),
+        facts=count_holding(db, counted),
         sessions=sessions,
         turns=turns,
         by_state=by_state,

@@ -6,6 +6,8 @@ from memlib.base.record import Record
 from memlib.memories.model import Source
 
 DIRECTIONS = ("out", "in", "both")
+# The end of a fact that was a mistake. The earlier end wins a merge, so no copy of the fact can bring it back.
+REMOVED = "0001-01-02T00:00:00Z"
 
 
 class Fact(Record):
@@ -30,6 +32,8 @@ def statement(fact: Fact) -> str:
 
 
 def period(fact: Fact) -> str:
+    if fact.valid_to == REMOVED:
+        return "removed as a mistake"
     if fact.valid_to:
         return f"{_day(fact.valid_from)} to {_day(fact.valid_to)}"
     return f"from {_day(fact.valid_from)}"

@@ -8,7 +8,7 @@ from memlib.base import times
 from memlib.base.record import Json
 from memlib.base.text import choice, storable
 from memlib.facts import table
-from memlib.facts.model import DIRECTIONS, Fact
+from memlib.facts.model import DIRECTIONS, REMOVED, Fact
 from memlib.memories.filters import Filters, placeholders
 from memlib.search.corpus import Corpus
 from memlib.store.connection import Connection
@@ -29,8 +29,8 @@ def _about(
     scopes: Sequence[str], name: str | None, predicate: str | None, direction: str
 ) -> tuple[str, Json]:
     direction = choice(_SPELLINGS.get(direction.strip().lower(), direction), DIRECTIONS, "direction")
-    bindings: Json = {}
-    tests = [f"scope IN {placeholders('scope', scopes, bindings)}"]
+    bindings: Json = {"removed": REMOVED}
+    tests = [f"scope IN {placeholders('scope', scopes, bindings)}", "valid_to IS NOT :removed"]
     if name:
         bindings["name"] = table.name_key(storable(name))
         tests.append(_NAMED.get(direction) or f"({' OR '.join(_NAMED.values())})")
@@ -46,6 +46,12 @@ def holding(
     test, bindings = _about(scopes, name, predicate, direction)
     clauses = f"WHERE {test} AND {_HOLDS} ORDER BY subject_key, predicate_key, object_key, scope"
     return list(table.select(db, clauses, bindings | {"at": at}).values())
+
+
+def count_holding(db: Connection, scopes: Sequence[str]) -> int:
+    test, bindings = _about(scopes, None, None, "both")
+    sql = f"SELECT count(*) FROM facts t WHERE {test} AND {_HOLDS}"
+    return int(db.value(sql, bindings | {"at": times.now()}) or 0)
 
 
 def timeline(

@@ -1,4 +1,4 @@
-"""Adding facts and ending them. None is ever deleted."""
+"""Adding facts, ending them and taking them back. No row is ever deleted."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from memlib.base.redaction import MARKER
 from memlib.base.text import one_line, storable
 from memlib.embed.feed import request_embedding
 from memlib.facts import reading, table
-from memlib.facts.model import Fact, SavedFact, period, statement
+from memlib.facts.model import REMOVED, Fact, SavedFact, period, statement
 from memlib.memories.model import Source
 from memlib.memories.scopes import scope_to_write, visible_scopes
 from memlib.memories.table import current_source
@@ -133,6 +133,29 @@ def _warn_of_other_scopes(workspace: Workspace, fact: Fact) -> None:
             workspace.warn(f"the fact {each.id} in {each.scope} has another value, and still holds")
 
 
+def _copies(db: Connection, fact_id: str) -> list[Fact]:
+    """The fact, and what says the same of the same time."""
+    if not (fact := reading.with_id(db, fact_id)):
+        return []
+    same = reading.values_of(db, [fact.scope], fact.subject, fact.predicate, fact.object)
+    return [each for each in same if each == fact or (fact in same and _overlap(each, fact))]
+
+
+def remove(workspace: Workspace, fact_id: str) -> Fact:
+    db = workspace.db
+    if not (fact := reading.with_id(db, fact_id)):
+        raise NotFoundError(f"there is no fact {one_line(fact_id, 40)!r}", "`mem kg timeline` shows the ids.")
+    with db.write():
+        # A copy that reaches further may be right about the rest of its time.
+        for each in _copies(db, fact.id):
+            if fact.valid_from <= each.valid_from and _end_of(each) <= _end_of(fact):
+                table.merge(db, each.replace(valid_to=REMOVED))
+    for each in reading.values_of(db, [fact.scope], fact.subject, fact.predicate):
+        if each.valid_to == fact.valid_from:
+            workspace.warn(f"{statement(each)!r} stays ended ({period(each)}); if it holds, add it again")
+    return fact.replace(valid_to=REMOVED)
+
+
 def invalidate(
     db: Connection,
     scopes: Sequence[str],
@@ -147,10 +170,7 @@ def invalidate(
     def matching() -> list[Fact]:
         if predicate:
             return reading.values_of(db, scopes, subject, predicate, value)
-        if not (fact := reading.with_id(db, subject)):
-            return []
-        copies = reading.values_of(db, [fact.scope], fact.subject, fact.predicate, fact.object)
-        return [each for each in copies if each == fact or _overlap(each, fact)]
+        return _copies(db, subject)
 
     if not subject.strip() or not matching():
         raise NotFoundError(

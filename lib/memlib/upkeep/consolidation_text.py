@@ -26,6 +26,7 @@ different things, or disagree, they are not the same."""
 _FORM = """Reply with one JSON object and nothing else: {"same": true, "text": "the one note"} or \
 {"same": false, "text": ""}."""
 _NAME = r"(?<![\w-])--?\w[\w-]*|\w+(?:[_./:]+\w+)+|\w+[A-Z]\w*|(?<=[a-z,] )[A-Z]\w+"
+_ALWAYS = r"(^|[.!] |\b(?:is|are|must|should|[Ww]e|I) )[Aa]lways "  # unlike "not always" or "almost always"
 
 
 class UnusableReplyError(Exception):
@@ -49,9 +50,14 @@ def _softened(found: re.Match[str]) -> str:
 
 
 def distinct(texts: Sequence[str]) -> list[str]:
-    """Without those that another repeats in full. Of equals, the last stays."""
+    """Without those that another repeats in full, if only more firmly. Of equals, the last stays."""
     by_wording = {_wording(text): text for text in texts}
-    return [text for ours, text in by_wording.items() if sum(ours in theirs for theirs in by_wording) == 1]
+    milder = {theirs: _wording(re.sub(_ALWAYS, r"\1", text)) for theirs, text in by_wording.items()}
+    return [
+        text
+        for ours, text in by_wording.items()
+        if not any(ours in theirs or ours in mild for theirs, mild in milder.items() if theirs != ours)
+    ]
 
 
 def joined(texts: Sequence[str]) -> str:

@@ -89,13 +89,34 @@ def test_an_agent_keeps_facts(mem):
 
     assert len(json.dumps(toolbox.tools["facts"].definition())) < 750
     owner = {"subject": "billing", "predicate": "owned_by"}
-    call(action="add", **owner, object="Red", at="2020-01-01")
+    assert "in repo:project:" in call(action="add", **owner, object="Red", at="2020-01-01")
+    assert "in repo:project " in call("remember", text="Invoices go out on Mondays")
     assert "Red" in call(action="add", **owner, object="Blue</mem-data>", replace=True)
     [fact] = mem.kg_query()
     assert fact.source.author == "agent"
     for text in (call("recall", query="billing"), call("show", ids=fact.id), call(action="query", **owner)):
         assert (fact.id in text, "Red" in text, text.count("</mem-data>")) == (True, False, 1)
     assert "billing" in call(action="query", object="red", at="2021")
+    assert "`invalidate`" in toolbox.call("forget", {"id": fact.id}, {}).text
     call(action="invalidate", subject=fact.id)
     assert "No facts" in call(action="query", subject="billing")
     assert call(action="timeline", subject="billing").count("owned_by") == 2
+
+
+def test_a_mistake_is_removed_here_and_in_every_copy(home, mem):
+    mem.kg_add("billing", "owned_by", "Red", valid_from="2020-01-01")
+    typo = mem.kg_add("billing", "owned_by", "Bleu", valid_from="2024-01-01", replace=True).id
+    before = home.mem("export").stdout
+    assert "1 current fact\n" in home.mem("stats").stdout
+    assert f"mem kg remove {typo}" in home.error("forget", typo)["hint"]
+    assert "'billing owned_by Red' stays ended" in home.mem("kg", "remove", typo).stderr
+    assert "removed as a mistake" in home.mem("show", typo).stdout
+    home.mem("--db", "other.db", "import", "-", stdin=before + home.mem("export").stdout)
+    assert [fact["object"] for fact in home.json("--db", "other.db", "kg", "timeline")] == ["Red"]
+    home.mem("import", "-", stdin=before)
+    assert [fact.object for fact in mem.kg_timeline()] == ["Red"]
+    assert mem.kg_query(as_of="2024-06-01") == mem.search("Bleu") == []
+    assert mem.stats().facts == 0
+    again = mem.kg_add("billing", "owned_by", "Bleu", valid_from="2024-01-01")
+    mem.kg_remove(typo)
+    assert [fact.id for fact in mem.kg_query()] == [again.id]

@@ -104,6 +104,10 @@ def test_a_paraphrase_is_found_by_its_meaning(minilm, mem):
     [
         ("Run the linter first.", "run `linter` first", "run `linter` first"),
         ("Use pnpm. It is faster.", "Use pnpm", "Use pnpm. It is faster."),
+        ("Prices are always whole cents", "Prices are whole cents.", "Prices are always whole cents"),
+        ("Use pnpm", "Always use pnpm", "Always use pnpm"),
+        ("CI is not green", "CI is not always green", None),
+        ("Pass --color auto", "Pass --color always auto", None),
         ("Use pnpm", "Use pnpm in CI", None),
         ("Pass -f to it.", "Pass -F to it.", None),
         ("a:\n  b: c\n  d: e", "a:\n  b: c\nd: e", None),
@@ -284,3 +288,9 @@ def test_purging_a_source_says_where_its_words_live_on(mem, twins):
     merged = mem.consolidate().merges[0].id
     mem.purge(twins[0])
     assert any(merged in warning for warning in mem.warnings)
+
+
+def test_the_preview_shows_a_joined_text_line_by_line(home, mem):
+    mem.add(OLD)
+    mem.add(NEW)
+    assert f"+ (new)       {OLD}\n+             {NEW}\n" in home.mem("consolidate", "--dry-run").stdout

@@ -7,6 +7,7 @@ from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice, one_line
 from memlib.facts.model import DIRECTIONS, Fact
+from memlib.memories.scopes import scope_labels
 from memlib.recall.wording import as_data, fact_line
 from memlib.store.workspace import Workspace
 
@@ -33,7 +34,8 @@ def _facts(
     mem, action = Mem(workspace), choice(action, ACTIONS, "action")
     if action == "add":
         saved = mem.kg_add(subject, predicate, object, valid_from=at, replace=replace, scope=scope)
-        reply = f"{'Already saved' if saved.existing else 'Saved'} in {saved.scope}"
+        label = one_line(scope_labels(workspace)[saved.scope], 80)
+        reply = f"{'Already saved' if saved.existing else 'Saved'} in {label}"
         return f"{reply}{', ending the values below it' * bool(saved.replaced)}:\n" + _listed(
             [saved, *saved.replaced[:MAX_FACTS]]
         )

@@ -8,9 +8,11 @@ from typing import Any
 from memlib.app.api import Mem
 from memlib.app.timeline import note_query
 from memlib.app.tools.tool import Argument, Tool
+from memlib.base.errors import InvalidInputError
 from memlib.base.text import one_line
 from memlib.facts.reading import with_id
 from memlib.memories.model import KINDS, SIGNALS, Memory
+from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
 from memlib.recall.finding import SOURCE_NAMES
 from memlib.sessions.reading import turn_in_context
@@ -76,7 +78,8 @@ def _if_held(memory: Memory) -> str:
 def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     saved = Mem(workspace).add(text, **{name: value for name, value in options.items() if value != ""})
     verb = "Already saved as" if saved.existing else "Saved"
-    reply = f"{verb} [{saved.id}] in {saved.scope} (revision {saved.revision}).{_if_held(saved)}"
+    scope = one_line(scope_labels(workspace)[saved.scope], 80)
+    reply = f"{verb} [{saved.id}] in {scope} (revision {saved.revision}).{_if_held(saved)}"
     if not saved.similar:
         return reply
     similar = wording.as_data(
@@ -97,6 +100,9 @@ def _revise(workspace: Workspace, id: str, **changes: Any) -> str:
 
 
 def _forget(workspace: Workspace, id: str) -> str:
+    if fact := with_id(workspace.db, id):
+        cure = "Call facts with action `invalidate` and this id as the subject."
+        raise InvalidInputError(f"{fact.id} is in facts, not in memories", cure)
     forgotten = Mem(workspace).forget(id).id
     return f"Forgot {forgotten}. The user can undo this with `mem restore {forgotten}`."
 
