@@ -65,7 +65,11 @@ class Command(click.Command):
         shielded = [
             _SHIELD + arg if arg.startswith("-") and " " in arg.partition("=")[0] else arg for arg in args
         ]
-        rest = super().parse_args(ctx, shielded)
+        try:
+            rest = super().parse_args(ctx, shielded)
+        except click.UsageError as error:
+            error.ctx = error.ctx or ctx  # so that the hint names this command
+            raise
         ctx.params = {name: _unshielded(value) for name, value in ctx.params.items()}
         return rest
 

@@ -9,7 +9,7 @@ from memlib.base.text import one_line
 from memlib.memories import reading
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.memories.model import Memory, Neighbour
-from memlib.memories.opposites import are_opposed
+from memlib.memories.opposites import ALIKE, are_opposed
 from memlib.memories.scopes import visible_scopes
 from memlib.search.corpus import Corpus
 from memlib.search.query import parse_query
@@ -35,9 +35,11 @@ def near_duplicates(workspace: Workspace, memory: Memory, embedder: Embedder | N
     for row, other in reading.by_rows(workspace, candidates).items():
         theirs = {term.text for term in parse_query(other.text).terms}
         shared = len(words & theirs) / max(len(words | theirs), 1)
-        if other.id != memory.id and (row in by_meaning or shared >= NEAR_IN_WORDS):
+        near = row in by_meaning or shared >= NEAR_IN_WORDS
+        if other.id == memory.id or not (near or shared >= ALIKE):
+            continue
+        if (opposed := are_opposed(memory.text, other.text)) or near:
             similarity = round(min(max(shared, by_meaning.get(row, 0)), 1), 2)
-            opposed = are_opposed(memory.text, other.text)
             neighbours.append(
                 Neighbour(id=other.id, text=one_line(other.text, 300), similarity=similarity, opposed=opposed)
             )

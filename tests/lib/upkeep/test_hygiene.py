@@ -145,3 +145,13 @@ def test_the_start_hook_leaves_the_looking_to_the_worker(home, mem):
     assert "Upkeep is due: 1 near-duplicate." in Session(home, "second").start()
     assert mem._workspace.db.value("SELECT count(*) FROM jobs WHERE kind = 'checkup'") == 0
     assert "mem hygiene" not in Session(home, "third", cwd=home.new_repo("other")).start()
+
+
+def test_a_short_contradiction_is_named_as_it_is_saved(mem):
+    first = mem.add("Redirects are capped at 20")
+    [near] = mem.add("Redirects are capped at 30").similar
+    assert (near.id, near.opposed) == (first.id, True)
+
+
+def test_an_option_without_its_value_points_to_the_help_of_its_command(home):
+    assert "`mem hygiene --help`" in home.error("hygiene", "--scope", status=2)["hint"]
