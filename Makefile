@@ -26,14 +26,9 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Every table, or some: make bench ONLY="gate peers". Peers are left out until they are installed.
 bench: $(VENV)/installed
-	cd tests && $(BIN)/python -m bench.speed && $(BIN)/python -m bench.ranking && $(BIN)/python -m bench.injection
-	cd tests && $(BIN)/python -m bench.archive && $(BIN)/python -m bench.conversations --deep 5
-	cd tests && $(BIN)/python -m bench.code_index && $(BIN)/python -m bench.code_search
-	cd tests && $(BIN)/python -m bench.call_edges
-	cd tests && $(BIN)/python -m bench.prime
-	cd tests && $(BIN)/python -m bench.poller
-	cd tests && $(BIN)/python -m bench.hygiene && $(BIN)/python -m bench.mirror && $(BIN)/python -m bench.exchange
+	cd tests && $(BIN)/python -m bench $(ONLY)
 
 clean:
 	rm -rf $(VENV) .cache
