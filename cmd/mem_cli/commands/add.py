@@ -51,6 +51,9 @@ def _reply(app: App, saved: Saved) -> Iterator[str]:
     yield f"{'Already saved as' if saved.existing else 'Saved'} {render.styled(app, saved.id, 'name')} in {scope}"
     if saved.state == "proposed":
         yield f"It skips tests or checks, so it is only proposed. To approve it: mem confirm {saved.id}"
+    checkout = app.workspace.checkout
+    if saved.branch and checkout and saved.branch != checkout.branch():
+        yield f"It applies only on the branch {printable(saved.branch)}, which is not checked out here."
     if saved.similar:
         yield f"It is close to these. To replace one: mem link {saved.id} ID --kind supersedes"
         heads = [

@@ -7,7 +7,7 @@ import click
 from mem_console.app import App
 from mem_console.parsing import command, id_argument, session_option, words
 from memlib.base.errors import InvalidInputError
-from memlib.base.text import printable
+from memlib.base.text import count, printable
 from memlib.memories.by_session import Undone
 from memlib.memories.model import LINK_KINDS, SIGNALS, Purged
 from memlib.memories.scopes import scope_labels
@@ -124,7 +124,7 @@ def feedback(app: App, memory_id: str, signal: str, here: str | None) -> None:
     situations like this one; up with --here lets it back in.
     """
     memory = app.mem.feedback(memory_id, signal, here=here)
-    standing = f"confidence {memory.confidence:.2f}, from {memory.evidence}"
+    standing = f"confidence {memory.confidence:.2f}, from {count(memory.evidence, 'signal')}"
     if memory.state == "quarantined":
         reply = f"{memory.id} is quarantined, with {standing}. To undo: mem restore {memory.id}"
     elif signal == "irrelevant":

@@ -50,9 +50,11 @@ def _report(app: App, concerns: list[Concern], limit: int | None) -> Iterator[st
             yield f"  ({printable(concern.detail)})"
             width = max(len(remedy.command) for remedy in concern.remedies)
             for remedy in concern.remedies:
-                yield f"    {remedy.command:{width}}  {render.styled(app, '# ' + remedy.when, 'dim')}"
+                yield f"    {printable(remedy.command):{width}}  {render.styled(app, '# ' + remedy.when, 'dim')}"
         if limit and len(group) > limit:
             yield f"\n  And {len(group) - limit:,} more: mem hygiene --all"
+        if group[0].kind == "duplicate" and len(group) > 1:
+            yield "\n  To merge them in one go: mem consolidate (--dry-run shows how)"
 
 
 @hygiene.command()

@@ -9,7 +9,7 @@ import click
 from mem_console import render
 from mem_console.app import App
 from mem_console.parsing import command, filter_options, id_argument
-from memlib.base.text import one_line, printable
+from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reading import with_id
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
@@ -113,7 +113,9 @@ def _in_full(app: App, memory: Memory) -> str:
         "about": ", ".join(f"{anchor.target} ({anchor.status})" for anchor in memory.about),
         "branch": memory.branch,
         "expires": memory.expires,
-        "confidence": f"{memory.confidence:.2f} from {memory.evidence}" if memory.evidence else None,
+        "confidence": f"{memory.confidence:.2f} from {count(memory.evidence, 'signal')}"
+        if memory.evidence
+        else None,
         "from turns": " ".join(memory.source_turns),
         "links": ", ".join(links),
         "created": f"{memory.created} by {render.writer(memory.source)}",

@@ -102,6 +102,8 @@ def _hooks(workspace: Workspace) -> Iterator[Verdict]:
     logged = Counter(reversed(faults.since(workspace.paths, times.now(-FAULT_DAYS * times.DAY))))
     for message, repeats in list(logged.items())[:MAX_FAULTS_SHOWN]:
         cure = f"Once that is mended, delete {faults.log_path(workspace.paths)}."
+        if message.startswith("alert: "):
+            cure = f"With no desktop here, run `mem config set notify.mode off`. {cure}"
         yield "warning", f"a hook failed ({count(repeats, 'time')}): {message}", cure
 
 

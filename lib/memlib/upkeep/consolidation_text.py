@@ -61,7 +61,9 @@ def distinct(texts: Sequence[str]) -> list[str]:
 
 
 def joined(texts: Sequence[str]) -> str:
-    return "\n".join(distinct(texts))
+    """With a stop after a last word, or the texts would run together where they are shown on one line."""
+    *earlier, last = distinct(texts)
+    return "\n".join([*(text + "." * bool(re.fullmatch(r".* [^\W\d_]+", text)) for text in earlier), last])
 
 
 def fits(texts: Sequence[str]) -> bool:

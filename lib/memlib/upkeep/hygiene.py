@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 
 from memlib.base import times
@@ -129,7 +130,18 @@ def _stale(survey: Survey) -> Iterator[Concern]:
                 f"{anchor.target} {'is missing' if anchor.status == 'missing' else 'has changed'}"
                 for anchor in stale
             )
-            remedies = {f"mem confirm {row.id}": "if it still holds", f"mem forget {row.id}": "if not"}
+            remedies = {f"mem confirm {row.id}": "if it still holds"}
+            if any(anchor.status == "missing" for anchor in stale):
+                remedies[f"mem confirm {row.id}"] += ", without what is missing"
+                kept = (
+                    f"--about {shlex.quote(each.target)} "
+                    for each in memory.about
+                    if each.status != "missing"
+                )
+                remedies[f"mem edit {row.id} {''.join(kept)}--about TARGET"] = (
+                    "if the code has moved to TARGET"
+                )
+            remedies[f"mem forget {row.id}"] = "if it no longer holds"
             yield _concern("stale", [row], detail, remedies)
 
 

@@ -57,6 +57,7 @@ def test_doctor_tells_of_a_missing_desktop(home, monkeypatch):
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address)
         Agent(home).ask_permission()
         wait_until(lambda: "no desktop answered" in home.mem("doctor", status=None).stdout, 20)
+    assert "notify.mode off" in home.mem("doctor", status=None).stdout
 
 
 def test_only_real_work_that_a_person_asked_for_alerts(home, sent):

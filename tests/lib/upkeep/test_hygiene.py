@@ -61,6 +61,25 @@ def test_the_newer_side_of_a_contradiction_and_the_pinned_duplicate_are_offered_
     assert [each.remedies[0].command.split()[2] for each in mem.hygiene()] == [edited, pinned]
 
 
+def test_a_memory_is_pointed_at_code_that_was_rewritten_under_another_name(home, mem):
+    (home.repo / "tax.py").write_text("def rate():\n    return 1\n")
+    (home.repo / "tax notes.md").write_text("Flat\n")
+    saved = mem.add("Tax is a flat share", about=["tax.py::rate", "tax notes.md"])
+    (home.repo / "tax.py").write_text("def share(base):\n    return base / 5\n")
+    [concern] = home.json("hygiene")
+    home.run(*shlex.split(concern["remedies"][1]["command"].replace("TARGET", "tax.py::share")))
+    assert {each["target"] for each in home.json("show", saved.id)["about"]} == {
+        "tax.py::share",
+        "tax notes.md",
+    }
+    assert home.json("hygiene") == []
+
+
+def test_a_mistyped_branch_shows_as_the_memory_is_saved(home):
+    assert "branch mian, which is not" in home.mem("add", "Half done", "--branch", "mian").stdout
+    assert "branch" not in home.mem("add", "Nearly done", "--branch", "main").stdout
+
+
 def test_an_empty_store_is_not_created(home, mem):
     assert mem.hygiene() == []
     assert not home.db.exists()
