@@ -60,10 +60,9 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A sentence that starts with a dash, such as "--force is banned", is text and not an option."""
-        if isinstance(self, click.Group):
-            return super().parse_args(ctx, args)
+        shield = "" if isinstance(self, click.Group) else _SHIELD
         shielded = [
-            _SHIELD + arg if arg.startswith("-") and " " in arg.partition("=")[0] else arg for arg in args
+            shield + arg if arg.startswith("-") and " " in arg.partition("=")[0] else arg for arg in args
         ]
         try:
             rest = super().parse_args(ctx, shielded)
