@@ -188,7 +188,8 @@ def _insert(db: Database, session: int, scope: str, rows: list[Row]) -> None:
         return
     first, sequence = db.value("SELECT coalesce(max(n), 0) + 1 FROM turns"), take_sequence(db, len(rows))
     db.run_many(
-        f"INSERT INTO turns (n, session, scope, sequence, {', '.join(Row._fields)}) VALUES (?, ?, ?, ?{', ?' * len(Row._fields)})",
+        f"INSERT INTO turns (n, session, scope, sequence, {', '.join(Row._fields)})"
+        f" VALUES (?, ?, ?, ?{', ?' * len(Row._fields)})",
         (
             (first + at, session, scope, None if row.text_key is None else sequence + at, *row)
             for at, row in enumerate(rows)

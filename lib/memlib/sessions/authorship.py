@@ -69,7 +69,8 @@ def edits_of(
     clauses = (
         "WHERE t.n IN (SELECT n FROM turns INDEXED BY turns_with_files WHERE files IS NOT NULL AND EXISTS"
         " (SELECT value FROM json_each(files) INTERSECT SELECT value FROM json_each(?)))"
-        " AND t.scope IN (SELECT value FROM json_each(?)) AND s.state = 'active' AND t.time <= ? ORDER BY t.time DESC, t.n DESC"
+        " AND t.scope IN (SELECT value FROM json_each(?)) AND s.state = 'active' AND t.time <= ?"
+        " ORDER BY t.time DESC, t.n DESC"
     )
     edits = list(select_turns(db, clauses, (as_list(paths), as_list(scopes), until)))
 

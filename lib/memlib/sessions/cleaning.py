@@ -26,7 +26,8 @@ def _without_private(text: str) -> str:
 
 def _ends(text: str, limit: int, left_out: int = 0) -> str:
     half = min(limit, len(text)) // 2
-    return f"{text[:half]}\n[... {len(text) - 2 * half + left_out:,} characters left out ...]\n{text[len(text) - half :]}"
+    left_out += len(text) - 2 * half
+    return f"{text[:half]}\n[... {left_out:,} characters left out ...]\n{text[len(text) - half :]}"
 
 
 def clean(text: str, limit: int, redactor: Redactor) -> str:

@@ -66,7 +66,7 @@ def test_a_symbol_anchor_follows_its_code(home, mem, files, expected):
 def test_a_twin_that_was_always_there_is_not_taken_for_a_move(home, mem):
     write(home.repo, "legacy.py", RATE)
     commit(home)
-    with pytest.raises(memlib.InvalidInputError, match="legacy.py::tax_rate"):
+    with pytest.raises(memlib.InvalidInputError, match=r"legacy\.py::tax_rate"):
         mem.add("Rates are rounded", about="tax_rate")
     saved = mem.add("Rates are rounded", about="shop/tax.py::tax_rate")
     write(home.repo, "shop/tax.py", OTHER)

@@ -40,7 +40,7 @@ def test_sync_is_incremental_and_survives_the_host_deleting_its_copy(home, mem):
     mem.session_sync()
     home.mem("reindex")
     assert texts(transcript(home)) == ["first", "Done.", "make test", "second", "Done."]
-    assert [(hit.text, hit.output) for hit in mem.ask("quokka")][0] == ("make test", "2 quokkas failed")
+    assert next((hit.text, hit.output) for hit in mem.ask("quokka")) == ("make test", "2 quokkas failed")
     home.mem("doctor")
 
 
