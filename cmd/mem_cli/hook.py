@@ -6,6 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
+from memlib.base.files import read_bytes
+
 MAX_EVENT_BYTES = 256_000_000
 _VALUED = ("--host", "--db", "--cwd", "--with")
 
@@ -41,7 +43,7 @@ def run(arguments: list[str]) -> int:
     from memlib.app.hooks.boundary import answer_event
 
     options = _split(arguments)[1]
-    raw = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    raw = b"" if not sys.stdin or sys.stdin.isatty() else read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--wait" in arguments:
         return _wait(raw, options)
     host, features = options.get("--host", ""), options.get("--with", "")

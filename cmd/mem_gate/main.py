@@ -6,6 +6,8 @@ import gc
 import os
 import sys
 
+from memlib.base.files import read_bytes
+
 MAX_EVENT_BYTES = 256_000_000
 HELP = """\
 Usage: mem-gate --host HOST [--explain]
@@ -36,7 +38,7 @@ def run(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments) or not sys.stdin or sys.stdin.isatty():
         return _say(HELP)
     host, db = _option(arguments, "--host"), _option(arguments, "--db")
-    raw = sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    raw = read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--explain" in arguments:
         return _explain(host, raw, db)
     from memlib.app.gating import answer_call

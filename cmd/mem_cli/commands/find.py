@@ -1,14 +1,17 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from itertools import tee
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from mem_cli import hits
 from mem_console.app import App
 from mem_console.parsing import Function, command, filter_options, read_text_argument
+from memlib.base.errors import InvalidInputError
+from memlib.memories.content import MAX_TEXT_BYTES
 from memlib.recall.finding import SOURCE_NAMES
 
 
@@ -50,12 +53,19 @@ def search(app: App, query: tuple[str, ...], **options: Any) -> None:
     hits.find(app, "search", read_text_argument(app, " ".join(query)), **options)
 
 
+def _queries(lines: IO[str]) -> Iterator[str]:
+    while line := lines.readline(MAX_TEXT_BYTES + 1):
+        if len(line) > MAX_TEXT_BYTES:
+            raise InvalidInputError(f"a query is over {MAX_TEXT_BYTES:,} characters", code="too_large")
+        yield line.strip()
+
+
 def _answer_each(app: App, explain: bool, **options: Any) -> None:
     from memlib.base.files import open_text
 
     app.note_scopes(options)
     with open_text(app.stdin, "standard input") as lines:
-        queries, echoed = tee(line.strip() for line in lines)
+        queries, echoed = tee(_queries(lines))
         # A blank line gets an empty answer too, so that answers and lines pair up.
         answers = (
             {"query": next(echoed), "hits": [hits.as_record(hit, explain) for hit in found]}

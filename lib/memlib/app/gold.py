@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-import tomllib
 import unicodedata
 from typing import Any, NamedTuple
 
 from memlib.base.errors import InvalidInputError
 from memlib.base.files import read_text
+from memlib.base.plain_toml import load_toml
 from memlib.base.text import choice
 from memlib.recall.finding import SOURCE_NAMES
 from memlib.recall.hits import CodeHit, Hit
@@ -58,8 +58,8 @@ class _QueryError(Exception):
 def read_gold(path: str) -> list[Case]:
     text = read_text(path, MAX_CHARACTERS)
     try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = load_toml(text)
+    except (ValueError, RecursionError) as error:
         cause, _, where = str(error).partition(" (at ")
         line = int(found[0]) if (found := re.search(r"\d+", where)) else text.rstrip().count("\n") + 1
         raise InvalidInputError(f"{path}, line {line}: {cause}", _cure(text.split("\n")[line - 1])) from None

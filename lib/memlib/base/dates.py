@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from memlib.base.errors import InvalidInputError
 from memlib.base.times import DAY, iso
@@ -34,7 +34,7 @@ def parse_time(text: str | datetime, *, ahead: bool = False, end_of_day: bool = 
     """
     try:
         moment = text if isinstance(text, datetime) else _parse(" ".join(text.split()), ahead, end_of_day)
-        return iso(moment.timestamp())
+        return iso(moment.astimezone(UTC).timestamp())  # which overflows past the year 9999
     except (ValueError, OverflowError, OSError):
         raise InvalidInputError(f"cannot read {str(text)[:_MAX_LENGTH]!r} as a time", _HINT) from None
 

@@ -144,3 +144,11 @@ def read_text(source: str | io.BufferedReader, limit: int, name: str | None = No
             f"{name or source} is over the limit of {limit:,} characters", code="too_large"
         )
     return text
+
+
+def read_bytes(stream: IO[bytes], limit: int) -> bytes:
+    """Its first `limit` bytes. One `read(limit)` would reserve them all, which a cap on memory refuses."""
+    kept = io.BytesIO()
+    while piece := stream.read(min(limit - kept.tell(), 1 << 16)):
+        kept.write(piece)
+    return kept.getvalue()

@@ -5,14 +5,20 @@ from __future__ import annotations
 from memlib.base.record import Json
 
 _KEY_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.")
+MAX_KEY_PARTS = 50  # tomllib takes time and memory by the square of their number
+_KEY_PART = r"""\.[ \t]*+(?:[A-Za-z0-9_-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 
 
 def load_toml(text: str) -> Json:
-    """The same result, or error, as `tomllib.loads`."""
+    """The same result, or error, as `tomllib.loads`, but a ValueError for a key that would exhaust it."""
     if (table := read_plain(text)) is not None:
         return table
+    import re
     import tomllib
 
+    if text.count(".") >= MAX_KEY_PARTS and (key := re.search(f"(?:{_KEY_PART}){{{MAX_KEY_PARTS}}}", text)):
+        line = text.count("\n", 0, key.start()) + 1
+        raise ValueError(f"a key is nested too deeply (at line {line})")
     return tomllib.loads(text)
 
 
@@ -50,7 +56,7 @@ def _value(spelt: str) -> bool | int | str | None:
 def _put(table: Json, key: str, value: object) -> bool:
     """False if the key is not bare, or is taken."""
     *parents, name = key.split(".")
-    if not (_KEY_CHARACTERS.issuperset(key) and name and all(parents)):
+    if len(parents) >= MAX_KEY_PARTS or not (_KEY_CHARACTERS.issuperset(key) and name and all(parents)):
         return False
     for parent in parents:
         if not isinstance(table := table.setdefault(parent, {}), dict):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import datetime
 import re
-import tomllib
 from typing import Any
 
 import yaml
 
 from memlib.base.errors import InvalidInputError
+from memlib.base.plain_toml import load_toml
 from memlib.base.record import Json
+from memlib.base.text import storable
 
 MAX_HEAD_CHARACTERS = 100_000
 MAX_DEPTH = 20
@@ -34,7 +36,7 @@ class _Loader(yaml.BaseLoader):
         return node
 
     def construct_scalar(self, node: Any) -> Any:
-        return None if not node.style and node.value in ("", "~", "null") else node.value
+        return None if not node.style and node.value in ("", "~", "null") else storable(node.value)
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
@@ -43,6 +45,19 @@ class _Loader(yaml.BaseLoader):
                 raise yaml.MarkedYAMLError(problem=f"`{name}` is given twice", problem_mark=key.start_mark)
             seen.add(name)
         return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, datetime.time):  # TOML has these, and YAML does not
+            data = data.isoformat()
+        if isinstance(data, str) and not data.isprintable():  # only escapes bring every line break back
+            return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')
+        return super().represent_data(data)
+
+
+def write_yaml(fields: Json) -> str:
+    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000)
 
 
 def _field_name(key: object) -> str:
@@ -73,8 +88,11 @@ def read_front_matter(text: str, name: str) -> tuple[Json, str]:
 
 def _read_yaml(text: str, name: str) -> Json:
     hint = "Write each field as `name: value`, and quote a value that has a colon or starts with a sign."
+    spaced = re.sub(r"(?m)[ \t]++$|(?<=:)\t", " ", re.sub(r"(?m)^( *+\w[\w .-]*+:)\xa0", r"\1 ", text))
     try:
-        fields = yaml.load(re.sub(r"(?m)[ \t]++$|(?<=:)[\t\xa0]", " ", text), _Loader) or {}
+        fields = yaml.load(spaced, _Loader) or {}
+    except (ValueError, OverflowError):
+        raise InvalidInputError(f"{name}: a \\U escape in its front matter is not a character") from None
     except yaml.MarkedYAMLError as error:
         # What was left open is noticed only further down.
         mark = (error.context_mark if "block" not in (error.context or "") else None) or error.problem_mark
@@ -89,7 +107,7 @@ def _read_yaml(text: str, name: str) -> Json:
 def read_toml(text: str, name: str) -> Json:
     """The fields of a TOML text, named in lower case."""
     try:
-        return {_field_name(key): value for key, value in tomllib.loads(text).items()}
+        return {_field_name(key): value for key, value in load_toml(text).items()}
     except RecursionError:
         raise InvalidInputError(f"{name}: it is nested too deeply") from None
     except ValueError as error:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import tomllib
 from collections.abc import Callable
 
 from memlib.base import files
 from memlib.base.errors import MemError
+from memlib.base.plain_toml import load_toml
 from memlib.base.record import Json
 
 MAX_CHARACTERS = 1_000_000
@@ -38,7 +38,7 @@ class Folder:
         """A JSON or TOML file."""
         text = self.text(name)
         try:
-            return at((json.loads if name.endswith(".json") else tomllib.loads)(text)) if text else {}
+            return at((json.loads if name.endswith(".json") else load_toml)(text)) if text else {}
         except (ValueError, RecursionError) as error:
             self._skip(name, str(error))
             return {}

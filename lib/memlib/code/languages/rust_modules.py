@@ -11,6 +11,7 @@ from functools import lru_cache
 from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING
 
+from memlib.base.plain_toml import load_toml
 from memlib.code.languages.rules import MODULE, NAME, STAR, Expression, text_of
 
 if TYPE_CHECKING:
@@ -187,10 +188,8 @@ def _manifest(folder: str, project: Project) -> tuple[str, str, dict[str, str]]:
 @lru_cache(maxsize=1024)
 def _read_manifest(text: str) -> tuple[str, str, dict[str, str]]:
     """The package's name, its library's file, and the package behind each crate name, if it may be local."""
-    import tomllib
-
     try:
-        manifest = tomllib.loads(text)
+        manifest = load_toml(text)
         package, library = str(manifest.get("package", {}).get("name", "")), manifest.get("lib", {})
         crates = {
             name.replace("-", "_"): str(source.get("package", name))

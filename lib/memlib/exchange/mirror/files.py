@@ -160,7 +160,7 @@ def _anchor(written: object) -> Json:
 
 def render(file: MirrorFile) -> bytes:
     """The same memory gives the same bytes on every machine. A field with its default value is left out."""
-    import yaml
+    from memlib.exchange.front_matter import write_yaml
 
     content = file.content
     fields = {
@@ -179,6 +179,6 @@ def render(file: MirrorFile) -> bytes:
         "created": file.created,
     }
     given = {name: value for name, value in fields.items() if value} | file.extras
-    head = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=10_000)
+    head = write_yaml(given)
     body = re.sub(rf"(?m)^(?=\\*{_MARKER})", r"\\", content["text"])  # a memory may quote a conflict
     return f"---\n{head}---\n\n{body}\n".encode()

@@ -7,6 +7,7 @@ import re
 
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.files import read_text
+from memlib.base.plain_toml import load_toml
 from memlib.base.record import Json
 from memlib.gate.rules import model
 from memlib.gate.rules.built_in import RULES
@@ -15,7 +16,6 @@ from memlib.store.workspace import Workspace
 
 FILE_NAME = "rules.toml"
 MAX_FILE_CHARACTERS = 200_000
-MAX_LINE_DOTS = 2_000  # tomllib takes quadratic time and memory over a dotted key
 _HEADER = r"""(?i)\s*\[\s*rules\s*\.\s*["']?([^\]"']+)"""
 
 Lines = dict[tuple[str, str], int]
@@ -34,14 +34,9 @@ def rule_files(workspace: Workspace) -> dict[str, str]:
 
 def parse_file(path: str) -> tuple[str, Json]:
     """Its text and its tables."""
-    import tomllib
-
     text = read_text(path, MAX_FILE_CHARACTERS)
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.count(".") > MAX_LINE_DOTS:
-            raise InvalidInputError(f"{path}:{number}: over {MAX_LINE_DOTS:,} dots in a line", "Split it.")
     try:
-        return text, tomllib.loads(text)
+        return text, load_toml(text)
     except (ValueError, RecursionError) as error:
         cause, _, place = str(error).partition(" (at ")
         found = re.match(r"line (\d+)", place)
