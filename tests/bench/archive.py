@@ -1,4 +1,7 @@
-"""Capturing and searching a large archive. The stores that are searched are built once a week, in the cache."""
+"""Capturing and searching a large archive.
+
+The stores that are searched are kept for the week in .cache/archives. Delete that when the schema changes.
+"""
 
 import argparse
 import os
@@ -45,8 +48,8 @@ def backfill():
     with throwaway_home("none") as home:
         long, short = ClaudeLog(home, "long"), ClaudeLog(home, "short").says("hello")
         write_transcript(long)
-        parse = timed(home, sys.executable, "-c", PARSE, long.path)
-        print_ratios({"parsing only": [parse], "`session sync` of 200 MB": [timed(home, *sync)]})
+        parses = [timed(home, sys.executable, "-c", PARSE, long.path) for _ in range(3)]
+        print_ratios({"parsing only": parses, "`session sync` of 200 MB": [timed(home, *sync)]})
         stored = {session["id"]: session["turns"] for session in home.json("session", "list")}
         assert stored["long"] == long.count // 8 * 5, stored  # a call and its output make one turn
 

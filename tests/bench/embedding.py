@@ -25,7 +25,7 @@ from support.home import MINILM, MODELS
 
 THREADS = (1, 2)
 BATCHES = {"idle": (32, 128, 256, 512), "busy": (32, 512)}
-TEXTS = NOTES[:30]
+TEXTS = NOTES[:20]
 
 
 @contextmanager

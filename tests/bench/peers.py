@@ -1,6 +1,6 @@
 """mem beside other tools, taking turns at the same work, each in a throwaway home without a network. Linux only.
 
-`--install` needs npm and uv, fetches 1.3 GB, and loads the memory peers' stores, which are kept.
+`--install` needs npm and uv and about 1 GB of disk, and loads the memory peers' stores, which are kept.
 """
 
 import argparse
