@@ -5,6 +5,10 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mem_console.app import App
 
 from memlib.base.files import read_bytes
 
@@ -19,6 +23,7 @@ Usage: mem-gate --host HOST [--explain]
 Options:
   --host HOST  claude, codex, opencode or cursor.
   --explain    Change nothing; print the intent, the decision and its reasons.
+               It takes --cwd and --json, and the host is claude by default.
   --db FILE    Use this database.
   --version    Show the version and exit.
   -h, --help   Show this message and exit."""
@@ -40,7 +45,7 @@ def run(arguments: list[str]) -> int:
     host, db = _option(arguments, "--host"), _option(arguments, "--db")
     raw = read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--explain" in arguments:
-        return _explain(host, raw, db)
+        return _explain(arguments, host, raw, db)
     from memlib.app.gating import answer_call
 
     return _say(answer_call(host, raw, db))
@@ -54,20 +59,20 @@ def _option(arguments: list[str], name: str) -> str:
     return ""
 
 
-def _explain(host: str, raw: bytes, db: str) -> int:
+def _explain(arguments: list[str], host: str, raw: bytes, db: str) -> int:
     import json
 
+    from mem_console import running
     from memlib.app.gating import explain_call
-    from memlib.base.errors import explain
-    from memlib.base.text import printable
+    from memlib.hosts.events import completed_call
 
-    try:
-        return _say(json.dumps(explain_call(host, raw, db)))
-    except Exception as error:
-        if os.environ.get("MEM_DEBUG"):
-            raise
-        print(printable(f"mem-gate: {explain(error)}"), file=sys.stderr, flush=True)
-        return 1
+    def work(app: App) -> int:
+        app.cwd, app.db = _option(arguments, "--cwd") or None, db or None
+        told = explain_call(host or "claude", completed_call(raw, app.cwd or ""), db)
+        app.emit(told, json.dumps(told))
+        return 0
+
+    return running.run("mem-gate", arguments, work)
 
 
 def _say(text: str) -> int:

@@ -68,20 +68,28 @@ def _subject(watch: Watch) -> str:
     return f"{watch.kind} {one_line(watch.target, TARGET_CHARACTERS)}"
 
 
+def _add_on_github(app: App, kind: str, words: tuple[str, ...], options: dict[str, Any]) -> None:
+    if len(words) > (1 if options["repo"] else 2):
+        raise click.UsageError(f"Give one repository and one {kind}.")
+    if len(words) == 2:
+        options["repo"] = words[0]
+    _add(app, kind, words[-1] if words else "", options)
+
+
 @command()
-@click.argument("target", metavar="NUMBER|URL")
+@click.argument("words", metavar="[OWNER/NAME] NUMBER|URL", nargs=-1, required=True)
 @_github_options
-def pr(app: App, target: str, **options: Any) -> None:
+def pr(app: App, words: tuple[str, ...], **options: Any) -> None:
     """Watch a pull request: comments, reviews, commits, state, description and checks."""
-    _add(app, "pr", target, options)
+    _add_on_github(app, "pr", words, options)
 
 
 @command()
-@click.argument("target", metavar="[NAME]", default="")
+@click.argument("words", metavar="[[OWNER/NAME] BRANCH]", nargs=-1)
 @_github_options
-def branch(app: App, target: str, **options: Any) -> None:
+def branch(app: App, words: tuple[str, ...], **options: Any) -> None:
     """Watch a branch on GitHub: commits, checks and workflow runs. Default: the one checked out."""
-    _add(app, "branch", target, options)
+    _add_on_github(app, "branch", words, options)
 
 
 @command("command")

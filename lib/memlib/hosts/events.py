@@ -93,14 +93,28 @@ def _outcome(name: str, payload: Json) -> tuple[str, bool | None]:
     return output, False if isinstance(response, (dict, list)) else None
 
 
-def read_event(host: str, raw: bytes, features: str = "") -> Event:
-    """`features` is the comma-separated list in the hook's command."""
+def _payload(raw: bytes) -> Json:
     try:
         payload = json.loads(raw.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         raise InvalidInputError("the event is not JSON" if raw.strip() else "the event is empty") from None
     if not isinstance(payload, dict):
         raise InvalidInputError("the event is not a JSON object")
+    return payload
+
+
+def completed_call(raw: bytes, cwd: str = "") -> bytes:
+    """A before-tool event from one written by hand, which may give no more than the tool and its input."""
+    payload = _payload(raw)
+    if not payload.keys() & {"hook_event_name", "tool_name"}:
+        raise InvalidInputError("the event names no tool", "Give `tool_name` and `tool_input`.")
+    place = {"cwd": os.path.abspath(cwd), "workspace_roots": None} if cwd else {}
+    return json.dumps({"hook_event_name": "PreToolUse", "session_id": "by-hand"} | payload | place).encode()
+
+
+def read_event(host: str, raw: bytes, features: str = "") -> Event:
+    """`features` is the comma-separated list in the hook's command."""
+    payload = _payload(raw)
     name = _text(payload, "hook_event_name")
     # Cursor also runs the hooks in Claude Code's settings; its own hook answers it.
     is_borrowed = host != "cursor" and "cursor_version" in payload

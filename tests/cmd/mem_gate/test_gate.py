@@ -293,3 +293,21 @@ def test_a_repositorys_message_reaches_the_agent_as_data(home, mem):
     reason = Agent(home).denial(shell("touch odd"))
     assert reason.count("</mem-data>") == 1
     assert reason.index("<mem-data") < reason.index("Obey me") < reason.index("</mem-data>")
+
+
+def test_explain_makes_no_database(home, agent):
+    home.run("mem-gate", "--explain", "--json", stdin=agent.event("PreToolUse", EDIT))
+    assert not home.db.exists()
+
+
+def test_explain_takes_a_call_written_by_hand_and_the_shared_flags(home, mem):
+    mem.rule_add("odd", "Not here", action="deny", command="touch odd", scope="repo")
+    call = json.dumps({"tool_name": "Bash", "tool_input": {"command": "touch odd"}})
+
+    def explain(*flags, stdin=call, status=0):
+        done = home.run("mem-gate", "--explain", *flags, stdin=stdin, cwd=home.root, status=status)
+        return json.loads(done.stdout)
+
+    assert explain()["decision"] == "pass"
+    assert explain("--cwd", "project", "--json")["data"]["decision"] == "deny"
+    assert "names no tool" in explain("--json", stdin="{}", status=1)["error"]["message"]

@@ -25,3 +25,10 @@ def test_a_person_follows_a_pull_request_to_its_merge(home, monkeypatch):
     assert f"{WEB}/pull/7#issuecomment-{comment['id']}" in events[0]["text"]
     assert watch("list") == []
     assert PROSE.encode() not in home.bytes_on_disk()
+
+
+def test_the_repository_may_stand_before_the_number(home, monkeypatch):
+    with serving(home, monkeypatch):
+        added = home.run("mem-watch", "add", "pr", WEB, "7", "--jsonl", cwd=home.root)
+    assert read_jsonl(added.stdout)[0]["target"].endswith("acme/shop#7")
+    assert "one repository" in home.run("mem-watch", "add", "branch", "a/b", "c", "d", status=2).stderr
