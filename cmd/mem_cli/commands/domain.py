@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from mem_console.app import App
@@ -27,30 +29,35 @@ def list_command(app: App) -> None:
 
 
 @domain.command()
+@click.argument("place", required=False)
 @click.option(
     "--source", type=click.Choice(SOURCES, case_sensitive=False), default="file", help="Default: file."
 )
 @click.option(
     "--from",
+    "--path",
     "--project-id",
     "location",
-    required=True,
     metavar="PLACE",
-    help="A folder or file, or the link or id of a Notion database or Asana project.",
+    help="The same as the argument.",
 )
 @click.option("--context", help="The business area of rules that name none.")
 @click.option("--scope", help="Where to keep them. Default: the active space, else this repository.")
 @click.option("--full", is_flag=True, help="Read Notion's pages again, even if they seem unchanged.")
 @click.pass_obj
-def sync(app: App, source: str, location: str, context: str | None, scope: str | None, full: bool) -> None:
+def sync(app: App, place: str | None, location: str | None, source: str, **options: Any) -> None:
     """Save new and changed rules as `domain` memories, and retire deleted ones.
 
+    PLACE is a folder or file, or the link or id of a Notion database or Asana project.
     Notion and Asana need a token in NOTION_TOKEN or ASANA_TOKEN.
     """
-    synced = app.mem.domain_sync(source, location, scope=scope, context=context, full=full)
+    named = [each for each in (place, location) if each is not None]
+    if len(named) != 1:
+        raise click.UsageError("Name one folder, file, database or project: `mem domain sync docs/rules`.")
+    synced = app.mem.domain_sync(source, named[0], **options)
     for problem in synced.problems:
         app.workspace.warn(problem.message)
-    if synced.skipped and not context:
+    if synced.skipped and not options["context"]:
         app.note("Items with no Context field are skipped. Fill it in, or pass --context to take them all.")
     error = MemError("not every rule could be synced", code="partial") if synced.problems else None
     app.emit(synced, _summary(synced), error=error)

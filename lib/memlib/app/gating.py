@@ -32,8 +32,6 @@ def answer_call(host: str, raw: bytes, db: str | None = None) -> str:
 
 def explain_call(host: str, raw: bytes, db: str | None = None) -> Json:
     """What the gate would do, changing nothing. Approvals are left out, as looking one up uses it."""
-    if not host:
-        raise InvalidInputError("no host is named", "Pass `--host claude`, for example.")
     event = read_event(host_name(host), raw)
     places, reply = paths.locate(os.environ, db), Reply()
     if boundary.is_resting(places):

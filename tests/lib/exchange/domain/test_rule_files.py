@@ -175,3 +175,10 @@ def test_a_synced_rule_is_recalled_and_injected(home, rules, minilm):
     assert texts(home.json("ask", "giving money back", "--kind", "domain")) == [TEXT]
     assert "500 euros" in Session(home).prompt("Add the finance approval step to large refunds")
     assert "rules/a.md" in home.mem("domain").stdout
+
+
+def test_the_place_is_an_argument_or_an_option(home):
+    (home.repo / "refunds.md").write_text("# Refunds\n\nRefunds are given within 30 days.\n")
+    assert home.json("domain", "sync", "--source", "file", "refunds.md")["created"] == 1
+    assert home.json("domain", "sync", "--path", "refunds.md")["unchanged"] == 1
+    assert "Name one" in home.error("domain", "sync", status=2)["message"]
