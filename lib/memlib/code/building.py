@@ -69,7 +69,7 @@ def _turn(path: str, deadline: float | None) -> Iterator[None]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """A full collection is slow, and copies a fork's pages. An update clears up after each file instead."""
+    """A full collection is slow, and copies a fork's pages. An update leaves no cycles for it to find."""
     enabled = gc.isenabled()
     gc.disable()
     try:

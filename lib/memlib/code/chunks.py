@@ -86,7 +86,12 @@ def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
 
 def spoken(name: str) -> str:
     """`HTTPAdapter.send_all` gives `http adapter send all`."""
-    return " ".join(map(_spoken_word, terms.WORD.findall(name)))
+    return " ".join(filter(None, map(_spoken_part, name.split("."))))
+
+
+@lru_cache(maxsize=20_000)
+def _spoken_part(part: str) -> str:
+    return " ".join(map(_spoken_word, terms.WORD.findall(part)))
 
 
 @lru_cache(maxsize=20_000)
@@ -169,13 +174,14 @@ def _cut(lines: list[str], start: int, end: int, most: int) -> Iterator[tuple[in
 
 def add_chunks(db: Connection, chunks: Mapping[str, Sequence[Chunk]]) -> None:
     last = db.value("SELECT coalesce(max(n), 0) FROM chunks")
-    db.run_many(
-        "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((path, *chunk) for path, pieces in chunks.items() for chunk in pieces),
-    )
+    rows = [(path, *chunk) for path, pieces in chunks.items() for chunk in pieces]
+    db.run_many("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     # Row by row, since INSERT … SELECT would make FTS5 write a segment for each batch.
-    added = db.rows("SELECT n, text, terms, names FROM chunks WHERE n > ?", (last,))
-    db.run_many("INSERT INTO chunks_fts (rowid, text, terms, names) VALUES (?, ?, ?, ?)", added)
+    numbers = db.column("SELECT n FROM chunks WHERE n > ? ORDER BY n", (last,))
+    db.run_many(
+        "INSERT INTO chunks_fts (rowid, names, terms, text) VALUES (?, ?, ?, ?)",
+        [(n, *row[-3:]) for n, row in zip(numbers, rows, strict=True)],
+    )
 
 
 def remove_chunks(db: Connection, paths: Iterable[str]) -> None:

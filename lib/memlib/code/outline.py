@@ -1,13 +1,13 @@
-"""Sorts the matches of a language's query into scopes, with their names and their uses."""
+"""The scopes of one file, built from its matches, with the names that each binds and uses."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from memlib.code.full_names import name_scopes
 from memlib.code.languages.rules import (
     CALL,
     CONTRACTS,
@@ -16,15 +16,14 @@ from memlib.code.languages.rules import (
     INSTANCE,
     ITEM,
     MODULE,
-    NAME,
     STAR,
     THIS,
     TYPE,
     TYPES,
     Expression,
     Language,
-    text_of,
 )
+from memlib.code.matches import BINDS, OPENS, Captures, Event, Matches
 from memlib.code.scopes import (
     ASSIGNED,
     DECLARED,
@@ -42,23 +41,10 @@ from memlib.code.scopes import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    Captures = dict[str, list[Node]]
-
 _MAX_TYPE_LENGTH = 500
+_SPAN = 1 << 32  # beyond any offset, so that one number orders ranges by start, and then outer first
 _OUTER = ("file", "module")
-# Of the patterns that bind one node, the first of these roles wins.
-_BINDERS = ("self", "self.type", "variable", "assigned", "field")
-_NOTES = ("import", "base", "contracts", "outer", "hoisted", "returns", "result", "doc", "public")
-_ROLES = (*_BINDERS, "call", "reference", *_NOTES)
 _USES = {"call": "calls", "reference": "references"}
-_EXPORTS = ("export", "export.default", "export.whole", "exported", "exported.default")
-
-
-def _role(captures: Captures) -> str:
-    for name in captures:
-        if name.startswith(("definition.", "declaration.", "scope")):
-            return name
-    return next((role for role in (*_ROLES, *_EXPORTS) if role in captures), "")
 
 
 @lru_cache(maxsize=4096)
@@ -67,8 +53,8 @@ def _read_type(read: Callable[[str], Expression | None], text: str) -> Expressio
 
 
 class Outline:
-    def __init__(self, language: Language, matches: list[tuple[int, Captures]], data: bytes) -> None:
-        self.language = language
+    def __init__(self, language: Language, matches: Matches, data: bytes) -> None:
+        self.language, self._data = language, data
         self._read = expression_reader(language, data)
         self.meanings = Meanings(language)
         self.file = Scope("file", 0, len(data) + 1, {})
@@ -77,103 +63,54 @@ class Outline:
         self.stars: list[tuple[Expression, Scope]] = []
         self.exported: dict[str, tuple[Expression | Scope, Scope]] = {}
         self.public: list[str] = []
-        self._export_marks: dict[tuple[int, int], str] = {}
+        self._export_marks = matches.export_marks
         self._late: list[tuple[str, Captures, Scope]] = []
         self._outer: list[tuple[str, Scope]] = []
         self._hoisted: list[tuple[str, Scope]] = []
-        self._places, self._scope_after = [(-1, 0)], [self.file]  # where each scope was opened
-        self._used: list[tuple[str, Captures]] = []
-        self._sweep(self._events(matches))
-        self._place_uses()
+        self._places, self._scope_after = [-_SPAN], [self.file]  # where each scope was opened
+        self._sweep(matches.events)
+        self._place_uses(matches.uses)
         self._hoist()
         self._hand_outwards()
-        self._name_scopes()
+        name_scopes(self.scopes)
         self._bind_late()
         self.owners = [scope for scope in self.scopes if scope.kind == "owner"]
 
-    def _without_uses(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, str, Captures]]:
-        """Most matches are uses, which bind nothing, and so need no sorting."""
-        others = []
-        roles: dict[int, str] = {}
-        for pattern, captures in matches:
-            role = roles.get(pattern) or roles.setdefault(pattern, _role(captures))
-            if "_refine" in captures and self.language.refine:
-                captures = self.language.refine(captures)
-            if role not in captures:
-                continue
-            if role in _USES:
-                self._used.append((role, captures))
-            else:
-                others.append((pattern, role, captures))
-        return others
+    def close(self) -> None:
+        """Without its cycles, a file's tree is freed at once and needs no garbage collector."""
+        for scope in self.scopes:
+            del scope.home, scope.names
 
-    def _events(self, matches: list[tuple[int, Captures]]) -> list[tuple[int, int, int, str, Captures]]:
-        """In the order of the text, outer before inner."""
-        events = []
-        merged: dict[tuple[int, int, bool], tuple[str, Captures]] = {}
-        for _, role, captures in sorted(self._without_uses(matches), key=itemgetter(0)):
-            start, end = captures[role][0].byte_range
-            is_scope = role.startswith(("de", "scope"))
-            if role.startswith("exported"):
-                self._export_marks[start, end] = role
-            elif is_scope or role in _BINDERS:
-                key = (start, end, is_scope)
-                merged[key] = _merge(merged[key], role, captures) if key in merged else (role, captures)
-            else:
-                events.append((start, -end, 2, role, captures))
-        literals = {found["function"][0].byte_range for _, found in merged.values() if "function" in found}
-        for (start, end, is_scope), (role, captures) in merged.items():
-            if role.startswith("scope") and (start, end) in literals:
-                continue
-            if (
-                is_scope
-                and role != "definition.variable"
-                and (self.language.wrappers or self.language.preludes)
-            ):
-                start = self._wrapped_start(captures[role][0])
-            if "after" in captures:
-                start, end = captures["after"][0].end_byte, self.file.end
-            events.append((start, -end, 0 if is_scope or "after" in captures else 1, role, captures))
-        events.sort(key=itemgetter(0, 1, 2))
-        return events
-
-    def _wrapped_start(self, node: Node) -> int:
-        while (parent := node.parent) is not None and parent.type in self.language.wrappers:
-            if (before := node.prev_named_sibling) is not None and before.type == node.type:
-                break  # as in `const a = 1, b = 2`, where the start is the first one's
-            node = parent
-        while (before := node.prev_sibling) is not None and before.type in self.language.preludes:
-            node = before
-        return node.start_byte
-
-    def _sweep(self, events: list[tuple[int, int, int, str, Captures]]) -> None:
+    def _sweep(self, events: list[Event]) -> None:
         scope = self.file
-        for start, negative_end, order, role, captures in events:
+        for start, negative_end, action, role, captures in events:
             while start >= scope.end and scope.parent is not None:
                 scope = scope.parent
-            if order == 0:
+            if action == OPENS:
                 if "after" in captures:
                     scope = self._bind_onwards(start, captures, scope)
                 else:
                     scope = self._open(role, start, -negative_end, captures, scope)
-                self._places.append((start, negative_end))
+                self._places.append(start * _SPAN + negative_end)
                 self._scope_after.append(scope)
-            elif order == 1:
+            elif action == BINDS:
                 self._bind(role, captures, scope)
             elif role.startswith("export"):
                 self._export(role, captures, scope)
             else:
                 self._note(role, captures[role][0], scope)
 
-    def _place_uses(self) -> None:
+    def _place_uses(self, uses: list[tuple[str, Captures]]) -> None:
         read, places, scope_after = self._read, self._places, self._scope_after
-        for role, captures in self._used:
+        for role, captures in uses:
             node = captures[role][0]
             start, end = node.byte_range
-            scope = scope_after[bisect_right(places, (start, -end)) - 1]
+            scope = scope_after[bisect_right(places, start * _SPAN - end) - 1]
             while start >= scope.end and scope.parent is not None:
                 scope = scope.parent
-            used = (*read(captures["receiver"][0]), text_of(node)) if "receiver" in captures else read(node)
+            used = (
+                (*read(captures["receiver"][0]), self._text(node)) if "receiver" in captures else read(node)
+            )
             self.uses.append((scope, _USES[role], used, end - 1))
 
     def _open(self, role: str, start: int, end: int, captures: Captures, parent: Scope) -> Scope:
@@ -203,9 +140,13 @@ class Outline:
         return scope
 
     def _spell(self, capture: str, captures: Captures) -> str:
-        return (
-            self.language.spellings.get(capture, text_of)(captures[capture][0]) if capture in captures else ""
-        )
+        if capture not in captures:
+            return ""
+        return self.language.spellings.get(capture, self._text)(captures[capture][0])
+
+    def _text(self, node: Node) -> str:
+        """Quicker than asking the node."""
+        return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def _bind_definition(self, scope: Scope, parent: Scope) -> None:
         if scope.kind == "variable":
@@ -227,7 +168,7 @@ class Outline:
         return True
 
     def read_type(self, node: Node) -> Expression:
-        return _read_type(self.language.read_type, text_of(node))
+        return _read_type(self.language.read_type, self._text(node))
 
     def _value(self, captures: Captures) -> tuple[int, Expression | None]:
         if "type" in captures:
@@ -240,7 +181,7 @@ class Outline:
                     return ASSIGNED, None
                 value = self._read(nodes[0])
                 if "member" in captures:
-                    value += (text_of(captures["member"][0]),)
+                    value += (self._text(captures["member"][0]),)
                 return ASSIGNED, value if name == "value" else (*value, name.partition(".")[2], CALL)
         # A declaration without a value leaves it to the assignments; a parameter could be anything.
         return ASSIGNED, None if "definition.variable" in captures else NOTHING
@@ -268,7 +209,7 @@ class Outline:
             rest = Scope("scope", start, scope.end, {})
             rest.parent, scope = scope, rest
             self.scopes.append(rest)
-        scope.bind(text_of(captures["variable"][0]), *self._value(captures), scope.parent or scope)
+        scope.bind(self._text(captures["variable"][0]), *self._value(captures), scope.parent or scope)
         return scope
 
     def _hoist(self) -> None:
@@ -288,10 +229,10 @@ class Outline:
     def _bind_late(self) -> None:
         """These need to know every declaration, even those below them."""
         for role, captures, scope in self._late:
-            name = text_of(captures[role][0])
+            name = self._text(captures[role][0])
             if role == "assigned":
                 holder = self.meanings.holder(name, scope)
-            elif "receiver" not in captures or self._is_this(text_of(captures["receiver"][0]), scope):
+            elif "receiver" not in captures or self._is_this(self._text(captures["receiver"][0]), scope):
                 holder = type_around(scope)
             else:
                 continue
@@ -306,7 +247,7 @@ class Outline:
         node = captures[role][0]
         value = self._read(captures.get("value", [node])[0])
         if value != NOTHING:
-            key = EXPORTED + text_of(node) if role == "export" else DEFAULT
+            key = EXPORTED + self._text(node) if role == "export" else DEFAULT
             self.exported.setdefault(key, (value, scope))
             if role == "export.whole":
                 self.stars.append((value, scope))
@@ -315,13 +256,13 @@ class Outline:
         if role == "import":
             self._import(node, scope)
         elif role == "outer":
-            self._outer.append((text_of(node), scope.home))
+            self._outer.append((self._text(node), scope.home))
         elif role == "hoisted":
-            self._hoisted.append((text_of(node), scope))
+            self._hoisted.append((self._text(node), scope))
         elif role == "contracts":
             scope.bases.append(CONTRACTS)
         elif role == "public":
-            self.public.append(text_of(node).strip("\"'"))
+            self.public.append(self._text(node).strip("\"'"))
         elif role == "doc":
             scope.captures["doc"] = [node]
         elif role == "base":
@@ -346,18 +287,6 @@ class Outline:
             elif name:
                 scope.bind(name, IMPORTED, value, scope)
 
-    def _name_scopes(self) -> None:
-        """Outer definitions go first, so that a local one of the same full name is the one to be numbered."""
-        children: dict[Scope | None, list[Scope]] = {}
-        for scope in self.scopes:
-            children.setdefault(scope.parent, []).append(scope)
-        taken: dict[str, Scope | None] = {}
-        queue = [self.file]
-        for parent in queue:
-            for scope in children.get(parent, ()):
-                _name(scope, parent, taken)
-                queue.append(scope)
-
 
 def _is_held(captures: Captures, scope: Scope) -> bool:
     """What is in an object literal has a name only if that object is a symbol."""
@@ -367,31 +296,3 @@ def _is_held(captures: Captures, scope: Scope) -> bool:
 def _is_import(value: Expression | None) -> bool:
     """As is `require("a").b`."""
     return value is not None and value[0] == MODULE and CALL not in value and INSTANCE not in value
-
-
-def _merge(earlier: tuple[str, Captures], role: str, captures: Captures) -> tuple[str, Captures]:
-    first, found = earlier
-    replaces = first.startswith("scope") and role.startswith("de")
-    if first in _BINDERS and _BINDERS.index(role) < _BINDERS.index(first):
-        replaces = True
-    return role if replaces else first, captures | found
-
-
-def _name(scope: Scope, parent: Scope, taken: dict[str, Scope | None]) -> None:
-    prefix = parent.prefix
-    if scope.owner is not None and scope.owner[0] == NAME:
-        prefix += "".join(f"{step}." for step in scope.owner[1:] if step != INSTANCE)
-    scope.prefix, scope.origin = prefix, parent.origin
-    if not scope.label:
-        return
-    scope.hidden = parent.home.kind.startswith("scope")
-    place = parent.home if scope.hidden else None
-    name, number = prefix + scope.label, 1
-    while taken.setdefault(name, place) is not place:
-        number += 1
-        name = f"{prefix}{scope.label}#{number}"
-    scope.name = name
-    if scope.kind != "variable":
-        scope.prefix = name + "."
-    if scope.kind != "declared":
-        scope.origin = name

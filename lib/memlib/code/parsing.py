@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 from bisect import bisect_right
+from contextlib import closing
 from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ from memlib.code.languages.rules import (
     Style,
     text_of,
 )
+from memlib.code.matches import Matches
 from memlib.code.outline import Outline
 from memlib.code.scopes import DEFINITION, IMPORTED, MEMBERED, NOTHING, RESULT, Scope
 from memlib.code.tokens import COMMENTS, Tokens, fingerprint
@@ -69,18 +71,22 @@ def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | No
     tree = parser.parse(prepared)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(_MAX_DEPTH)
-    matches = cursor.matches(tree.root_node)
-    outline = Outline(language, matches, prepared)
-    remarks = [captures["remark"][0] for _, captures in matches if "remark" in captures]
+    matches = Matches(language, cursor.matches(tree.root_node), len(prepared) + 1)
+    remarks = matches.remarks
     # A comment inside some other node, such as a macro's body, is found only among the tokens.
     exact = exact or not {node.type for node in remarks} <= COMMENTS | language.style.strings
     source = _Source(tree, data, prepared, language.style, remarks, exact=exact)
+    with closing(Outline(language, matches, prepared)) as outline:
+        return _facts(outline, source)
+
+
+def _facts(outline: Outline, source: _Source) -> ParsedFile:
     named: dict[str, list[Scope]] = {}
     for scope in outline.scopes:
         if scope.name:
             named.setdefault(scope.name, []).append(scope)
     return ParsedFile(
-        name,
+        outline.language.name,
         [source.define(parts) for parts in named.values() if _chief(parts).kind != "declared"],
         source.fingerprint(),
         _exports(outline, named),

@@ -53,7 +53,7 @@ def read_source(root: str, path: str) -> bytes | str:
             return "symlink" if stat.S_ISLNK(status.st_mode) else "unreadable"
         if status.st_size > MAX_FILE_BYTES:
             return "oversized"
-        with open(os.open(full, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with open(os.open(full, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", _SAMPLE_BYTES) as file:
             start = file.read(_SAMPLE_BYTES)
             if b"\0" in start and not start.startswith(_WIDE):
                 return "binary"
@@ -61,7 +61,7 @@ def read_source(root: str, path: str) -> bytes | str:
                 return start
             if _has_long_lines(start) and not path.lower().endswith(_PROSE):
                 return "minified"
-            data = start + file.read(MAX_FILE_BYTES)
+            data = start + file.read(status.st_size)
     except OSError:
         return "unreadable"
     # A bundle's start may be a licence in short lines.
@@ -76,6 +76,6 @@ def decoded(data: bytes) -> str:
     if data.startswith(_WIDE):
         return data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", "replace")
     try:
-        return data.decode("utf-8-sig")
+        return data.removeprefix(codecs.BOM_UTF8).decode()
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")

@@ -166,7 +166,9 @@ class Meanings:
         return self._known[key]
 
     def agreed(self, bindings: list[Binding]) -> Expression:
-        best = max((binding[0] for binding in bindings), default=ASSIGNED)
+        if not bindings:
+            return NOTHING
+        best = bindings[0][0] if len(bindings) == 1 else max(binding[0] for binding in bindings)
         found = None
         for trust, value, where in bindings:
             if trust != best or value is None:

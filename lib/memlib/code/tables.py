@@ -14,6 +14,7 @@ from memlib.base.version import __version__
 from memlib.store.connection import Connection
 
 FORMAT = 3  # raise it when these tables, or the choice of files to skip, change
+_PAGE_BYTES = 16_384  # fewer writes and splits, and most chunks fit in one
 
 SCHEMA = """
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -67,6 +68,7 @@ class IndexDatabase(Connection):
     def create_tables(self) -> None:
         from memlib.code import chunks
 
+        self.run(f"PRAGMA page_size = {_PAGE_BYTES}")
         self.run(SCHEMA)
         self.run(chunks.SCHEMA)
         self.run(f"PRAGMA user_version = {current_version()}")

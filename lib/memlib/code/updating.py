@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, TypeVar
@@ -80,15 +79,9 @@ class Update:
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int
     ) -> Iterator[list[Result]]:
-        def tidily(item: Item) -> Result:
-            result = function(item)
-            if len(items) > 1:
-                gc.collect(0)  # a file's cycles are cheapest to free while they are in the processor's cache
-            return result
-
         with (
             progress_bar(label, len(items), "files") as advance,
-            closing(spread(tidily, items, workers, self._deadline)) as batches,
+            closing(spread(function, items, workers, self._deadline)) as batches,
         ):
             for batch in batches:
                 yield batch
