@@ -7,7 +7,8 @@ BIN := $(abspath $(VENV))/bin
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	@echo "Installing. The first time, llama.cpp compiles for several minutes."
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	CMAKE_ARGS="$$CMAKE_ARGS -DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/llama.cmake" \
+		$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
 demo: $(VENV)/installed
