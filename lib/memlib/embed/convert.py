@@ -113,6 +113,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, ids: dict[str, int], size: int) -> 
     writer.add_eos_token_id(ids["[SEP]"])
     writer.add_unk_token_id(ids["[UNK]"])
     writer.add_pad_token_id(ids["[PAD]"])
+    writer.add_mask_token_id(ids.get("[MASK]", ids["[UNK]"]))  # llama.cpp assumes 103 otherwise
 
 
 def _add_tensors(writer: gguf.GGUFWriter, tensors: dict[str, Any], layers: int) -> None:

@@ -21,6 +21,9 @@ def model_file(llm: Llm) -> str:
     path = os.path.expanduser(llm.model)
     if not (os.path.isabs(path) and os.path.isfile(path)):  # the worker runs in another folder
         raise MemError(f"there is no model file at {llm.model!r}", _CURE, code="provider")
+    with open(path, "rb") as file:
+        if file.read(4) != b"GGUF":  # older releases of llama_cpp answer this with a traceback
+            raise MemError(f"cannot run {path}: it is not a GGUF file", _CURE, code="provider")
     return path
 
 
