@@ -45,7 +45,7 @@ def list_command(app: App) -> None:
 @click.option("--scope", help="Where to keep them. Default: the active space, else this repository.")
 @click.option("--full", is_flag=True, help="Read Notion's pages again, even if they seem unchanged.")
 @click.pass_obj
-def sync(app: App, place: str | None, location: str | None, source: str, **options: Any) -> None:
+def sync(app: App, /, place: str | None, location: str | None, source: str, **options: Any) -> None:
     """Save new and changed rules as `domain` memories, and retire deleted ones.
 
     PLACE is a folder or file, or the link or id of a Notion database or Asana project.
