@@ -183,7 +183,7 @@ def test_print_serves_any_other_client(home):
     ],
 )
 def test_what_does_not_exist_is_refused(home, arguments, words):
-    assert words in home.error("setup", *arguments)["message"]
+    assert words in home.error("setup", *arguments, status=2)["message"]
 
 
 def test_skills_only_leaves_settings_alone(home):
