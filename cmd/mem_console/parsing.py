@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.errors import MemError
 from memlib.memories.model import KINDS
 
 if TYPE_CHECKING:
@@ -109,15 +108,6 @@ def _stacked(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function
     return decorate
 
 
-@contextmanager
-def as_usage() -> Iterator[None]:
-    """For reading flags with the library's own checks: what they refuse is wrong usage."""
-    try:
-        yield
-    except InvalidInputError as error:
-        raise click.UsageError(str(error), click.get_current_context(silent=True)) from None
-
-
 def words(*choices: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     return lambda _ctx, _param, typed: [choice for choice in choices if choice.startswith(typed)]
 
@@ -146,21 +136,10 @@ def session_option(help: str) -> Callable[[Function], Function]:
     return click.option("--session", is_flag=False, flag_value="last", metavar="[ID]", help=help)
 
 
-def _known_kind(_ctx: click.Context, _option: click.Parameter, given: str | None) -> str | None:
-    if given:
-        from memlib.memories.content import clean_kind
-
-        with as_usage():
-            clean_kind(given)
-    return given
-
-
 _KINDS_HELP = ", ".join(KINDS)
 
 field_options = _stacked(
-    click.option(
-        "--kind", callback=_known_kind, shell_complete=words(*KINDS), help=f"One of: {_KINDS_HELP}."
-    ),
+    click.option("--kind", shell_complete=words(*KINDS), help=f"One of: {_KINDS_HELP}."),
     click.option("--tag", "tags", multiple=True, help="A label. Repeatable."),
     click.option(
         "--about", multiple=True, metavar="TARGET", help="A file, folder, glob or symbol. Repeatable."

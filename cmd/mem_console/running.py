@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mem_console.app import App
-from memlib.base.errors import MemError, explain
+from memlib.base.errors import MemError, UnknownChoiceError, explain
 
 if TYPE_CHECKING:
     import click
@@ -24,8 +24,9 @@ def run(program: str, arguments: list[str], work: Callable[[App], int]) -> int:
         except Exception as error:
             if os.environ.get("MEM_DEBUG"):
                 raise
-            app.report(explain(error))
-            status = 1
+            failure = _as_usage(error, arguments) or explain(error)
+            app.report(failure)
+            status = 2 if failure.code == "usage" else 1
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
@@ -35,6 +36,14 @@ def run(program: str, arguments: list[str], work: Callable[[App], int]) -> int:
     finally:
         app.close()
     return status
+
+
+def _as_usage(error: Exception, arguments: list[str]) -> MemError | None:
+    """The library checks choices. A wrong one is wrong usage if it was typed, and not read from a file."""
+    typed = " ".join(arguments).lower().replace("=", " ").replace(",", " ").replace("-", "_").split()
+    if isinstance(error, UnknownChoiceError) and error.word.replace("-", "_") in typed:
+        return MemError(error.message, error.hint, code="usage")
+    return None
 
 
 def dispatch(root: click.Command, app: App, arguments: list[str]) -> int:

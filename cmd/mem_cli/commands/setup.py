@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mem_console.app import App
-from mem_console.parsing import as_usage, command, words
+from mem_console.parsing import command, words
 from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
 from memlib.base.text import choice, count, printable
@@ -60,9 +60,8 @@ def setup(
     from memlib.hosts.assets import LEVELS
     from memlib.hosts.wiring.features import choose_features
 
-    with as_usage():
-        named, features = [host_name(host) for host in hosts], choose_features(extras)
-        level = None if skills is None else choice(skills, list(LEVELS), "set of skills")
+    named, features = [host_name(host) for host in hosts], choose_features(extras)
+    level = None if skills is None else choice(skills, list(LEVELS), "set of skills")
     if skills_only and extras:
         raise click.UsageError("--with needs hooks, which --skills-only leaves out.")
     if by_hand:
@@ -103,8 +102,7 @@ def uninstall(app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool)
     """
     from memlib.app.setup import apply
 
-    with as_usage():
-        chosen = [host_name(host) for host in hosts] or HOSTS
+    chosen = [host_name(host) for host in hosts] or HOSTS
     report = apply.uninstall(app.workspace, chosen, everywhere=everywhere, dry_run=dry_run)
     other = "" if everywhere else " For your global settings, add --global."
     touched = [each for each in report.hosts if each.changes or each.error]

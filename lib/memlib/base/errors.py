@@ -27,6 +27,12 @@ class InvalidInputError(MemError):
     code = "invalid_input"
 
 
+class UnknownChoiceError(InvalidInputError):
+    """A word that is not one of a fixed few."""
+
+    word = ""
+
+
 class NotFoundError(MemError):
     """No memory, scope or file has the given name."""
 

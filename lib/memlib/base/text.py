@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from memlib.base.errors import InvalidInputError
+from memlib.base.errors import UnknownChoiceError
 
 # Control characters, and the bidirectional overrides that make a line read as another.
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -55,8 +55,10 @@ def choice(value: str, choices: Sequence[str], what: str) -> str:
     """The one of `choices` that `value` names, whatever its case."""
     word = value.strip().lower()
     if word not in choices:
-        raise InvalidInputError(
+        error = UnknownChoiceError(
             f"{one_line(value, 40)!r} is not {'an' if what[0] in 'aeiou' else 'a'} {what}",
             f"Use one of: {', '.join(choices)}.",
         )
+        error.word = word
+        raise error
     return word

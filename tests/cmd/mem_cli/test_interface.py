@@ -47,6 +47,21 @@ def test_exit_statuses_and_errors(home):
     assert home.mem("--jsonl", "show", "nosuchid00", status=1).stdout == ""
 
 
+def test_a_wrong_choice_is_wrong_usage_only_if_it_was_typed(home):
+    first, second = (home.json("add", text)["id"] for text in ("first", "second"))
+    for arguments in (
+        ["add", "text", "--kind", "Hunch"],
+        ["search", "first", "--kind", "fact,hunch"],
+        ["list", "--kind=hunch"],
+        ["link", first, second, "--kind", "a-hunch"],
+        ["kg", "query", "x", "--direction", "hunch"],
+        ["session", "sync", "--from", "hunch"],
+    ):
+        refused = home.error(*arguments, status=2)
+        assert (refused["code"], refused["hint"][:11]) == ("usage", "Use one of:")
+    assert "hunch" in home.error("import", "-", stdin='{"text": "x", "kind": "hunch"}')["message"]
+
+
 def test_text_comes_from_standard_input_or_starts_with_a_dash(home):
     assert home.json("add", "-", stdin="\ufeffline one\r\nline two\n")["text"] == "line one\nline two"
     assert home.json("add", "--force is banned", "--when", "-f is typed")["when"] == ["-f is typed"]

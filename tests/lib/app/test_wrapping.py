@@ -137,4 +137,4 @@ def test_a_check_from_outside_never_ends_a_session(home, opencode):
 
 def test_bad_requests_get_a_message(home):
     assert home.error("session", "wrap")["code"] == "not_found"
-    assert "compact, exit" in home.mem("session", "wrap", "--then", "quit", status=1).stderr
+    assert "compact, exit" in home.mem("session", "wrap", "--then", "quit", status=2).stderr
