@@ -55,7 +55,7 @@ class SmallHome(Home):
             if kilobytes and done.returncode == 0:
                 return
             assert done.returncode == 1, done.stdout
-            assert "no space left" in done.stdout, done.stdout
+            assert 0 < done.stdout.count("no space left") < 3, done.stdout
             yield
         self.mem(*arguments, **options)
 

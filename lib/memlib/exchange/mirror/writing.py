@@ -59,6 +59,8 @@ def _write(mirror: Mirror, entries: list[Entry]) -> None:
             elif entry.presence == HERE and (head or is_purged(mirror.db, entry.memory)):
                 _remove_file(mirror, entry)
         except MemError as error:
+            if error.code == "disk_full":  # which every other file would meet too
+                raise
             mirror.refuse(entry.path, str(error))
 
 
