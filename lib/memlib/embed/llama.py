@@ -13,7 +13,7 @@ from memlib.embed.bindings import library, recent_errors, unlogged
 
 BATCH_TOKENS = 512  # larger batches are slower per token
 BATCH_SEQUENCES = 32
-THREADS = 1  # on busy cores, two threads wait on each other and run up to ten times slower
+THREADS = 1  # on busy cores, two threads wait on each other and can be far slower than one
 _FLOAT_BYTES = 4
 
 
