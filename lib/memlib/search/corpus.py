@@ -20,6 +20,7 @@ class Corpus(NamedTuple):
     bindings: dict[str, Any]
     collections: list[str]  # where its vectors are
     text_columns: tuple[str, ...] = ("text",)  # what a substring or a pattern is looked for in
+    span: tuple[int, int] = (0, 1 << 62)  # no row outside it passes, so the index need not visit them
 
     @property
     def fts(self) -> str:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
     from memlib.embed.model import Floats
 
+_LAST_BITS = (1 << 20) - 1
+
 
 class Meaning:
     """The cosine of one query with each row of a corpus. A long text scores as its best chunk."""
@@ -41,9 +43,10 @@ class Meaning:
         }
         if not keys:
             return {}
-        wanted = np.sort(np.array(list(keys.values()), np.int64))
-        places = np.minimum(np.searchsorted(wanted, self._keys), len(wanted) - 1)
-        cosines = self._by_key(np.flatnonzero(wanted[places] == self._keys))
+        # Keys are hashes, so their last bits rule out nearly all the others, many times faster than a search.
+        wanted = np.zeros(_LAST_BITS + 1, np.bool_)
+        wanted[np.array(list(keys.values()), np.int64) & _LAST_BITS] = True
+        cosines = self._by_key(np.flatnonzero(wanted[self._keys & _LAST_BITS]))
         return {row: cosines[key] for row, key in keys.items() if key in cosines}
 
     def _by_key(self, indexes: np.typing.NDArray[np.intp]) -> dict[int, float]:

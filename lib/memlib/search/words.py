@@ -90,8 +90,9 @@ def _matching(corpus: Corpus, columns: str, expression: str, limit: int) -> list
     fts = corpus.fts
     return corpus.db.rows(
         f"SELECT {columns} FROM {fts} CROSS JOIN {corpus.table} t ON t.n = {fts}.rowid"
-        f" WHERE {fts} MATCH :expression AND {corpus.condition} ORDER BY {fts}.rowid DESC LIMIT {limit}",
-        corpus.bindings | {"expression": expression},
+        f" WHERE {fts} MATCH :expression AND {fts}.rowid BETWEEN :first AND :last AND {corpus.condition}"
+        f" ORDER BY {fts}.rowid DESC LIMIT {limit}",
+        corpus.bindings | {"expression": expression, "first": corpus.span[0], "last": corpus.span[1]},
     )
 
 

@@ -45,7 +45,12 @@ def turn_corpus(workspace: Workspace, filters: Filters) -> Corpus:
 
 def within(corpus: Corpus, start: str, end: str) -> Corpus:
     bounds = {"since": max(start, corpus.bindings["since"]), "until": min(end, corpus.bindings["until"])}
-    return corpus._replace(bindings=corpus.bindings | bounds)
+    [span] = corpus.db.rows(
+        "SELECT coalesce(min(t.n), 0), coalesce(max(t.n), 0) FROM sessions s CROSS JOIN turns t ON t.session = s.n"
+        " WHERE s.ended >= :since AND s.started <= :until",
+        bounds,
+    )
+    return corpus._replace(bindings=corpus.bindings | bounds, span=span)
 
 
 def spoken_rows(corpus: Corpus, limit: int) -> list[int]:
