@@ -1,4 +1,4 @@
-"""Plain `ask` and `search` commands, run without click, whose import takes longer than a search does.
+"""Plain `ask`, `search` and `index` commands, run without click, whose import takes longer than a search does.
 
 Whatever is not plainly well-formed is left to click, which gives the help and the usage errors.
 """
@@ -46,6 +46,11 @@ def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
 
 def run(app: App, arguments: list[str]) -> bool:
     """Whether the command was one for this path, and has been done."""
+    if arguments == ["index"]:
+        from mem_cli import indexing
+
+        indexing.index(app)
+        return True
     if not (parsed := parse(arguments)):
         return False
     from mem_cli import hits

@@ -18,10 +18,9 @@ def index(app: App, folder: str | None, rebuild: bool) -> None:
 
     A folder in a git checkout stands for the whole checkout; the setting index.include narrows it.
     """
-    from memlib.app.indexing import index_now
+    from mem_cli import indexing
 
-    done = index_now(app.workspace, folder, rebuild=rebuild)
-    app.emit(done, lambda: code_text.indexed_lines(done))
+    indexing.index(app, folder, rebuild=rebuild)
 
 
 @command()
