@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 import memlib
@@ -18,6 +20,7 @@ from memlib.base.programs import prepare_process
 def main(groups: str, cwd: str | None, db: str | None) -> None:
     """Serve mem's tools, prompts and resources to an agent over MCP, on standard input and output."""
     prepare_process()
+    gc.set_threshold(100_000)  # collecting while the SDK is imported finds nothing, and delays the start
     lifetime.exit_with_parent()
     from memlib.app.tools.registry import Toolbox
     from memlib.app.tools.texts import Texts
