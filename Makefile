@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 	PATH="$(BIN):$$PATH" sh docs/demo.sh
 
 test: $(VENV)/installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # The real agent clients, one at a time. Needs Linux, npm, tmux, unshare and ip; the first run installs 1.8 GB.
 test-hosts: $(VENV)/installed

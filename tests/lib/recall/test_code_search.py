@@ -175,10 +175,11 @@ def test_meaning_in_a_home_where_nothing_was_saved(home, minilm):
 
 def test_words_serve_until_the_worker_has_embedded_a_backlog(home, minilm):
     write(home.repo, {"shop/many.py": "".join(f"def f{number}():\n    pass\n" for number in range(50))})
-    home.background_jobs(True)
     done = home.mem("ask", "--in", "code", "zeppelin")
     assert "README.md:5" in done.stdout
     assert "pieces of code can only be found by words" in done.stderr
+    home.background_jobs(True)  # only now, or the worker could finish before the warning
+    home.mem("ask", "--in", "code", "zeppelin")
     wait_until(lambda: home.json("model")["pending"] == 0)
 
 
