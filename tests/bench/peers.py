@@ -1,6 +1,7 @@
 """mem beside other tools, taking turns at the same work, each in a throwaway home without a network. Linux only.
 
 `--install` needs npm and uv and about 1 GB of disk, and loads the memory peers' stores, which are kept.
+Universal Ctags takes part if it is on the PATH.
 """
 
 import argparse
@@ -82,22 +83,36 @@ def print_costs(costs):
     print_table(["Work", "Tool", "Seconds", "Against mem", "CPU seconds", "MB, largest process"], rows)
 
 
+def last_added(home):
+    return (home.repo / "django/db/models/query.py").read_text().rpartition("def ")[2].partition("(")[0]
+
+
 def code_round(home, program, index, update, look_up):
     for folder in (home.data / "cache/code", home.repo / ".codegraph"):
         shutil.rmtree(folder, ignore_errors=True)
     yield "full index of Django", timed(home, *OFFLINE, *program, index)
     edit(home.repo)
     yield "update after one file", timed(home, *OFFLINE, *program, update)
-    added = (home.repo / "django/db/models/query.py").read_text().rpartition("def ")[2].partition("(")[0]
-    assert "models/query.py" in said(home, *program, look_up, added), program
+    assert "models/query.py" in said(home, *program, look_up, last_added(home)), program
     for symbol, user in SYMBOLS.items():
         impact = [*program, "impact", symbol, "--depth", "3"]
         assert user in said(home, *impact, "--json"), impact
         yield f"`impact {symbol}`", timed(home, *OFFLINE, *impact)
 
 
+def ctags_round(home):
+    """It keeps only definitions, so it has no impact to give."""
+    tags, edited = home.root / "tags", "django/db/models/query.py"
+    ctags = [*OFFLINE, shutil.which("ctags"), "-f", tags]
+    tags.unlink(missing_ok=True)
+    yield "full index of Django", timed(home, *ctags, "-R", "--languages=Python", "django")
+    edit(home.repo)
+    yield "update after one file", timed(home, *ctags, "-a", edited)
+    assert f"{last_added(home)}\t{edited}" in tags.read_text()
+
+
 def compare_on_code(django, rounds):
-    if not (peers := present(CODEGRAPH)):
+    if not (peers := present(CODEGRAPH) + (["ctags"] if shutil.which("readtags") else [])):
         return
     django, costs = django or fetch_django(), {}
     with ExitStack() as stack:
@@ -108,7 +123,9 @@ def compare_on_code(django, rounds):
             home.git("commit", "-qm", "Django")
         for _ in range(rounds):
             for tool, home in homes.items():
-                for work, cost in code_round(home, *CODE_TOOLS[tool]):
+                for work, cost in (
+                    ctags_round(home) if tool == "ctags" else code_round(home, *CODE_TOOLS[tool])
+                ):
                     costs.setdefault((work, tool), []).append(cost)
     print_costs(costs)
 
