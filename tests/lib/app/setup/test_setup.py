@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memlib.app.setup import apply, draft
@@ -99,7 +99,6 @@ PROJECTS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=25)  # each has up to nine files
 @given(files=PROJECTS, wiring=st.permutations(HOSTS), unwiring=st.permutations(HOSTS))
 def test_setup_twice_equals_once_and_uninstall_gives_back_the_bytes(home, files, wiring, unwiring):
     project = Path(tempfile.mkdtemp(dir=home.root))
