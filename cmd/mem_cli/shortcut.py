@@ -41,24 +41,26 @@ def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
             options[_SINGLE[argument]] = value
         else:
             return None
-    return (words, options) if len(words) > 1 and words[0] in ("ask", "search") else None
+    finds = len(words) > 1 and words[0] in ("ask", "search")
+    indexes = words == ["index"] and options.keys() <= {"cwd", "db"}
+    return (words, options) if finds or indexes else None
 
 
 def run(app: App, arguments: list[str]) -> bool:
     """Whether the command was one for this path, and has been done."""
-    if arguments == ["index"]:
+    if not (parsed := parse(arguments)):
+        return False
+    (name, *query), options = parsed
+    app.cwd, app.db = options.pop("cwd", None), options.pop("db", None)
+    if name == "index":
         from mem_cli import indexing
 
         indexing.index(app)
         return True
-    if not (parsed := parse(arguments)):
-        return False
     from mem_cli import hits
     from memlib.recall.finding import SOURCE_NAMES
 
-    (name, *query), options = parsed
     if not options.get("limit", "0").isdecimal() or not set(options.get("sources", ())) <= set(SOURCE_NAMES):
         return False
-    app.cwd, app.db = options.pop("cwd", None), options.pop("db", None)
     hits.find(app, name, " ".join(query), **options)
     return True

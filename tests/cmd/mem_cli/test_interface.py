@@ -118,6 +118,15 @@ def test_the_shortcut_answers_as_click_does(home, mem, command, options):
     assert (quick.returncode, quick.stdout) == (full.returncode, full.stdout)
 
 
+@pytest.mark.parametrize("options", ["", "--cwd ../other", "--db other.db", "-n 1", "--all-scopes"])
+def test_the_shortcut_indexes_as_click_does(home, options):
+    (home.new_repo("other") / "a.py").write_text("def f(): pass\n")
+    command = ["--json", "index", *options.split()]
+    home.mem(*command, status=None)  # so that both find the index up to date
+    quick, full = (home.mem(*command, *ending, status=None) for ending in ([], ["--"]))
+    assert (quick.returncode, quick.stdout) == (full.returncode, full.stdout)
+
+
 def test_list_has_a_limit_that_all_lifts(home):
     home.mem("import", "-", stdin=jsonl({"text": f"note {number}"} for number in range(60)))
     assert (len(home.json("list")), len(home.json("list", "--all"))) == (50, 60)
