@@ -1,4 +1,3 @@
-import gc
 import os
 import time
 
@@ -17,12 +16,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # as in mem's programs
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, as tests spend part of their time waiting."""
-    return (os.cpu_count() or 1) + 1
+    """One more than xdist would start, as tests spend part of their time waiting."""
+    return (yield) + 1
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m "not network"` chooses

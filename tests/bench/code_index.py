@@ -13,6 +13,7 @@ from bench.common import print_table, throwaway_home, time_against_python
 from support.home import CACHE
 
 DJANGO = CACHE / "django-5.2.7"
+EDITED = "django/db/models/query.py"
 QUESTIONS = {
     "`impact` at depth 3": ["impact", "django/utils/text.py::capfirst"],
     "`impact` of a much used class": ["impact", "django/core/exceptions.py::ImproperlyConfigured"],
@@ -53,12 +54,11 @@ def forget_indexes(home):
 
 
 def edit(root):
-    """One of the largest files, saved as editors do, which changes its folder too."""
-    edited = root / "django/db/models/query.py"
-    edited.with_suffix(".tmp").write_text(
-        f"{edited.read_text()}\ndef added_{os.urandom(4).hex()}():\n    pass\n"
-    )
+    """One of the largest files, saved as editors do, which changes its folder too. Returns the new name."""
+    edited, added = root / EDITED, f"added_{os.urandom(4).hex()}"
+    edited.with_suffix(".tmp").write_text(f"{edited.read_text()}\ndef {added}():\n    pass\n")
     edited.with_suffix(".tmp").replace(edited)
+    return added
 
 
 def one_round(home, second):

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bench import peers_install
-from bench.code_index import edit, fetch_django, timed
+from bench.code_index import EDITED, edit, fetch_django, timed
 from bench.common import labelled_sets, load, print_table, throwaway_home
 from bench.peers_install import CODEGRAPH, FOLDER, MEMPALACE, ONNX_MINILM, THEHOOK, is_installed
 from support.home import jsonl
@@ -83,17 +83,13 @@ def print_costs(costs):
     print_table(["Work", "Tool", "Seconds", "Against mem", "CPU seconds", "MB, largest process"], rows)
 
 
-def last_added(home):
-    return (home.repo / "django/db/models/query.py").read_text().rpartition("def ")[2].partition("(")[0]
-
-
 def code_round(home, program, index, update, look_up):
     for folder in (home.data / "cache/code", home.repo / ".codegraph"):
         shutil.rmtree(folder, ignore_errors=True)
     yield "full index of Django", timed(home, *OFFLINE, *program, index)
-    edit(home.repo)
+    added = edit(home.repo)
     yield "update after one file", timed(home, *OFFLINE, *program, update)
-    assert "models/query.py" in said(home, *program, look_up, last_added(home)), program
+    assert "models/query.py" in said(home, *program, look_up, added), program
     for symbol, user in SYMBOLS.items():
         impact = [*program, "impact", symbol, "--depth", "3"]
         assert user in said(home, *impact, "--json"), impact
@@ -102,13 +98,13 @@ def code_round(home, program, index, update, look_up):
 
 def ctags_round(home):
     """It keeps only definitions, so it has no impact to give."""
-    tags, edited = home.root / "tags", "django/db/models/query.py"
+    tags = home.root / "tags"
     ctags = [*OFFLINE, shutil.which("ctags"), "-f", tags]
     tags.unlink(missing_ok=True)
     yield "full index of Django", timed(home, *ctags, "-R", "--languages=Python", "django")
-    edit(home.repo)
-    yield "update after one file", timed(home, *ctags, "-a", edited)
-    assert f"{last_added(home)}\t{edited}" in tags.read_text()
+    added = edit(home.repo)
+    yield "update after one file", timed(home, *ctags, "-a", EDITED)
+    assert f"{added}\t{EDITED}" in tags.read_text()
 
 
 def compare_on_code(django, rounds):

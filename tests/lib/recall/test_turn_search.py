@@ -80,13 +80,9 @@ def test_a_named_speaker_and_a_named_time_count(home, mem):
 def test_a_period_reaches_its_turns_among_others_in_a_large_archive(home, mem):
     """More turns have the word than are read for it, and the wanted one was stored between them."""
     before, after = ([turn(name, n, f"cache {name} {n}") for n in range(2_100)] for name in ("old", "new"))
-    march = [
-        turn(
-            "march", n, "the cache was replaced" if n == 0 else f"other talk {n}", time="2020-03-10T09:00:00Z"
-        )
-        for n in range(300)
-    ]
-    stock(home, before + march[1:150] + [march[0] | {"id": 999}] + march[150:] + after)
+    march = [turn("march", n, f"other talk {n}", time="2020-03-10T09:00:00Z") for n in range(300)]
+    march[150]["text"] = "the cache was replaced"
+    stock(home, before + march + after)
     assert mem.ask("cache in March 2020")[0].text == "the cache was replaced"
     assert "cache" in mem.ask("cache in March 2019")[0].text
 
