@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 import memlib
-from mem_console import render, running
+from mem_console import boundary, render
 from mem_console.app import App
-from mem_console.parsing import Group, command
+from mem_console.options import Group, command
 from memlib.base.files import read_text
 from memlib.base.programs import prepare_process
 from memlib.base.text import count, printable
@@ -148,7 +148,7 @@ def leave(app: App, name: str | None) -> None:
 
 
 def run(arguments: list[str]) -> int:
-    return running.run("mem-chat", arguments, lambda app: running.dispatch(root, app, arguments))
+    return boundary.run("mem-chat", arguments, lambda app: boundary.dispatch(root, app, arguments))
 
 
 def main() -> None:

@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from memlib.base.files import read_bytes
+
+if TYPE_CHECKING:
+    from memlib.app.hooks.boundary import Delivery
 
 MAX_EVENT_BYTES = 256_000_000
 _VALUED = ("--host", "--db", "--cwd", "--with")
@@ -28,26 +32,28 @@ def is_hook(arguments: list[str]) -> bool:
     return _split(arguments)[0][:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
 
 
-def _wait(raw: bytes, options: dict[str, str]) -> int:
+def _wait(delivery: Delivery) -> int:
     from memlib.app.hooks.boundary import reply_to
     from memlib.app.hooks.waiter import wait
     from memlib.hosts.waking import WAKE_STATUS
 
-    reply = reply_to(options.get("--host", ""), raw, options.get("--db"), wait, options.get("--with", ""))[2]
+    reply = reply_to(delivery, wait)[2]
     with suppress(OSError):
         os.write(2, reply.follow_up.encode())
     return WAKE_STATUS if reply.follow_up else 0
 
 
 def run(arguments: list[str]) -> int:
-    from memlib.app.hooks.boundary import answer_event
+    from memlib.app.hooks.boundary import Delivery, answer_event
 
     options = _split(arguments)[1]
     raw = b"" if not sys.stdin or sys.stdin.isatty() else read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
+    delivery = Delivery(
+        options.get("--host", ""), raw, os.environ, options.get("--db"), options.get("--with", "")
+    )
     if "--wait" in arguments:
-        return _wait(raw, options)
-    host, features = options.get("--host", ""), options.get("--with", "")
-    if answer := answer_event(host, raw, options.get("--db"), features=features):
+        return _wait(delivery)
+    if answer := answer_event(delivery):
         with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
             out.write(answer + "\n")
     return 0

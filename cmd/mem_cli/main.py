@@ -28,13 +28,13 @@ def run(arguments: list[str]) -> int:
     if hook.is_hook(arguments):
         return hook.run(arguments)
     from mem_cli import shortcut
-    from mem_console import running
+    from mem_console import boundary
 
     def work(app: App) -> int:
         if shortcut.run(app, arguments):
             return 0
         from mem_cli.root import root
 
-        return running.dispatch(root, app, arguments)
+        return boundary.dispatch(root, app, arguments)
 
-    return running.run("mem", arguments, work)
+    return boundary.run("mem", arguments, work)

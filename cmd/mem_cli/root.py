@@ -7,7 +7,7 @@ from importlib import import_module
 import click
 
 import memlib
-from mem_console.parsing import Group
+from mem_console.options import Group
 
 # Under each heading of the help, the modules and the commands that they hold.
 AREAS = {

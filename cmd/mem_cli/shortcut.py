@@ -58,7 +58,7 @@ def run(app: App, arguments: list[str]) -> bool:
         indexing.index(app)
         return True
     from mem_cli import hits
-    from memlib.recall.finding import SOURCE_NAMES
+    from memlib.recall.sources import SOURCE_NAMES
 
     if not options.get("limit", "0").isdecimal() or not set(options.get("sources", ())) <= set(SOURCE_NAMES):
         return False

@@ -16,7 +16,7 @@ from memlib.base.record import plain
 from memlib.base.text import printable
 
 if TYPE_CHECKING:
-    from memlib.app.api import Mem
+    from memlib.app.api.mem import Mem
     from memlib.store.workspace import Workspace
 
 Text = str | Callable[[], str | Iterable[str]]
@@ -42,14 +42,14 @@ class App:
         from memlib.hosts.callers import caller_in_environment
         from memlib.store.workspace import Workspace
 
-        workspace = Workspace(self.cwd, self.db, on_warning=self.warn)
+        workspace = Workspace(self.cwd, self.db, env=os.environ, on_warning=self.warn)
         if caller := caller_in_environment(os.environ):
             workspace.author, (workspace.session, workspace.host) = "agent", caller
         return workspace
 
     @cached_property
     def mem(self) -> Mem:
-        from memlib.app.api import Mem
+        from memlib.app.api.mem import Mem
 
         return Mem(self.workspace)
 

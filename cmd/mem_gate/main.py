@@ -46,9 +46,10 @@ def run(arguments: list[str]) -> int:
     raw = read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--explain" in arguments:
         return _explain(arguments, host, raw, db)
-    from memlib.app.gating import answer_call
+    from memlib.app.gate.answer import answer_call
+    from memlib.app.hooks.boundary import Delivery
 
-    return _say(answer_call(host, raw, db))
+    return _say(answer_call(Delivery(host, raw, os.environ, db)))
 
 
 def _option(arguments: list[str], name: str) -> str:
@@ -62,17 +63,18 @@ def _option(arguments: list[str], name: str) -> str:
 def _explain(arguments: list[str], host: str, raw: bytes, db: str) -> int:
     import json
 
-    from mem_console import running
-    from memlib.app.gating import explain_call
+    from mem_console import boundary
+    from memlib.app.gate.answer import explain_call
+    from memlib.app.hooks.boundary import Delivery
     from memlib.hosts.events import completed_call
 
     def work(app: App) -> int:
         app.cwd, app.db = _option(arguments, "--cwd") or None, db or None
-        told = explain_call(host or "claude", completed_call(raw, app.cwd or ""), db)
+        told = explain_call(Delivery(host or "claude", completed_call(raw, app.cwd or ""), os.environ, db))
         app.emit(told, json.dumps(told))
         return 0
 
-    return running.run("mem-gate", arguments, work)
+    return boundary.run("mem-gate", arguments, work)
 
 
 def _say(text: str) -> int:

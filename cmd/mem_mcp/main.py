@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 
 import click
 
@@ -26,12 +27,12 @@ def main(groups: str, cwd: str | None, db: str | None) -> None:
     from memlib.app.tools.texts import Texts
 
     try:
-        toolbox = Toolbox([group for group in groups.split(",") if group.strip()], cwd, db)
+        toolbox = Toolbox([group for group in groups.split(",") if group.strip()], cwd, db, os.environ)
     except MemError as error:
         raise click.UsageError(str(error)) from None
     reader, writer = lifetime.claim_standard_streams()
     from mem_mcp.sdk import serve
 
     # The prompts call for the memory tools, and the resources show what those would.
-    serve(toolbox, Texts(cwd, db) if "recall" in toolbox.tools else None, reader, writer)
+    serve(toolbox, Texts(cwd, db, os.environ) if "recall" in toolbox.tools else None, reader, writer)
     lifetime.exit_now()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from mem_console import running
+from mem_console import boundary
 from mem_watch.root import root
 from memlib.base.programs import prepare_process
 
@@ -15,4 +15,4 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    return running.run("mem-watch", arguments, lambda app: running.dispatch(root, app, arguments))
+    return boundary.run("mem-watch", arguments, lambda app: boundary.dispatch(root, app, arguments))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command
+from mem_console.options import command
 from memlib.base.text import printable
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def events(app: App, follow: bool, after: int) -> None:
 @click.option("--once", is_flag=True, help="Poll every watch now, print your new events, and exit.")
 def run(app: App, once: bool) -> None:
     """Poll until no watch is left. Adding a watch starts this by itself."""
-    from memlib.mail import poller
+    from memlib.mail.watches import poller
 
     with _until_stopped():
         if once:
@@ -96,8 +96,8 @@ def run(app: App, once: bool) -> None:
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(readable=False))
 def index(app: App, folder: str | None) -> None:
     """Keep the code index of this checkout, or of DIR, up to date until stopped."""
-    from memlib.app.code_text import indexed_lines
-    from memlib.app.index_watching import keep_indexed
+    from memlib.app.code.graph_text import indexed_lines
+    from memlib.code.index.watcher import keep_indexed
 
     with _until_stopped():
         for number, done in enumerate(keep_indexed(app.workspace, folder)):

@@ -10,12 +10,12 @@ import click
 
 import memlib
 from mem_console.app import App
-from mem_console.parsing import Group, command
+from mem_console.options import Group, command
 from mem_watch import resident
 from memlib.base.text import one_line
 
 if TYPE_CHECKING:
-    from memlib.mail.watches import Watch
+    from memlib.mail.watches.table import Watch
 
 TARGET_CHARACTERS = 60
 
@@ -133,7 +133,7 @@ def list_watches(app: App) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every watch that `list` shows.")
 def cancel(app: App, ids: tuple[str, ...], everything: bool) -> None:
     """End watches."""
-    from memlib.mail import watches
+    from memlib.mail.watches import table as watches
 
     if bool(ids) == everything:
         raise click.UsageError("Give ids, or --all.")

@@ -9,29 +9,21 @@ from memlib.base.version import __version__ as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memlib.app.api import Mem as Mem
-    from memlib.app.api import open as open
+    from memlib.app.admin.doctor import Finding as Finding
+    from memlib.app.admin.models import ModelStatus as ModelStatus
+    from memlib.app.admin.redact import Redacted as Redacted
+    from memlib.app.admin.status import Context as Context
+    from memlib.app.admin.status import Stats as Stats
+    from memlib.app.api.exchange import SyncReport as SyncReport
+    from memlib.app.api.mem import Mem as Mem
+    from memlib.app.api.mem import open as open
     from memlib.app.brief.compose import Brief as Brief
-    from memlib.app.changes import ChangedSymbol as ChangedSymbol
-    from memlib.app.changes import Changes as Changes
-    from memlib.app.changes_check import Checked as Checked
-    from memlib.app.changes_check import StaleMemory as StaleMemory
-    from memlib.app.code_queries import Impact as Impact
-    from memlib.app.code_queries import SymbolDetails as SymbolDetails
-    from memlib.app.consolidating import Consolidated as Consolidated
-    from memlib.app.consolidating import Merge as Merge
-    from memlib.app.distilling import Distilled as Distilled
-    from memlib.app.doctor import Finding as Finding
-    from memlib.app.evaluating import Evaluation as Evaluation
-    from memlib.app.evaluating import QueryScore as QueryScore
-    from memlib.app.indexing import Indexed as Indexed
-    from memlib.app.models import ModelStatus as ModelStatus
-    from memlib.app.redacting import Redacted as Redacted
-    from memlib.app.status import Context as Context
-    from memlib.app.status import Stats as Stats
-    from memlib.app.team_api import SyncReport as SyncReport
-    from memlib.app.why import Commit as Commit
-    from memlib.app.why import Why as Why
+    from memlib.app.code.changes import ChangedSymbol as ChangedSymbol
+    from memlib.app.code.changes import Changes as Changes
+    from memlib.app.code.check import Checked as Checked
+    from memlib.app.code.check import StaleMemory as StaleMemory
+    from memlib.app.code.queries import Impact as Impact
+    from memlib.app.code.queries import SymbolDetails as SymbolDetails
     from memlib.app.worker import Worked as Worked
     from memlib.base.errors import ConflictError as ConflictError
     from memlib.base.errors import InvalidInputError as InvalidInputError
@@ -42,21 +34,24 @@ if TYPE_CHECKING:
     from memlib.code.graph import Edge as Edge
     from memlib.code.graph import Reached as Reached
     from memlib.code.graph import Symbol as Symbol
+    from memlib.code.index.run import Indexed as Indexed
     from memlib.exchange.domain.model import DomainRule as DomainRule
     from memlib.exchange.domain.model import DomainSynced as DomainSynced
     from memlib.exchange.importers.model import MovedIn as MovedIn
-    from memlib.exchange.importing import Imported as Imported
     from memlib.exchange.mirror import Mirrored as Mirrored
+    from memlib.exchange.record_import import Imported as Imported
     from memlib.facts.model import Fact as Fact
     from memlib.facts.model import SavedFact as SavedFact
     from memlib.gate.overrides import Override as Override
     from memlib.gate.rules.model import Rule as Rule
     from memlib.gate.tally import GateWeek as GateWeek
     from memlib.gate.workflows import Workflow as Workflow
+    from memlib.history.why import Commit as Commit
+    from memlib.history.why import Why as Why
     from memlib.mail.chat import Sent as Sent
     from memlib.mail.inbox import Message as Message
     from memlib.mail.roster import Member as Member
-    from memlib.mail.watches import Watch as Watch
+    from memlib.mail.watches.table import Watch as Watch
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -68,6 +63,8 @@ if TYPE_CHECKING:
     from memlib.memories.model import Saved as Saved
     from memlib.memories.model import Scope as Scope
     from memlib.memories.model import Source as Source
+    from memlib.recall.evaluation import Evaluation as Evaluation
+    from memlib.recall.evaluation import QueryScore as QueryScore
     from memlib.recall.hits import CodeHit as CodeHit
     from memlib.recall.hits import FactHit as FactHit
     from memlib.recall.hits import Hit as Hit
@@ -83,12 +80,15 @@ if TYPE_CHECKING:
     from memlib.sessions.model import Synced as Synced
     from memlib.sessions.model import Turn as Turn
     from memlib.store.activity import Activity as Activity
+    from memlib.upkeep.consolidation.run import Consolidated as Consolidated
+    from memlib.upkeep.consolidation.run import Merge as Merge
+    from memlib.upkeep.distill.run import Distilled as Distilled
     from memlib.upkeep.hygiene import Concern as Concern
     from memlib.upkeep.hygiene import Remedy as Remedy
-    from memlib.upkeep.verdicts import Verdict as Verdict
+    from memlib.upkeep.pairs.verdicts import Verdict as Verdict
 
 _EXPORTS = {
-    "app.api": "Mem open",
+    "app.api.mem": "Mem open",
     "app.brief.compose": "Brief",
     "memories.by_session": "Undone",
     "sessions.digest": "Digest FailedCommand",
@@ -96,28 +96,28 @@ _EXPORTS = {
     "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
     "upkeep.hygiene": "Concern Remedy",
-    "upkeep.verdicts": "Verdict",
-    "app.consolidating": "Consolidated Merge",
-    "app.distilling": "Distilled",
-    "app.changes": "ChangedSymbol Changes",
-    "app.changes_check": "Checked StaleMemory",
-    "app.team_api": "SyncReport",
+    "upkeep.pairs.verdicts": "Verdict",
+    "upkeep.consolidation.run": "Consolidated Merge",
+    "upkeep.distill.run": "Distilled",
+    "app.code.changes": "ChangedSymbol Changes",
+    "app.code.check": "Checked StaleMemory",
+    "app.api.exchange": "SyncReport",
     "exchange.mirror": "Mirrored",
-    "app.why": "Commit Why",
+    "history.why": "Commit Why",
     "sessions.authorship": "Authorship",
-    "app.code_queries": "Impact SymbolDetails",
-    "app.indexing": "Indexed",
+    "app.code.queries": "Impact SymbolDetails",
+    "code.index.run": "Indexed",
     "code.graph": "Edge Reached Symbol",
-    "app.doctor": "Finding",
+    "app.admin.doctor": "Finding",
     "gate.rules.model": "Rule",
-    "app.evaluating": "Evaluation QueryScore",
-    "app.models": "ModelStatus",
-    "app.status": "Context Stats",
+    "recall.evaluation": "Evaluation QueryScore",
+    "app.admin.models": "ModelStatus",
+    "app.admin.status": "Context Stats",
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.domain.model": "DomainRule DomainSynced",
     "exchange.importers.model": "MovedIn",
-    "exchange.importing": "Imported",
+    "exchange.record_import": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "facts.model": "Fact SavedFact",
     "recall.hits": "CodeHit FactHit Hit MemoryHit TurnHit",
@@ -126,9 +126,9 @@ _EXPORTS = {
     "mail.inbox": "Message",
     "gate.overrides": "Override",
     "gate.tally": "GateWeek",
-    "mail.watches": "Watch",
+    "mail.watches.table": "Watch",
     "gate.workflows": "Workflow",
-    "app.redacting": "Redacted",
+    "app.admin.redact": "Redacted",
     "sessions.model": "Session Synced Turn",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -22,9 +22,8 @@ from memlib.gate.rules.model import ACTIONS
 from memlib.memories.content import DEFAULTS
 from memlib.search.periods import period_in
 from memlib.sessions.handoff_input import read_handoff
-from memlib.store.workspace import Workspace
-from memlib.upkeep.sections import split_sections
-from support.home import jsonl, read_jsonl
+from memlib.upkeep.distill.sections import split_sections
+from support.home import jsonl, read_jsonl, workspace_in
 
 STORED_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"
 ODD_VALUES = [None, True, -1, 10**30, 1.5, float("nan"), "", " ", "\0", "\ud800", "x", "user", "9999-12-31"]
@@ -62,7 +61,7 @@ MARKDOWN = soup(
 
 @pytest.fixture
 def workspace():
-    with closing(Workspace()) as opened:
+    with closing(workspace_in()) as opened:
         yield opened
 
 

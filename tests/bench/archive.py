@@ -20,10 +20,9 @@ from memlib.base import times
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.memories.scopes import USER, scope_to_write
 from memlib.sessions import archive
-from memlib.sessions.reading import FEED
-from memlib.store.workspace import Workspace
+from memlib.sessions.reads import FEED
 from support.claude_log import ClaudeLog
-from support.home import CACHE, PROJECT
+from support.home import CACHE, PROJECT, workspace_in
 from support.hooks import Session
 
 PARSE = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
@@ -72,7 +71,7 @@ def backfill():
 def fill_with_turns(home, count):
     """A turn a minute until now, stored as an import stores them. Goes on from where an earlier run stopped."""
     uncleaned = mock.patch.object(archive, "clean", lambda text, *_: text)  # filler has nothing to take out
-    with closing(Workspace(home.repo)) as workspace, uncleaned:
+    with closing(workspace_in(home.repo)) as workspace, uncleaned:
         db, scope, now = workspace.db, scope_to_write(workspace, USER), time.time()
         db.run("PRAGMA cache_size = -400000")
         stored = db.value("SELECT count(*) FROM turns")

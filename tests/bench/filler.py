@@ -13,8 +13,7 @@ from bench.common import OWN_SETS, load
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.model import unit
 from memlib.embed.vectors import PACK_ROWS
-from memlib.store.workspace import Workspace
-from support.home import jsonl
+from support.home import jsonl, workspace_in
 
 NOTES = [memory["text"] for folder in OWN_SETS.values() for memory in load(folder / "memories.jsonl")]
 PROMPTS = [
@@ -35,7 +34,7 @@ def filler_texts(count):
 def give_vectors(home, feed):
     draw = np.random.default_rng(0)
     with (
-        closing(Workspace(home.repo)) as workspace,
+        closing(workspace_in(home.repo)) as workspace,
         closing(Embedder(workspace, find_model(workspace, download=False))) as embedder,
     ):
         real, vectors = embedder.calibration.notes, embedder.vectors

@@ -17,8 +17,7 @@ from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall import relevance
 from memlib.recall.evidence import gather
 from memlib.recall.prompts import parts_of
-from memlib.store.workspace import Workspace
-from support.home import jsonl
+from support.home import jsonl, workspace_in
 
 SMALL_STORES = (3, 20)
 SMALL_STORE_WEIGHT = 0.35
@@ -40,7 +39,7 @@ def trials_of(label, model, name, folder):
     memories, cases = load(folder / "memories.jsonl"), load(folder / "prompts.jsonl")
     row_of = {memory["key"]: row for row, memory in enumerate(memories, 1)}
     draw = random.Random(0)
-    with throwaway_home(model) as home, closing(Workspace(home.repo)) as workspace:
+    with throwaway_home(model) as home, closing(workspace_in(home.repo)) as workspace:
         home.mem("import", "-", "--scope", "user", stdin=jsonl(memories))
         home.mem("embed")
         whole = memory_corpus(workspace, Filters(["user"]))

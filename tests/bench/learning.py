@@ -15,10 +15,10 @@ from statistics import mean
 
 import memlib
 from bench.common import MODELS, load, print_table, throwaway_home
-from memlib.app.hooks import at_prompt
+from memlib.app.hooks import prompt as at_prompt
 from memlib.app.hooks.hook import Hook
 from memlib.hosts.events import read_event
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 SITUATIONS = load(Path(__file__).parent / "data/triggers.jsonl")  # model-labelled
 STYLES = ("amber", "cobalt", "jade", "violet")
@@ -31,7 +31,7 @@ _sessions = count()
 def injected(home, prompt):
     """What the prompt hook gives a new session."""
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": f"s{next(_sessions)}", "prompt": prompt}
-    with closing(Workspace(home.repo)) as workspace:
+    with closing(workspace_in(home.repo)) as workspace:
         reply = at_prompt.recall(Hook(workspace, read_event("claude", json.dumps(payload).encode())))
     return reply.context if reply else ""
 

@@ -13,11 +13,10 @@ from collections import Counter
 from contextlib import closing
 
 from bench.common import print_table, throwaway_home
-from memlib.memories.anchoring import Anchorer
-from memlib.memories.anchors import STALE, AnchorReader
+from memlib.memories.anchors.anchorer import Anchorer
+from memlib.memories.anchors.status import STALE, AnchorReader
 from memlib.memories.scopes import scope_to_write
-from memlib.store.workspace import Workspace
-from support.home import CACHE
+from support.home import CACHE, workspace_in
 
 RELEASES = {
     "flask": ["2.2.5", "2.3.0", "2.3.3", "3.0.0", "3.0.3", "3.1.0", "3.1.2"],
@@ -94,7 +93,7 @@ def replay(name, wheels):
             home.git("add", "-A")
             home.git("commit", "-q", "-m", each.name)
             now = definitions(home.repo)
-            with closing(Workspace(home.repo)) as workspace:
+            with closing(workspace_in(home.repo)) as workspace:
                 scope, reader = scope_to_write(workspace), AnchorReader(workspace)
                 for kind, anchor in anchored:
                     [found] = reader.read(scope, [anchor], commit)

@@ -5,8 +5,8 @@ from posixpath import basename, dirname
 from textwrap import dedent
 
 from memlib.code.facts import GUESS
-from memlib.code.parsing import parse_file
-from memlib.code.resolving import resolve_file
+from memlib.code.parse.parser import parse_file
+from memlib.code.resolve.edges import resolve_file
 
 
 class MemoryProject:

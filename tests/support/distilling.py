@@ -6,12 +6,12 @@ import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from memlib.app.distilling import after_capture
 from memlib.base import times
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.memories.scopes import scope_to_write
 from memlib.sessions import archive
-from memlib.store.workspace import Workspace
+from memlib.upkeep.distill.run import after_capture
+from support.home import workspace_in
 
 TALK = [
     ("user", "Stop using npm here, we have moved to pnpm."),
@@ -40,7 +40,7 @@ def capture(home, turns=TALK, session="s1", *, start=0, age=0, ended=None):
         RawTurn(f"u{number}", role, text, times.now(-age), **dict(*more))
         for number, (role, text, *more) in enumerate(turns, start)
     ]
-    with closing(Workspace(home.repo)) as workspace:
+    with closing(workspace_in(home.repo)) as workspace:
         heading = archive.Heading(
             "claude", session, scope_to_write(workspace), str(home.repo), str(home.repo)
         )

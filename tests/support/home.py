@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from memlib.store.workspace import Workspace
+
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 CACHE = Path(os.environ.get("MEM_TEST_CACHE", PROJECT / ".cache")).resolve()
@@ -106,6 +108,11 @@ class Home:
 
     def online(self):
         return _NETWORK_SETTINGS | {"HF_HUB_OFFLINE": None}
+
+
+def workspace_in(cwd=None, db=None):
+    """In this process, whose environment is the test's home."""
+    return Workspace(cwd, db, env=os.environ)
 
 
 def wait_until(condition, seconds=60):

@@ -2,10 +2,9 @@
 
 from contextlib import closing
 
-from memlib.code import snapshot
-from memlib.code.index import open_index
-from memlib.store.workspace import Workspace
-from support.home import wait_until
+from memlib.code.index import snapshot
+from memlib.code.index.access import open_index
+from support.home import wait_until, workspace_in
 
 SITE = {
     "text.py": 'def slug(title):\n    """For URLs."""\n    return title\n',
@@ -31,7 +30,7 @@ def calls(mem):
 
 
 def stored(root, sql):
-    with closing(Workspace(root)) as workspace, closing(open_index(workspace, refresh=None)) as index:
+    with closing(workspace_in(root)) as workspace, closing(open_index(workspace, refresh=None)) as index:
         return sorted(index.db.rows(sql), key=repr)
 
 

@@ -7,7 +7,7 @@ from memlib.base import times
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.memories.scopes import scope_to_write
 from memlib.sessions import archive
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 _ids = count()
 
@@ -26,7 +26,7 @@ def edited(path, *, failed=False):
 
 def archived(folder, session, turns, *, branch="main", parent=None, offset=0):
     """The turns happen `offset` seconds from now. Returns the session's row."""
-    with closing(Workspace(folder)) as workspace:
+    with closing(workspace_in(folder)) as workspace:
         heading = archive.Heading(
             "claude", session, scope_to_write(workspace), str(folder), str(folder), parent
         )

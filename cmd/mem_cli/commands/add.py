@@ -7,7 +7,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, complete_id, field_options, read_text_argument, words
+from mem_console.options import command, complete_id, field_options, read_text_argument, words
 from memlib.base.text import printable
 from memlib.memories.model import Saved
 from memlib.memories.scopes import scope_labels

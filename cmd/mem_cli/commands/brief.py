@@ -6,7 +6,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, session_option
+from mem_console.options import command, session_option
 from memlib.store.activity import Activity
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command, id_argument, session_option, words
+from mem_console.options import command, id_argument, session_option, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, printable
 from memlib.memories.by_session import Undone
@@ -15,7 +15,7 @@ from memlib.memories.scopes import scope_labels
 
 def _known(app: App, ids: tuple[str, ...]) -> list[str]:
     """Check every id before any memory is changed."""
-    from memlib.facts.reading import with_id
+    from memlib.facts.reads import with_id
 
     for each in ids:
         if fact := with_id(app.workspace.db, each):

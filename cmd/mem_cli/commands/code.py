@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command
-from memlib.app import code_queries, code_text
+from mem_console.options import command
+from memlib.app.code import graph_text, queries
 from memlib.code.graph import DIRECTIONS, EDGE_KINDS
 
 _guesses_option = click.option("--guesses", is_flag=True, help="Include edges that only a name suggests.")
@@ -31,8 +31,8 @@ def symbol(app: App, name: str, guesses: bool) -> None:
 
     NAME is a file, or any unambiguous end of path::Class.method.
     """
-    found = code_queries.describe_symbol(app.workspace, name, guesses=guesses)
-    app.emit(found, lambda: "\n".join(code_text.symbol_lines(found)))
+    found = queries.describe_symbol(app.workspace, name, guesses=guesses)
+    app.emit(found, lambda: "\n".join(graph_text.symbol_lines(found)))
 
 
 @command()
@@ -50,8 +50,8 @@ def symbol(app: App, name: str, guesses: bool) -> None:
 @_guesses_option
 def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guesses: bool) -> None:
     """Show what a change to a symbol or file could break."""
-    found = code_queries.trace_impact(app.workspace, name, direction=direction, depth=depth, guesses=guesses)
-    lines = code_text.mermaid_lines if mermaid else code_text.impact_lines
+    found = queries.trace_impact(app.workspace, name, direction=direction, depth=depth, guesses=guesses)
+    lines = graph_text.mermaid_lines if mermaid else graph_text.impact_lines
     data = found.to_dict() | {"mermaid": "\n".join(lines(found))} if mermaid else found
     app.emit(data, lambda: "\n".join(lines(found)))
 
@@ -63,5 +63,5 @@ def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guess
 @_guesses_option
 def edges(app: App, kinds: tuple[str, ...], guesses: bool) -> None:
     """List the code graph's edges."""
-    found = code_queries.list_edges(app.workspace, kinds, guesses=guesses)
-    app.emit(found, lambda: code_text.edge_lines(found))
+    found = queries.list_edges(app.workspace, kinds, guesses=guesses)
+    app.emit(found, lambda: graph_text.edge_lines(found))

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command
-from memlib.app.history_text import changes_lines, why_lines
+from mem_console.options import command
+from memlib.app.code.history_text import changes_lines, why_lines
 from memlib.base.errors import MemError
 from memlib.base.text import printable
 
@@ -31,7 +31,7 @@ def changes(app: App, revision: str | None, check: bool, markdown: bool) -> None
 
 
 def _check(app: App, revision: str | None, markdown: bool) -> None:
-    from memlib.app.changes_text import check_lines, check_markdown, summary
+    from memlib.app.code.check_text import check_lines, check_markdown, summary
 
     checked = app.mem.check_changes(revision)
     error = MemError(summary(checked), code="stale_memories") if checked.stale else None

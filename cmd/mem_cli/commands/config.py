@@ -6,7 +6,8 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, group, words
+from mem_console.options import command, group, words
+from memlib.base.model_choice import normalise
 from memlib.base.settings import SETTINGS, Value, canonical_key
 
 _key_argument = click.argument("key", shell_complete=words(*SETTINGS))
@@ -62,8 +63,6 @@ def _write(app: App, key: str, value: str | None) -> None:
 
     workspace = app.workspace
     if key == "model" and value:
-        from memlib.embed.catalog import normalise
-
         value = normalise(value)
     if key == "space" and value:
         from memlib.memories.scopes import space_id

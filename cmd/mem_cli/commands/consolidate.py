@@ -7,13 +7,13 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command
+from mem_console.options import command
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable
 from memlib.llm.settings import has_provider
 
 if TYPE_CHECKING:
-    from memlib.app.consolidating import Consolidated, Merge
+    from memlib.upkeep.consolidation.run import Consolidated, Merge
 
 SHOWN_CHARACTERS = 2_000
 

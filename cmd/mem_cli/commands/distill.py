@@ -7,14 +7,14 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, id_argument
+from mem_console.options import command, id_argument
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.text import count, printable
 from memlib.memories.links import links_of
 from memlib.memories.model import Memory
 
 if TYPE_CHECKING:
-    from memlib.app.distilling import Distilled
+    from memlib.upkeep.distill.run import Distilled
 
 
 @command()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mem_console.app import App
-from mem_console.parsing import group
+from mem_console.options import group
 from mem_console.render import table
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line

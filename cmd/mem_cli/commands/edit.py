@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command, field_options, id_argument, read_text_argument
+from mem_console.options import command, field_options, id_argument, read_text_argument
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.memories.model import Memory
 

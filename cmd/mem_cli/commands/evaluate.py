@@ -6,10 +6,10 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command
-from memlib.app.evaluating import Evaluation
+from mem_console.options import command
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable
+from memlib.recall.evaluation import Evaluation
 
 
 @command("eval")

@@ -9,10 +9,10 @@ import click
 
 from mem_cli import hits
 from mem_console.app import App
-from mem_console.parsing import Function, command, filter_options, read_text_argument
+from mem_console.options import Function, command, filter_options, read_text_argument
 from memlib.base.errors import InvalidInputError
 from memlib.memories.content import MAX_TEXT_BYTES
-from memlib.recall.finding import SOURCE_NAMES
+from memlib.recall.sources import SOURCE_NAMES
 
 
 def _search_options(function: Function) -> Function:

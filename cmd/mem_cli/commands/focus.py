@@ -6,7 +6,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import group, read_text_argument, words
+from mem_console.options import group, read_text_argument, words
 from memlib.sessions.focus import Focus, closed_priorities, focus_lines
 
 scope_option = click.option(

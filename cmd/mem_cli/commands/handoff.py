@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command, read_text_argument
+from mem_console.options import command, read_text_argument
 from memlib.base.text import printable
 from memlib.sessions import handoffs
 from memlib.sessions.handoffs import Handoff

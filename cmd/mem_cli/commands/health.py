@@ -7,13 +7,13 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command
-from memlib.app.models import describe
+from mem_console.options import command
+from memlib.app.admin.models import describe
 from memlib.base.errors import MemError
 from memlib.base.text import count, printable
 
 if TYPE_CHECKING:
-    from memlib.app.doctor import Finding
+    from memlib.app.admin.doctor import Finding
 
 
 @command()

@@ -4,8 +4,8 @@ import click
 
 from mem_cli import hook as hook_program
 from mem_console.app import App
-from mem_console.parsing import command
-from memlib.base.pausing import set_paused
+from mem_console.options import command
+from memlib.base.pauses import set_paused
 from memlib.hosts import HOSTS
 
 

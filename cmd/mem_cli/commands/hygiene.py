@@ -7,10 +7,10 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import Group, id_argument, words
+from mem_console.options import Group, id_argument, words
 from memlib.base.text import printable
 from memlib.upkeep.hygiene import Concern, by_kind
-from memlib.upkeep.verdicts import VERDICTS
+from memlib.upkeep.pairs.verdicts import VERDICTS
 
 SHOWN = 10  # of each kind
 

@@ -7,7 +7,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import group, words
+from mem_console.options import group, words
 from memlib.base.text import printable
 from memlib.facts.model import DIRECTIONS, Fact, period, statement
 from memlib.memories.scopes import scope_labels

@@ -4,8 +4,8 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, group
-from memlib.app import models
+from mem_console.options import command, group
+from memlib.app.admin import models
 from memlib.base.text import count
 
 

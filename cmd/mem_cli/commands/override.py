@@ -6,7 +6,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import group
+from mem_console.options import group
 from memlib.base.text import printable
 from memlib.gate.overrides import Override
 

@@ -4,7 +4,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, group
+from mem_console.options import command, group
 from memlib.base.text import count
 from memlib.memories import scopes
 from memlib.memories.model import Scope
@@ -63,7 +63,7 @@ def list_scopes(app: App) -> None:
 @click.pass_obj
 def bind(app: App, target: str | None, new: bool) -> None:
     """Say which repository this clone is. No memory is moved."""
-    from memlib.app.maintenance import bind_scope
+    from memlib.app.admin.maintenance import bind_scope
 
     if new == bool(target):
         raise click.UsageError("Give either a scope or --new.")
@@ -79,7 +79,7 @@ def bind(app: App, target: str | None, new: bool) -> None:
 @click.pass_obj
 def merge(app: App, origin: str, target: str) -> None:
     """Move all of one scope into another. Two repositories become one."""
-    from memlib.app.maintenance import merge_scopes
+    from memlib.app.admin.maintenance import merge_scopes
 
     merged = merge_scopes(app.workspace, origin, target)
     app.emit(

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command
+from mem_console.options import command
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable
 
 if TYPE_CHECKING:
-    from memlib.app.priming.running import Primed
+    from memlib.app.prime.run import Primed
 
 
 @command()
@@ -24,16 +24,16 @@ def prime(app: App, no_sessions: bool, no_agent: bool) -> None:
 
     It needs no model, and is safe to run again: it updates its own facts and leaves yours alone.
     """
-    from memlib.app.priming import running
+    from memlib.app.prime import run
 
-    done = running.prime(app.workspace, sessions=not no_sessions)
+    done = run.prime(app.workspace, sessions=not no_sessions)
     app.emit(done, lambda: map(printable, _lines(done)))
     if not no_agent and app.format == "text" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         _offer_primer(app, done.index.root)
 
 
 def _lines(done: Primed) -> Iterator[str]:
-    from memlib.app.code_text import indexed_lines
+    from memlib.app.code.graph_text import indexed_lines
 
     yield indexed_lines(done.index)[0]
     if done.sessions:
@@ -50,7 +50,7 @@ def _lines(done: Primed) -> Iterator[str]:
 
 
 def _offer_primer(app: App, root: str) -> None:
-    from memlib.app.priming import primer
+    from memlib.app.prime import primer
     from memlib.hosts.callers import in_agent_shell
 
     if in_agent_shell(os.environ) or not (clients := primer.installed_clients()):

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command, read_text_argument
+from mem_console.options import command, read_text_argument
 from memlib.base.text import count
 
 

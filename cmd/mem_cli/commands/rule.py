@@ -7,7 +7,7 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import group, read_text_argument, words
+from mem_console.options import group, read_text_argument, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, one_line
 from memlib.gate.rules import survey

@@ -5,7 +5,7 @@ import sys
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command
+from mem_console.options import command
 
 
 @command()
@@ -32,12 +32,12 @@ def serve(
     from memlib.exchange.remote.key import read_key
 
     key = read_key(app.workspace, key_file and app.path(key_file))
-    from memlib.app import serving
-    from memlib.app.serving_guard import Policy
+    from memlib.app.server import http
+    from memlib.app.server.guard import Policy
 
     def announce(url: str) -> None:
         app.emit({"url": url, "mcp": f"{url}/mcp"}, f"Serving at {url}. MCP clients connect to {url}/mcp.")
         sys.stdout.flush()
 
     policy = Policy(key=key, origins=list(allow_origin), max_body=max_body * 1_000_000)
-    serving.serve(app.workspace, host, port, policy, announce)
+    http.serve(app.workspace, host, port, policy, announce)

@@ -9,7 +9,7 @@ from mem_cli import hits
 from mem_cli.commands.handoff import handoff
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import group, read_text_argument, words
+from mem_console.options import group, read_text_argument, words
 from memlib.base.errors import MemError
 from memlib.base.text import count, printable
 from memlib.hosts.transcripts.readers import SOURCES
@@ -62,7 +62,7 @@ def list_command(app: App, /, limit: int, everything: bool, **options: Any) -> N
 def get(app: App, name: str) -> None:
     """Show a conversation's digest; by default the latest one's."""
     from memlib.sessions.digest import digest_lines, digest_of
-    from memlib.sessions.reading import find_session
+    from memlib.sessions.reads import find_session
 
     row, found = find_session(app.workspace, name)
     digest = digest_of(app.workspace.db, row)
@@ -173,7 +173,7 @@ def save(app: App, name: str | None) -> None:
 @click.pass_obj
 def wrap(app: App, name: str | None, then: str | None) -> None:
     """Capture a session, and check that nothing is left open. Fails if something is."""
-    from memlib.app.wrapping import wrap_up
+    from memlib.app.sessions.wrap_up import wrap_up
 
     done = wrap_up(app.workspace, then, name)
     error = None if done.clear else MemError("the session is not wrapped up", code="not_clear")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mem_console.app import App
-from mem_console.parsing import command, words
+from mem_console.options import command, words
 from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
 from memlib.base.text import choice, count, printable
@@ -118,9 +118,9 @@ def _offer_backfill(app: App, everywhere: bool) -> None:
     if offers.can_backfill(app.workspace) and click.confirm(
         f"\nMake {whose} past conversations searchable? They stay on this machine.", default=True
     ):
-        from memlib.app import capturing
+        from memlib.app.sessions import capture
 
-        synced = capturing.sync(app.workspace, all_projects=everywhere)
+        synced = capture.sync(app.workspace, all_projects=everywhere)
         click.echo(f"Captured {count(synced.turns, 'turn')} from {count(synced.sessions, 'session')}")
 
 

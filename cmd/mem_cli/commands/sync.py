@@ -5,7 +5,7 @@ import os
 import click
 
 from mem_console.app import App
-from mem_console.parsing import Group, command, id_argument
+from mem_console.options import Group, command, id_argument
 from memlib.base.errors import MemError
 from memlib.base.text import count
 from memlib.exchange.mirror import Mirrored

@@ -8,16 +8,16 @@ import click
 
 from mem_console import render
 from mem_console.app import App
-from mem_console.parsing import command, filter_options, id_argument
+from mem_console.options import command, filter_options, id_argument
 from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
-from memlib.facts.reading import with_id
+from memlib.facts.reads import with_id
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
 from memlib.memories.scopes import scope_labels
 from memlib.sessions.model import Turn
-from memlib.sessions.reading import turn_in_context
+from memlib.sessions.reads import turn_in_context
 
 LIST_LIMIT = 50
 _SEEN_FROM_TARGET = {

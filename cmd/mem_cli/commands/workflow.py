@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from mem_console.app import App
-from mem_console.parsing import group
+from mem_console.options import group
 from memlib.gate.workflows import Workflow
 
 _running_name = click.argument("name", required=False)

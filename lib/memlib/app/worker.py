@@ -7,27 +7,28 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from memlib.app.capturing import run_capture_job
-from memlib.app.consolidating import run_job as run_consolidate_job
-from memlib.app.distilling import run_job as run_distill_job
-from memlib.app.indexing import evict_indexes
-from memlib.app.indexing import run_job as run_index_job
-from memlib.app.mirroring import run_job as run_mirror_job
-from memlib.app.models import feeds_with_code, indexed_worktree, pending_texts
-from memlib.app.remote_api import run_job as run_remote_job
+from memlib.app.admin.models import feeds_with_code, indexed_worktree, pending_texts
+from memlib.app.sessions.capture import run_capture_job
 from memlib.base import files, times
 from memlib.base.errors import MemError, explain
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
 from memlib.code.contents import drop_kept_contents
+from memlib.code.index.run import evict_indexes
+from memlib.code.index.run import run_job as run_index_job
 from memlib.embed.embedder import Embedder, find_model
 from memlib.embed.feed import request_embedding
+from memlib.exchange.mirror.sync import run_job as run_mirror_job
+from memlib.exchange.remote.sync import run_job as run_remote_job
 from memlib.gate import overrides, workflows
-from memlib.mail import inbox, roster, watches
+from memlib.mail import inbox, roster
+from memlib.mail.watches import table
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, jobs, visits
 from memlib.store.workspace import Workspace
 from memlib.upkeep import checkups
+from memlib.upkeep.consolidation.run import run_job as run_consolidate_job
+from memlib.upkeep.distill.run import run_job as run_distill_job
 
 NICENESS = 10
 KEPT_CONTENTS_DAYS = 30
@@ -56,7 +57,7 @@ def _prune(workspace: Workspace, settings: Json) -> bool:
     drop_kept_contents(workspace.paths.cache, time.time() - KEPT_CONTENTS_DAYS * times.DAY)
     for owner in (visits, inbox, roster, overrides, workflows):
         owner.prune(workspace.db, settings["activity_days"])
-    watches.prune(workspace.db)
+    table.prune(workspace.db)
     checkups.prune(workspace.db)
     evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])
@@ -117,7 +118,12 @@ def finish_jobs(workspace: Workspace) -> Worked:
     db, worktree = workspace.db, indexed_worktree(workspace)
     if not db.exists and not worktree:
         return Worked(embedded=0, pending=0)
-    model = find_model(workspace, download=True)
+    with db.holding_worker():
+        return _finish_jobs(workspace, worktree)
+
+
+def _finish_jobs(workspace: Workspace, worktree: str | None) -> Worked:
+    db, model = workspace.db, find_model(workspace, download=True)
     with db.write():
         jobs.drop(db, "embed")  # they may name a model that is no longer in use
         request_embedding(workspace, worktree)

@@ -10,9 +10,9 @@ from typing import cast
 from memlib.base.errors import InvalidInputError
 from memlib.base.files import read_text
 from memlib.base.paths import REPOSITORY_CONFIG, Paths
-from memlib.base.plain_toml import load_toml
 from memlib.base.record import Record
 from memlib.base.settings import SETTINGS, Value, canonical_key, find_setting, require_setting
+from memlib.base.toml import load_toml
 
 MAX_CONFIG_CHARACTERS = 1_000_000
 MAX_SUSPECT_LINES = 20

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from memlib.base import files, times
-from memlib.base.errors import MemError
+from memlib.base.errors import MemError, explain
 from memlib.base.paths import Paths
 from memlib.base.text import one_line, printable
 
@@ -17,10 +17,17 @@ def log_path(paths: Paths) -> str:
     return os.path.join(paths.data, "faults.log")
 
 
-def record(paths: Paths, where: str, message: str) -> None:
+def record_error(paths: Paths, where: str, error: Exception) -> None:
+    """With its traceback, on indented lines that `since` passes over."""
+    import traceback
+
+    record(paths, where, str(explain(error)), "".join(traceback.format_tb(error.__traceback__)))
+
+
+def record(paths: Paths, where: str, message: str, frames: str = "") -> None:
     from memlib.base.redaction import redact
 
-    line = f"{times.now()} {where}: {printable(one_line(redact(message)[0], 500))}\n"
+    line = f"{times.now()} {where}: {printable(one_line(redact(message)[0], 500))}\n{frames}"
     with (
         suppress(OSError, MemError),
         open(files.open_private(log_path(paths), os.O_WRONLY | os.O_APPEND), "ab") as log,

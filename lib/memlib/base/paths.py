@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from memlib.base.record import Record
 
 REPOSITORY_CONFIG = ".mem/config.toml"
+Environment = Mapping[str, str]
 
 
 class Paths(Record):
@@ -23,18 +24,15 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def locate(env: Mapping[str, str], db: str | os.PathLike[str] | None = None) -> Paths:
-    def xdg(variable: str, default: str) -> str:
-        base = env.get(variable, "")
-        return os.path.join(base if os.path.isabs(base) else absolute(default), "mem")
-
+def locate(env: Environment, db: str | os.PathLike[str] | None = None) -> Paths:
     if env.get("MEM_HOME"):
         data = config = absolute(env["MEM_HOME"])
         cache = os.path.join(data, "cache")
     else:
-        data = xdg("XDG_DATA_HOME", "~/.local/share")
-        config = xdg("XDG_CONFIG_HOME", "~/.config")
-        cache = xdg("XDG_CACHE_HOME", "~/.cache")
+        from platformdirs.unix import Unix
+
+        folders = Unix("mem")  # on macOS too, where users' files have always been under XDG's folders
+        data, config, cache = folders.user_data_dir, folders.user_config_dir, folders.user_cache_dir
     return Paths(
         data=data,
         cache=cache,

@@ -40,7 +40,7 @@ class Contents(NamedTuple):
 
 
 def contents_of(path: str, data: bytes) -> Contents:
-    from memlib.code.parsing import parse_file
+    from memlib.code.parse.parser import parse_file
 
     if parsed := parse_file(path, data):
         spans = {

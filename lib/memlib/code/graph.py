@@ -8,7 +8,7 @@ from functools import lru_cache
 from memlib.base.record import Record
 from memlib.code import roles
 from memlib.code.facts import GUESS
-from memlib.code.index import CodeIndex
+from memlib.code.index.access import CodeIndex
 from memlib.store.connection import as_list
 
 EDGE_KINDS = ("calls", "extends", "references", "imports")  # the most telling first

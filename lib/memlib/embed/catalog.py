@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import NamedTuple
 
 from memlib.base.errors import ModelError
 from memlib.base.hashing import blake2b
 from memlib.base.ids import text_key
-from memlib.base.paths import absolute
+from memlib.base.model_choice import DEFAULT, is_endpoint, is_hub_name
 from memlib.base.record import Record
 
 
@@ -29,8 +28,6 @@ BGE = Pinned(
     "ec38e8da142596baa913124ae50550de284b6916bf59577ef2f0cb9660c2f514",
 )
 FALLBACK = "sentence-transformers/all-MiniLM-L6-v2"
-DEFAULT = "default"
-NONE = "none"
 _SAMPLE_BYTES = 1 << 16
 
 
@@ -55,23 +52,6 @@ class ModelFile(Record):
             for offset in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
                 digest.update(os.pread(file.fileno(), _SAMPLE_BYTES, offset))
         return digest.hexdigest()
-
-
-def is_endpoint(choice: str) -> bool:
-    return choice.lower().startswith(("http://", "https://"))
-
-
-def is_hub_name(choice: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", choice)) and not choice.lower().endswith(".gguf")
-
-
-def normalise(choice: str) -> str:
-    """A choice in the form that means the same in every folder."""
-    if choice.lower() in (DEFAULT, NONE, ""):
-        return choice.lower() or DEFAULT
-    if is_endpoint(choice):
-        return choice
-    return choice if is_hub_name(choice) and not os.path.exists(choice) else absolute(choice)
 
 
 def place_of(choice: str, cache: str) -> ModelFile:

@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.base import times
+from memlib.base import model_choice, times
 from memlib.base.errors import MemError, ModelError, StorageError
 from memlib.base.text import count
 from memlib.embed import catalog
 from memlib.embed.catalog import ModelFile
-from memlib.embed.feed import Feed, model_choice, request_embedding
+from memlib.embed.feed import Feed, request_embedding
 from memlib.embed.vectors import VectorStore, vector_files
 from memlib.store import jobs
 from memlib.store.connection import Connection, as_list
@@ -44,8 +44,10 @@ def find_model(workspace: Workspace, *, download: bool) -> ModelFile | None:
 
     A caller that may not download, such as a hook, gets no hosted model either.
     """
-    choice, cache = model_choice(workspace), workspace.paths.models
-    if choice == catalog.NONE or (catalog.is_endpoint(choice) and (workspace.in_hook or not download)):
+    choice, cache = workspace.model, workspace.paths.models
+    if choice == model_choice.NONE or (
+        model_choice.is_endpoint(choice) and (workspace.in_hook or not download)
+    ):
         return None
     if model := catalog.find_cached(choice, cache):
         return model
@@ -56,7 +58,7 @@ def find_model(workspace: Workspace, *, download: bool) -> ModelFile | None:
 
         return fetch_unless_failed_lately(choice, cache, workspace.warn)
     except ModelError as error:
-        if not (model := catalog.find_cached(catalog.DEFAULT, cache)):
+        if not (model := catalog.find_cached(model_choice.DEFAULT, cache)):
             raise
         workspace.warn(f"{error.message}, so {model.name} takes over. {error.hint}")
         return model
@@ -169,7 +171,6 @@ class Embedder:
             workspace.warn(f"{what} can only be found by words until embedded (`mem embed`)")
             with suppress(StorageError):
                 request_embedding(workspace, worktree)
-                jobs.wake_worker(workspace)
 
     def _resume_jobs(self) -> None:
         """The endpoint answers again, perhaps after an outage that used up the job's attempts."""
@@ -177,7 +178,6 @@ class Embedder:
             for job in jobs.with_setting(self.workspace.db, "embed", "model", self.model.file.path):
                 if job.error:
                     jobs.reschedule(self.workspace.db, job, times.now())
-                    jobs.wake_worker(self.workspace)
 
     def _skip_embedded(self, feed: Feed) -> None:
         """Pass over the texts that have their vectors from another worktree or branch, while there are such."""
@@ -205,7 +205,7 @@ class Embedder:
 def optional_embedder(workspace: Workspace, *, download: bool = True) -> Iterator[Embedder | None]:
     """The embedder, or None and a warning if the model cannot be had."""
     try:
-        file = find_model(workspace, download=download or catalog.is_endpoint(model_choice(workspace)))
+        file = find_model(workspace, download=download or model_choice.is_endpoint(workspace.model))
         embedder = Embedder(workspace, file, hasty=True) if file else None
     except (ModelError, StorageError) as error:
         _warn_of_words(workspace, error)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from memlib.base.record import Json
-from memlib.embed import catalog
+from memlib.base import model_choice
 from memlib.store import jobs
 from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
@@ -27,21 +26,9 @@ class Feed(NamedTuple):
         return f"{self.name} {scope}"
 
 
-def model_choice(workspace: Workspace) -> str:
-    return catalog.normalise(workspace.config.text("model"))
-
-
-def job_settings(workspace: Workspace) -> Json:
-    return {
-        "model": model_choice(workspace),
-        "models": workspace.paths.models,
-        "cache": workspace.paths.cache,
-    }
-
-
 def request_embedding(workspace: Workspace, worktree: str | None = None) -> None:
     """Queue the job that gives a vector to every text that lacks one, and then to a worktree's code."""
-    if model_choice(workspace) != catalog.NONE:
+    if workspace.model != model_choice.NONE:
         jobs.enqueue(
-            workspace.db, "embed", job_settings(workspace) | ({"worktree": worktree} if worktree else {})
+            workspace.db, "embed", workspace.job_settings() | ({"worktree": worktree} if worktree else {})
         )

@@ -10,10 +10,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from memlib.base import files
+from memlib.base import files, model_choice
 from memlib.base.errors import ModelError, write_failure
+from memlib.base.model_choice import DEFAULT
 from memlib.embed import catalog
-from memlib.embed.catalog import DEFAULT, FALLBACK, ModelFile
+from memlib.embed.catalog import FALLBACK, ModelFile
 
 RETRY_SECONDS = 3600  # so that, offline, not every command waits on the network
 _HINT = "Run `mem prefetch` when the network is back, or `mem model use FILE.gguf`."
@@ -121,7 +122,7 @@ def _build(choice: str, staging: str) -> str:
     from memlib.embed import convert
 
     folder = choice
-    if catalog.is_hub_name(choice):
+    if model_choice.is_hub_name(choice):
         folder = staging
         *small_files, weights = convert.REQUIRED_FILES
         for name in small_files:

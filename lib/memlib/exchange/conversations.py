@@ -12,8 +12,8 @@ from memlib.base.record import Json
 from memlib.exchange.cursors import SESSIONS, Changes
 from memlib.exchange.rows import most_redacted
 from memlib.hosts.transcripts.types import RawTurn
-from memlib.sessions import archive, forgetting
-from memlib.sessions.reading import find_session
+from memlib.sessions import archive, forget
+from memlib.sessions.reads import find_session
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -87,7 +87,7 @@ def purge(workspace: Workspace, record: Json) -> None:
     row = workspace.db.value("SELECT n FROM sessions WHERE key = ?", (_heading(record).key,))
     with suppress(InvalidInputError):
         if find_session(workspace, record["session"])[0] == row:
-            forgetting.set_state(workspace, record["session"], "purged")
+            forget.set_state(workspace, record["session"], "purged")
             return
     workspace.warn(
         f"the session {record['session']} of {record['scope']} was purged elsewhere; purge it here too"

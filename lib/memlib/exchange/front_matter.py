@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from memlib.base.errors import InvalidInputError
-from memlib.base.plain_toml import load_toml
 from memlib.base.record import Json
 from memlib.base.text import storable
+from memlib.base.toml import load_toml
 
 MAX_HEAD_CHARACTERS = 100_000
 MAX_DEPTH = 20

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from memlib.base.errors import NotFoundError
 from memlib.base.record import Json
 from memlib.exchange import conversations, identities, rows
-from memlib.exchange.checking import SHOWN
 from memlib.exchange.cursors import Changes, Cursor, cursor
+from memlib.exchange.validation import SHOWN
 from memlib.memories import lineage
 from memlib.store.connection import as_list
 from memlib.store.database import Database

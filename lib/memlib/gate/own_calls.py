@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memlib.hosts.actions import Action
 
 if TYPE_CHECKING:
-    from memlib.gate.shell import Command
+    from memlib.gate.shell.commands import Command
 
 _RECALLS = ("recall", "ask", "search")
 _SAVES = ("remember", "revise", "add", "edit")
@@ -29,7 +29,7 @@ def _calls(action: Action) -> list[list[str]]:
         return [[action.tool, str((action.arguments or {}).get("query", ""))]]
     if not re.search(r"\bmem\s", action.command):
         return []
-    from memlib.gate.shell import parse
+    from memlib.gate.shell.commands import parse
 
     return [words for command in parse(action.command).commands if (words := _words(command))]
 
@@ -48,8 +48,8 @@ def only_uses_mem(action: Action) -> bool:
     """Whether mem is all that writes in a command. Recalling and saving are the ways out, so they stay open."""
     if action.kind != "shell" or not _calls(action):
         return False
-    from memlib.gate.intent import is_write
-    from memlib.gate.shell import parse
+    from memlib.gate.shell.commands import parse
+    from memlib.gate.shell.intent import is_write
 
     script = parse(action.command)
     rest = [each.replace(program="true") if _words(each) else each for each in script.commands]

@@ -27,6 +27,9 @@ class Reply(Record):
         )
 
 
+NOT_WORKING = Reply(notice="mem is not working; `mem doctor` says why")  # where no brief can say so
+
+
 def can_ask(event: Event) -> bool:
     """Codex, for one, takes `ask` for a mistake and runs the command."""
     return event.may_ask

@@ -79,7 +79,7 @@ class Chat:
         return inbox.conversation(self._db, after, limit)
 
     def send(self, to: str, text: str) -> Sent:
-        from memlib.mail.waking import announce
+        from memlib.mail.wakes import announce
 
         mailbox, text = self.mailbox, self._cleaned(text)
         to_all = names.canonical(to) == names.EVERYONE

@@ -62,7 +62,7 @@ def sessions_that_wrote(db: Database) -> dict[str, str]:
 
 def undo_session(workspace: Workspace, session: str) -> Undone:
     from memlib.memories import table
-    from memlib.memories.writing import changing
+    from memlib.memories.writes import changing
 
     db = workspace.db
     outcome: dict[str, list[str]] = {"forgotten": [], "reverted": [], "kept": []}

@@ -12,7 +12,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.redaction import MARKER
 from memlib.base.text import choice, storable
-from memlib.memories.anchoring import Anchorer
+from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.model import KINDS, STATES
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace

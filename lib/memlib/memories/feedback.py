@@ -8,9 +8,9 @@ from memlib.base import times
 from memlib.base.errors import InvalidInputError
 from memlib.base.ids import new_id
 from memlib.base.text import choice
-from memlib.memories import narrowing, reading, table
+from memlib.memories import irrelevance, reads, table
 from memlib.memories.confidence import QUARANTINE
-from memlib.memories.writing import changing
+from memlib.memories.writes import changing
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -23,10 +23,10 @@ def give(workspace: Workspace, name: str, signal: str, here: str | None = None) 
     db = workspace.db
     signal = re.sub(r"[\s_]+", "-", signal.strip().lower())
     signal = choice(_SPELLINGS.get(signal, signal), list(WEIGHTS), "kind of feedback")
-    memory_id = reading.resolve_id(db, name)
-    situation = narrowing.situation_of(here) if here else ""
+    memory_id = reads.resolve_id(db, name)
+    situation = irrelevance.situation_of(here) if here else ""
     if signal == "irrelevant" and not situation:
-        situation = narrowing.last_firing(db, memory_id, workspace.session)
+        situation = irrelevance.last_firing(db, memory_id, workspace.session)
         if not situation:
             raise InvalidInputError(
                 f"it is not known where {memory_id} was irrelevant",
@@ -38,7 +38,7 @@ def give(workspace: Workspace, name: str, signal: str, here: str | None = None) 
             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT count(*) FROM feedback WHERE memory = ?2))",
             (new_id(), memory_id, signal, WEIGHTS[signal], times.now(), source, situation),
         )
-        [(_, memory)] = reading.select(workspace, "WHERE id = :id", {"id": memory_id}, located=False)
+        [(_, memory)] = reads.select(workspace, "WHERE id = :id", {"id": memory_id}, located=False)
         failing = WEIGHTS[signal] < 0 and memory.confidence < QUARANTINE
         if failing and memory.state == "active" and not memory.pinned:
             table.revise(db, memory_id, "quarantine", {"state": "quarantined"}, source)

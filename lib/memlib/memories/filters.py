@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from memlib.base import coerce, times
 from memlib.base.text import choice
-from memlib.memories import reading
+from memlib.memories import reads
 from memlib.memories.model import STATES, Memory
 from memlib.memories.scopes import scopes_to_read
 from memlib.memories.table import FEED
@@ -77,7 +77,7 @@ def memory_corpus(workspace: Workspace, filters: Filters, state: str = "active")
         "since": filters.since,
         "until": filters.until,
     }
-    by_state = {"active": reading.IN_FORCE, "expired": "t.state = 'active' AND t.expires <= :now", "all": "1"}
+    by_state = {"active": reads.IN_FORCE, "expired": "t.state = 'active' AND t.expires <= :now", "all": "1"}
     # The + keeps SQLite from walking a whole scope where it could look up a few rows.
     tests = [
         f"+t.scope IN {placeholders('scope', filters.scopes, bindings)}",
@@ -104,7 +104,7 @@ def list_memories(workspace: Workspace, filters: Filters, state: str, limit: int
     clauses = f"WHERE {corpus.condition} ORDER BY pinned DESC, updated DESC, sequence DESC LIMIT :limit"
     return [
         memory
-        for _, memory in reading.select(
+        for _, memory in reads.select(
             workspace, clauses, corpus.bindings | {"limit": -1 if limit is None else limit}
         )
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError
-from memlib.memories import reading
+from memlib.memories import reads
 from memlib.memories.model import Graph, Link, Revision
 from memlib.store.connection import as_list
 from memlib.store.database import Database
@@ -44,12 +44,12 @@ def _walk(db: Database, start: str, depth: int | None, kind: str | None) -> tupl
 
 
 def graph(workspace: Workspace, name: str, depth: int) -> Graph:
-    root = reading.resolve_id(workspace.db, name)
+    root = reads.resolve_id(workspace.db, name)
     ids, links = _walk(workspace.db, root, depth, None)
-    return Graph(root=root, nodes=[reading.get(workspace, memory_id) for memory_id in ids], links=links)
+    return Graph(root=root, nodes=[reads.get(workspace, memory_id) for memory_id in ids], links=links)
 
 
 def history(db: Database, name: str) -> list[Revision]:
     """The revisions of a memory and of all that it superseded or was superseded by, oldest first."""
-    chain, _ = _walk(db, reading.resolve_id(db, name), None, "supersedes")
-    return reading.revisions(db, chain)
+    chain, _ = _walk(db, reads.resolve_id(db, name), None, "supersedes")
+    return reads.revisions(db, chain)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memlib.base.ids import text_key
 from memlib.base.text import one_line
-from memlib.memories import reading
+from memlib.memories import reads
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.memories.model import Memory, Neighbour
 from memlib.memories.opposites import ALIKE, are_opposed
@@ -32,7 +32,7 @@ def near_duplicates(workspace: Workspace, memory: Memory, embedder: Embedder | N
     words, scores = {term.text for term in query.terms}, match_words(corpus, query).scores
     candidates = [*by_meaning, *sorted(scores, key=scores.__getitem__, reverse=True)[:CANDIDATES]]
     neighbours = []
-    for row, other in reading.by_rows(workspace, candidates).items():
+    for row, other in reads.by_rows(workspace, candidates).items():
         theirs = {term.text for term in parse_query(other.text).terms}
         shared = len(words & theirs) / max(len(words | theirs), 1)
         near = row in by_meaning or shared >= NEAR_IN_WORDS

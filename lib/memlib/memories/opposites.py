@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memlib.memories.cues import key_words, stem
+from memlib.memories.trigger_words import key_words, stem
 
 ALIKE = 0.5  # the share of two statements' other words that both have
 _NEGATION = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memlib.base import times
-from memlib.memories import reading
+from memlib.memories import reads
 from memlib.memories.model import Memory
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
@@ -17,7 +17,7 @@ ON_THIS_BRANCH = "(t.branch IS NULL OR t.branch = :branch)"
 
 def candidates(workspace: Workspace, scopes: Sequence[str], branch: str | None) -> list[Memory]:
     """Pins, preferences and this branch's memories; those that proved right; and the newest."""
-    usable = f"{reading.IN_FORCE} AND {ON_THIS_BRANCH}"
+    usable = f"{reads.IN_FORCE} AND {ON_THIS_BRANCH}"
     bindings = {"now": times.now(), "branch": branch, "scopes": as_list(scopes)}
     rows = workspace.db.column(
         "SELECT n FROM (SELECT memory, sum(weight) AS support FROM feedback GROUP BY 1) CROSS JOIN memories t"
@@ -32,7 +32,7 @@ def candidates(workspace: Workspace, scopes: Sequence[str], branch: str | None) 
             f"SELECT n FROM memories t WHERE scope = :scope AND {usable} ORDER BY updated DESC, n DESC",
         ):
             rows += workspace.db.column(f"{select} LIMIT {CANDIDATES}", bindings | {"scope": scope})
-    return list(reading.by_rows(workspace, rows, located=False).values())
+    return list(reads.by_rows(workspace, rows, located=False).values())
 
 
 def unmerged_notes(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlib.base.ids import text_key
 from memlib.embed.feed import Feed
-from memlib.memories.cues import key_words
+from memlib.memories.trigger_words import key_words
 from memlib.store.connection import Connection
 from memlib.store.database import take_sequence
 

@@ -6,9 +6,10 @@ from contextlib import closing
 
 from memlib.base.errors import NotFoundError
 from memlib.base.text import storable
-from memlib.code import chunk_queries, roles
-from memlib.code.cards import card_collection
-from memlib.code.index import CodeIndex, open_index
+from memlib.code import roles
+from memlib.code.index import chunk_queries
+from memlib.code.index.access import CodeIndex, open_index
+from memlib.code.index.cards import card_collection
 from memlib.recall import code_signals
 from memlib.recall.code_signals import Place, Places
 from memlib.recall.hits import CodeHit, Hit, Request, hit_fields

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlib.code import roles
-from memlib.code.chunks import spoken
+from memlib.code.index.chunks import spoken
 from memlib.search.fusion import Ranked, Signal
 from memlib.search.query import STOP_WORDS, Query
 from memlib.search.words import TermMatch

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memlib.base.text import excerpt
-from memlib.memories import links, reading
+from memlib.memories import links, reads
 from memlib.memories.filters import Filters, memory_corpus
-from memlib.recall.finding import DEEP_CANDIDATES
 from memlib.recall.hits import CodeHit, Hit, MemoryHit
+from memlib.recall.sources import DEEP_CANDIDATES
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 from memlib.store.connection import as_list
@@ -39,7 +39,7 @@ def with_linked(workspace: Workspace, filters: Filters, hits: list[Hit]) -> list
     corpus = memory_corpus(workspace, filters)
     clauses = f"WHERE id IN (SELECT value FROM json_each(:ids)) AND {corpus.condition}"
     found = {hit.id: hit for hit in hits}
-    for _, memory in reading.select(workspace, clauses, corpus.bindings | {"ids": as_list(reached)}):
+    for _, memory in reads.select(workspace, clauses, corpus.bindings | {"ids": as_list(reached)}):
         score = reached[memory.id]
         if memory.id not in found or found[memory.id].score < score:
             found[memory.id] = MemoryHit(

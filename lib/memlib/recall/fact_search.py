@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.facts import reading, table
+from memlib.facts import reads, table
 from memlib.facts.model import statement
 from memlib.memories.filters import Filters
 from memlib.recall.hits import FactHit, Hit, Request, hit_fields
@@ -13,7 +13,7 @@ from memlib.store.workspace import Workspace
 def search_facts(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
     if filters.kinds or filters.tags:  # a fact has neither
         return []
-    ranked, lexical = rank_short_texts(reading.current_corpus(workspace.db, filters), request)
+    ranked, lexical = rank_short_texts(reads.current_corpus(workspace.db, filters), request)
     facts = table.by_rows(workspace.db, [each.row for each in ranked])
     return [
         FactHit(

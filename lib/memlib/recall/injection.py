@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
-from memlib.memories import narrowing, reading, standing, triggers
-from memlib.memories.about import rows_about
+from memlib.memories import irrelevance, reads, standing, triggers
+from memlib.memories.anchors.about import rows_about
 from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
@@ -20,7 +20,6 @@ from memlib.recall.evidence import gather
 from memlib.recall.prompts import Part, parts_of
 from memlib.recall.rivals import rivals_among
 from memlib.search.corpus import Corpus
-from memlib.store.jobs import wake_worker
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def pick_memories(
         limit = workspace.config.number("inject.limit")
         chosen = relevance.choose(gathered, weights, limit)
         fired = _fired(workspace, corpus, prompt, parts, embedder)
-    memories = reading.by_rows(workspace, [each.row for each in chosen])
+    memories = reads.by_rows(workspace, [each.row for each in chosen])
     by_text = [
         Pick(memory, each.words, f"{memory.id}: {each.describe()}", each.chance * UNTESTED)
         for each in chosen
@@ -70,7 +69,7 @@ def pick_memories(
     picks = {
         pick.memory.id: pick
         for pick in sorted([*by_text, *fired], key=lambda pick: pick.worth)
-        if not narrowing.rules_out(workspace.db, pick.memory, situation)
+        if not irrelevance.rules_out(workspace.db, pick.memory, situation)
     }
     rivals = rivals_among(workspace.db, [pick.memory for pick in picks.values() if is_advice(pick.memory)])
     new = [pick._replace(rivals=rivals.get(name, ())) for name, pick in picks.items() if name not in given]
@@ -83,7 +82,7 @@ def _fired(
     candidates = triggers.of_memories(workspace.db, corpus.condition, corpus.bindings)
     fits = situations.fits(candidates, visible_scopes(workspace), prompt, parts, embedder)
     passed = sorted((fit for fit in fits if fit.margin >= 0), key=lambda fit: -fit.margin)[:MAX_FIRED]
-    memories = reading.by_rows(workspace, [fit.trigger.row for fit in passed]) if passed else {}
+    memories = reads.by_rows(workspace, [fit.trigger.row for fit in passed]) if passed else {}
     return [
         Pick(memory, [], f"{memory.id}: trigger `{fit.trigger.text}`", fit.chance * memory.confidence)
         for fit in passed
@@ -110,7 +109,6 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
     ):
         with suppress(StorageError):
             request_embedding(workspace)
-            wake_worker(workspace)
     return embedder
 
 

@@ -6,7 +6,7 @@ short, so that among them one stray shared word would otherwise outrank a true p
 
 from __future__ import annotations
 
-from memlib.memories import reading
+from memlib.memories import reads
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall.hits import Hit, MemoryHit, Request, hit_fields
 from memlib.search.corpus import Corpus
@@ -37,7 +37,7 @@ def rank_short_texts(corpus: Corpus, request: Request) -> tuple[list[Ranked], Le
 
 def search_memories(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
     ranked, lexical = rank_short_texts(memory_corpus(workspace, filters), request)
-    memories = reading.by_rows(workspace, [each.row for each in ranked])
+    memories = reads.by_rows(workspace, [each.row for each in ranked])
     return [
         MemoryHit(**memories[each.row].fields(), **hit_fields("memory", each, lexical.words_in(each.row)))
         for each in ranked

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.memories import triggers
-from memlib.memories.cues import key_words
+from memlib.memories.trigger_words import key_words
 from memlib.memories.triggers import Trigger
 from memlib.recall.evidence import vector_of
 from memlib.recall.prompts import Part, ends_of, is_everyday

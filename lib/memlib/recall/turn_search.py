@@ -16,7 +16,7 @@ from memlib.search.lexical import Lexical, match_lexically
 from memlib.search.periods import Period, period_in
 from memlib.search.terms import WORD, fold
 from memlib.sessions import corpus as archive
-from memlib.sessions.reading import turns_by_rows
+from memlib.sessions.reads import turns_by_rows
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:

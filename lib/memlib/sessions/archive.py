@@ -14,8 +14,8 @@ from memlib.base.ids import text_key
 from memlib.base.text import one_line, storable
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.search.terms import extra_terms, terms_beyond_ascii
-from memlib.sessions.cleaning import MAX_INPUT_CHARACTERS, MAX_TEXT_CHARACTERS, clean
-from memlib.sessions.reading import EMBEDDED_CHARACTERS
+from memlib.sessions.reads import EMBEDDED_CHARACTERS
+from memlib.sessions.stored_text import MAX_INPUT_CHARACTERS, MAX_TEXT_CHARACTERS, clean
 from memlib.store.connection import Connection, as_list
 from memlib.store.database import Database, take_sequence
 from memlib.store.redactions import Redactor

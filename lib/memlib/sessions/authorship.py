@@ -8,7 +8,7 @@ from itertools import islice
 
 from memlib.base.record import Record
 from memlib.sessions.model import Turn
-from memlib.sessions.reading import select_turns
+from memlib.sessions.reads import select_turns
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 

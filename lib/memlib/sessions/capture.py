@@ -7,7 +7,7 @@ import os
 import time
 from typing import NamedTuple
 
-from memlib.base import pausing, times
+from memlib.base import pauses, times
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout, find_checkout
 from memlib.embed.feed import request_embedding
@@ -17,7 +17,7 @@ from memlib.memories import repositories
 from memlib.memories.scopes import scope_to_write
 from memlib.sessions import archive
 from memlib.sessions.policy import is_captured
-from memlib.sessions.reading import UNFILED
+from memlib.sessions.reads import UNFILED
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -81,7 +81,7 @@ class Capture:
             self._note(None, cursor, error.message)
             return Progress(0, True)
         written = times.iso(transcript.modified)
-        paused = pausing.pauses(self.workspace.paths)
+        paused = pauses.pauses(self.workspace.paths)
         turns = [
             turn
             for turn in batch.turns

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from memlib.memories.filters import Filters, placeholders
 from memlib.search.corpus import Corpus
-from memlib.sessions.reading import FEED, archive_scopes
+from memlib.sessions.reads import FEED, archive_scopes
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 

@@ -70,7 +70,7 @@ def latest_titles(
 
 def show(workspace: Workspace, scope: str | None = None) -> Focus:
     from memlib.sessions.digest import digest_of
-    from memlib.sessions.reading import archive_scopes
+    from memlib.sessions.reads import archive_scopes
 
     db, in_scopes = workspace.db, scopes.scopes_to_read(workspace, [scope] if scope else [])
     rows = db.column(

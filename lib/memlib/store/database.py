@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
+from typing import Protocol
 
 import apsw
 
-from memlib.base.errors import StorageError
+from memlib.base.errors import InvalidInputError, MemError, StorageError
 from memlib.store import schema
 from memlib.store.connection import Connection
+
+# A change to any of these is news for the server. New turns change their session's row.
+SYNCED_TABLES = "revisions tombstones links verdicts feedback facts handoffs priorities sessions".split()
 
 
 def schema_version(db: Connection) -> int:
@@ -42,10 +47,22 @@ def take_sequence(db: Connection, count: int = 1) -> int:
     return int(last) - count + 1
 
 
+class FollowUp(Protocol):
+    """Who does what must follow a write. Writers never ask for it: `Database.write` does."""
+
+    @property
+    def syncs(self) -> bool: ...
+    def request_sync(self) -> None: ...
+    def wake_worker(self) -> None: ...
+
+
 class Database(Connection):
-    def __init__(self, path: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, path: str, warn: Callable[[str], None], follow_up: FollowUp | None = None) -> None:
         super().__init__(path)
         self._warn = warn
+        self._follow_up = follow_up
+        self.needs_worker = False  # a job has been queued
+        self._worker_held = self._is_receiving = self._is_watching = self._has_news = False
         self._blank: apsw.Connection | None = None
         self._mount_checked = False
         self.served = False  # its caller is on another machine, so no repository here may be looked at
@@ -70,11 +87,61 @@ class Database(Connection):
             self.create_file()
         if not self._mount_checked:
             self._on_shared_mount(thorough=False)
-        outermost = not self.raw.in_transaction
-        with super().write():
-            if outermost:
-                schema_version(self)  # a newer release may have migrated it since it was opened
+        if self.raw.in_transaction:
             yield
+            return
+        self._watch_for_news()
+        with super().write():
+            schema_version(self)  # a newer release may have migrated it since it was opened
+            self._has_news = False
+            yield
+            if self._follow_up and self._has_news and not self._is_receiving:
+                self._follow_up.request_sync()  # in the same transaction, so that no crash comes between
+        self._wake_worker()
+
+    @contextmanager
+    def holding_worker(self) -> Iterator[None]:
+        """Start the worker only afterwards: for a run of writes, or a caller that may do the job itself."""
+        was_held, self._worker_held = self._worker_held, True
+        try:
+            yield
+        finally:
+            self._worker_held = was_held
+            self._wake_worker()
+
+    @contextmanager
+    def receiving(self) -> Iterator[None]:
+        """What is written meanwhile came from the server, so it calls for no sync."""
+        self._is_receiving = True
+        try:
+            with self.holding_worker():
+                yield
+        finally:
+            self._is_receiving = False
+
+    def _watch_for_news(self) -> None:
+        if self._is_watching or not self._follow_up:
+            return
+        with suppress(InvalidInputError):  # a restore must work while the settings are broken
+            if self._follow_up.syncs:
+                self.raw.create_scalar_function("note_news", self._note_news, 0)
+                for table, change in product(SYNCED_TABLES, ("INSERT", "UPDATE", "DELETE")):
+                    self.run(
+                        f"CREATE TEMP TRIGGER news_{table}_{change} AFTER {change} ON main.{table}"
+                        " BEGIN SELECT note_news(); END"
+                    )
+                self._is_watching = True
+
+    def _note_news(self, *_: object) -> None:
+        self._has_news = True
+
+    def _wake_worker(self) -> None:
+        if self._follow_up and self.needs_worker and not self._worker_held:
+            self.needs_worker = False
+            try:
+                self._follow_up.wake_worker()
+            except (MemError, OSError) as error:
+                self._warn(f"saved, but the worker did not start: {error}")
 
     @property
     def store_id(self) -> str:
@@ -101,6 +168,7 @@ class Database(Connection):
         return bool(warning)
 
     def _prepare(self) -> None:
+        self._is_watching = False
         version = schema_version(self)
         if version == len(schema.MIGRATIONS):
             return

@@ -1,15 +1,13 @@
-"""The queue of slow work, and starting the worker that does it."""
+"""The queue of slow work. The worker starts by itself once a request is committed."""
 
 from __future__ import annotations
 
 import json
-import os
 
-from memlib.base import files, times
-from memlib.base.programs import find_program, start_detached
+from memlib.base import times
+from memlib.base.config import Config
 from memlib.base.record import Json, Record
 from memlib.store.database import Database
-from memlib.store.workspace import Workspace
 
 PRIORITIES = {
     "capture": 10,
@@ -24,6 +22,7 @@ PRIORITIES = {
     "checkup": 40,
 }  # the lowest runs first
 MAX_ATTEMPTS = 5
+SYNC_RETRY_SECONDS = 60  # the longest wait after a failure, while there is news to send
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
 
 
@@ -51,11 +50,20 @@ def enqueue(db: Database, kind: str, settings: Json) -> None:
             " ON CONFLICT DO UPDATE SET requests = requests + 1",
             (kind, json.dumps(settings, sort_keys=True), PRIORITIES[kind], times.now()),
         )
+        db.needs_worker = True
 
 
-def enqueue_daily(workspace: Workspace) -> None:
+def enqueue_sync(db: Database, settings: Json, *, at_once: bool) -> None:
+    """A server may be away for days, so each request gives a failed job another try."""
+    with db.write():
+        enqueue(db, "remote", settings)
+        for job in all_jobs(db):
+            if job.kind == "remote" and job.error:
+                reschedule(db, job, min(job.not_before, times.now(0 if at_once else SYNC_RETRY_SECONDS)))
+
+
+def enqueue_daily(db: Database, config: Config) -> None:
     """Ask for the day's backup and pruning, unless that has been done today."""
-    db, config = workspace.db, workspace.config
     with db.write():
         if db.run(
             "INSERT INTO meta VALUES ('day', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1",
@@ -93,6 +101,7 @@ def reschedule(db: Database, job: Job, when: str) -> None:
     with db.write():
         sql = "UPDATE jobs SET not_before = ?, attempts = min(attempts, ?) WHERE id = ?"
         db.run(sql, (when, MAX_ATTEMPTS - 1, job.id))
+        db.needs_worker = True
 
 
 def begin(db: Database, job: Job) -> None:
@@ -129,19 +138,3 @@ def drop(db: Database, kind: str) -> None:
 
 def worker_lock_path(db: Database) -> str:
     return db.path + ".worker.lock"
-
-
-def wake_worker(workspace: Workspace) -> None:
-    """Start the worker if a job is due and none is running."""
-    db = workspace.db
-    if not workspace.config.flag("jobs.background") or not next_due(db):
-        return
-    with files.lock(worker_lock_path(db), wait=False) as idle:
-        if not idle:
-            return
-    if program := find_program("mem"):
-        # The worker starts in another folder, where a relative path would name something else.
-        home = {"MEM_HOME": workspace.paths.data} if os.environ.get("MEM_HOME") else {}
-        start_detached([program, "--db", db.path, "worker"], os.environ | home)
-    else:
-        workspace.warn("cannot find the `mem` program to do background work. Run `mem embed`")

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from memlib.base import times
 from memlib.base.record import Json
-from memlib.embed.feed import job_settings
 from memlib.store import jobs
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -39,7 +38,7 @@ def request(workspace: Workspace, scopes: Sequence[str]) -> None:
     folder = workspace.checkout.root if workspace.checkout else workspace.cwd
     with db.write():
         _set(db, place, "requested", today)
-        jobs.enqueue(db, "checkup", job_settings(workspace) | {"folder": folder, "scopes": list(scopes)})
+        jobs.enqueue(db, "checkup", workspace.job_settings() | {"folder": folder, "scopes": list(scopes)})
 
 
 def run_job(workspace: Workspace, settings: Json) -> bool:

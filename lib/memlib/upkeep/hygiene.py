@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from memlib.base import times
 from memlib.base.record import Record
 from memlib.base.text import count, one_line
-from memlib.memories import lineage, reading
-from memlib.memories.anchors import STALE
+from memlib.memories import lineage, reads
+from memlib.memories.anchors.status import STALE
 from memlib.memories.rows import Row, active_rows, last_uses
 from memlib.memories.scopes import current_repository
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
-from memlib.upkeep.pairs import pairs_among
+from memlib.upkeep.pairs.candidates import pairs_among
 
 TEXT_CHARACTERS = 300
 # In the order of the report, with what one and several are called.
@@ -121,9 +121,9 @@ def _pairs(survey: Survey) -> Iterator[Concern]:
 def _stale(survey: Survey) -> Iterator[Concern]:
     clauses = (
         "WHERE n IN (SELECT memory FROM anchors) AND +scope IN (SELECT value FROM json_each(:scopes))"
-        f" AND {reading.IN_FORCE} ORDER BY n"
+        f" AND {reads.IN_FORCE} ORDER BY n"
     )
-    for _, memory in reading.select(survey.workspace, clauses, {"scopes": as_list(survey.scopes)}):
+    for _, memory in reads.select(survey.workspace, clauses, {"scopes": as_list(survey.scopes)}):
         stale = [anchor for anchor in memory.about if anchor.status in STALE]
         if stale and (row := survey.in_force.get(memory.id)):
             detail = "; ".join(

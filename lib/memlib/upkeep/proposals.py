@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from memlib.base.errors import InvalidInputError
 from memlib.memories import links, table
 from memlib.memories.model import Link
-from memlib.memories.reading import resolve_id
-from memlib.memories.writing import changing
+from memlib.memories.reads import resolve_id
+from memlib.memories.writes import changing
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
-from memlib.upkeep import consolidated
+from memlib.upkeep.consolidation import merges
 
 LIVE = ("active", "proposed")
 
@@ -43,8 +43,8 @@ def confirm(workspace: Workspace, name: str) -> str:
         state = table.head(db, memory_id)[1]["state"]
         if state not in LIVE:
             raise InvalidInputError(f"{memory_id} is {state}, not proposed", "`mem restore` brings it back.")
-        if state == "proposed" and consolidated.sources_of(db, memory_id):
-            consolidated.approve(db, memory_id, source)
+        if state == "proposed" and merges.sources_of(db, memory_id):
+            merges.approve(db, memory_id, source)
         elif state == "proposed":
             table.revise(db, memory_id, "confirm", {"state": "active"}, source)
             marked = links.links_of(db, [memory_id], "contradicts")

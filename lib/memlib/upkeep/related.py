@@ -7,8 +7,8 @@ from itertools import zip_longest
 from memlib.memories.filters import Filters, list_memories
 from memlib.memories.model import Memory
 from memlib.memories.scopes import USER
-from memlib.recall.finding import Finder
 from memlib.recall.hits import MemoryHit
+from memlib.recall.sources import Finder
 from memlib.sessions.model import Turn
 from memlib.store.workspace import Workspace
 

@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 
 import memlib
-from memlib.app.changes_text import check_markdown
+from memlib.app.code.check_text import check_markdown
 from memlib.app.tools.code import TOOLS
 from memlib.exchange.mirror.files import MirrorFile, render
 from memlib.memories import table
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 RATE = "def tax_rate(base):\n    rate = base * 0.2\n    return round(rate, 2)\n"
 OTHER = "\n\ndef label(name):\n    return name.title()\n"
@@ -41,7 +41,7 @@ class Project:
         self.write(f".mem/memories/{name}.md", f"---\nabout: {json.dumps(about)}\n{more}---\n{text}\n")
 
     def publish(self):
-        with closing(Workspace(self.root)) as workspace:
+        with closing(workspace_in(self.root)) as workspace:
             content = table.head(workspace.db, self.id)[1]
         file = MirrorFile(path="", id=self.id, created=None, content=content, extras={})
         self.write(self.file, render(file).decode())
@@ -239,7 +239,7 @@ def test_an_agent_can_run_the_check_before_it_pushes(project):
     project.by_hand("shop/tax.py::tax_rate")
     project.branch()
     project.round_to(4)
-    answer = TOOLS[0].call(Workspace(project.root), {"action": "check", "target": "main"})
+    answer = TOOLS[0].call(workspace_in(project.root), {"action": "check", "target": "main"})
     assert "changed: shop/tax.py::tax_rate" in answer
 
 

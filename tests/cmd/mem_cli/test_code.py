@@ -8,8 +8,7 @@ import pytest
 
 import memlib
 from memlib.app.tools import code as code_tool
-from memlib.store.workspace import Workspace
-from support.home import read_jsonl
+from support.home import read_jsonl, workspace_in
 from support.indexed import write
 from support.mcp_client import connect
 
@@ -158,7 +157,7 @@ def test_an_ignored_file_and_an_include_that_matches_nothing_are_explained(home)
 
 def test_a_terminal_gets_a_progress_bar(home):
     slowed = (
-        "import memlib, time; from memlib.code import updating; examine = updating.examine;"
+        "import memlib, time; from memlib.code.index import update as updating; examine = updating.examine;"
         "updating.examine = lambda *given: time.sleep(0.12) or examine(*given); memlib.open().index()"
     )
     screen, terminal = os.openpty()
@@ -171,7 +170,7 @@ def test_a_terminal_gets_a_progress_bar(home):
 
 
 def ask_tool(home, **arguments):
-    with closing(Workspace(home.repo)) as workspace:
+    with closing(workspace_in(home.repo)) as workspace:
         return code_tool.TOOLS[0].call(workspace, arguments)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 from memlib.app.tools.registry import Toolbox
 from support.home import texts
@@ -80,7 +81,7 @@ def test_secrets_stay_out_and_can_be_removed_later(home, mem):
 
 
 def test_an_agent_keeps_facts(mem):
-    toolbox = Toolbox(["facts", "memory"], None, None)
+    toolbox = Toolbox(["facts", "memory"], None, None, os.environ)
 
     def call(tool="facts", **arguments):
         result = toolbox.call(tool, arguments, {})

@@ -1,18 +1,19 @@
 """The commands here are only judged, never run."""
 
 import json
+import os
 import re
 import time
 
 import pytest
 
-from memlib.app.gating import answer_call, explain_call
-from memlib.app.hooks.boundary import answer_event
+from memlib.app.gate.answer import answer_call, explain_call
+from memlib.app.hooks.boundary import Delivery, answer_event
 from memlib.app.hooks.nudge import NUDGE, PROMPTS_BETWEEN
 from memlib.app.hooks.nudge_budget import MAX_NUDGES
 from memlib.gate import debt
-from memlib.store.workspace import Workspace
 from support.distilling import capture
+from support.home import workspace_in
 from support.hooks import Session, context_of
 
 EDIT = ("Edit", {"file_path": "refunds.py", "new_string": "amount = round_cents(invoice.amount)"})
@@ -37,7 +38,10 @@ class Agent(Session):
         return self.payload(name, tool_name=call[0], tool_input=call[1], **fields)
 
     def tries(self, call, **fields):
-        return json.loads(answer_call(self.host, self.event("PreToolUse", call, **fields).encode()) or "{}")
+        return json.loads(
+            answer_call(Delivery(self.host, self.event("PreToolUse", call, **fields).encode(), os.environ))
+            or "{}"
+        )
 
     def denial(self, call, **fields):
         answer = self.tries(call, **fields).get("hookSpecificOutput", {})
@@ -45,10 +49,10 @@ class Agent(Session):
 
     def did(self, call, times=1, name="PostToolUse", **fields):
         for _ in range(times):
-            answer_event(self.host, self.event(name, call, **fields).encode())
+            answer_event(Delivery(self.host, self.event(name, call, **fields).encode(), os.environ))
 
     def explains(self, call):
-        return explain_call(self.host, self.event("PreToolUse", call).encode())
+        return explain_call(Delivery(self.host, self.event("PreToolUse", call).encode(), os.environ))
 
 
 def configure(home, user="", repository=""):
@@ -182,7 +186,7 @@ def test_debt_blocks_in_strict_until_a_save_or_nothing_to_save(home, agent, way_
         assert agent.tries(way_out) == {}
         agent.did(way_out)
     else:
-        workspace = Workspace()
+        workspace = workspace_in()
         workspace.session = agent.id
         assert debt.settle(workspace, "only renames") == 3
         workspace.close()
@@ -229,7 +233,7 @@ def test_an_agent_has_its_own_mode_and_a_repository_only_tightens(
 
 def test_a_repository_may_lower_a_limit_but_not_raise_it(home):
     configure(home, "", "[gate]\ndebt_nudge = 99\ndebt_block = 5")
-    config = Workspace().config
+    config = workspace_in().config
     assert (config.number("gate.debt_nudge"), config.number("gate.debt_block")) == (10, 5)
 
 

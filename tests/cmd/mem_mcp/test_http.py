@@ -16,9 +16,9 @@ def note(event, arguments):
     opened = event in ("open", "os.listdir", "os.scandir") and os.getcwd() in str(arguments[0])
     if opened or event in ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"):
         print("TOUCHED", event, arguments[:2], file=sys.stderr, flush=True)
-from memlib.app import serving
-serve = serving.serve
-serving.serve = lambda *given: (sys.addaudithook(note), serve(*given))
+from memlib.app.server import http
+serve = http.serve
+http.serve = lambda *given: (sys.addaudithook(note), serve(*given))
 from mem_cli.main import main
 main()
 """

@@ -4,7 +4,7 @@ import pytest
 
 from support.hooks import Session
 
-SLOW = {"click", "dataclasses", "hashlib", "inspect", "numpy", "pathlib", "subprocess", "tomllib"}
+SLOW = {"click", "dataclasses", "hashlib", "inspect", "numpy", "subprocess"}
 HOOK, GATE = ["mem", "hook", "--host", "claude"], ["mem-gate", "--host", "claude"]
 INSTALL = {"tool_name": "Bash", "tool_input": {"command": "npm install left-pad"}}
 

@@ -5,13 +5,12 @@ import pytest
 from memlib.app import worker
 from memlib.base import files
 from memlib.store import jobs
-from memlib.store.workspace import Workspace
-from support.home import jsonl, wait_until
+from support.home import jsonl, wait_until, workspace_in
 
 
 @pytest.fixture
 def workspace(home):
-    with closing(Workspace()) as opened:
+    with closing(workspace_in()) as opened:
         yield opened
 
 

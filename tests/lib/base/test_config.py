@@ -1,7 +1,7 @@
 import pytest
 
 from memlib.base.errors import InvalidInputError
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 
 def write_repo_config(home, text):
@@ -78,5 +78,5 @@ def test_each_slip_is_named_with_its_line(home, content, line, said):
     home.data.mkdir()
     (home.data / "config.toml").write_bytes(content)
     with pytest.raises(InvalidInputError, match=rf"config\.toml.*line {line}\b") as raised:
-        _ = Workspace().config
+        _ = workspace_in().config
     assert said in str(raised.value)

@@ -3,15 +3,14 @@ from contextlib import closing
 import pytest
 
 import memlib
-from memlib.app.models import model_status, prefetch, use_model
+from memlib.app.admin.models import model_status, prefetch, use_model
 from memlib.app.worker import run_slice
 from memlib.base.errors import MemError
 from memlib.embed import endpoint
 from memlib.embed.vectors import vector_files
 from memlib.store import jobs
-from memlib.store.workspace import Workspace
 from support.embeddings import Embeddings
-from support.home import E5, texts
+from support.home import E5, texts, workspace_in
 from support.hooks import Session
 
 FLEET = "The automobile fleet is insured until March"
@@ -31,7 +30,7 @@ def server(models, home, monkeypatch):
 
 @pytest.fixture
 def workspace(server):
-    with closing(Workspace()) as opened:
+    with closing(workspace_in()) as opened:
         yield opened
 
 
@@ -75,7 +74,7 @@ def test_a_choice_that_does_not_work_is_not_saved(server, workspace, url, option
     with pytest.raises(MemError, match=said) as raised:
         use_model(workspace, url.format(f"127.0.0.1:{server.server_port}"), **{"name": "m"} | options)
     assert "hidden" not in str(raised.value)
-    assert model_status(Workspace()).choice == "default"
+    assert model_status(workspace_in()).choice == "default"
 
 
 @pytest.mark.parametrize(

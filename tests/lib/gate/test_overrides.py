@@ -1,4 +1,5 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Barrier
@@ -12,7 +13,7 @@ from memlib.gate import debt, overrides
 from memlib.hosts.actions import action_of
 from memlib.hosts.events import read_event
 from memlib.store import activity
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 from support.hooks import Session
 from support.mcp_client import connect
 
@@ -28,7 +29,7 @@ class Agent:
         payload = self.session.payload(
             "PreToolUse", tool_name=tool, tool_input=arguments, tool_use_id=call_id
         )
-        with closing(Workspace(self.session.cwd)) as workspace:
+        with closing(workspace_in(self.session.cwd)) as workspace:
             workspace.session, workspace.host = self.session.id, "claude"
             return function(workspace, action_of(read_event("claude", payload.encode())), *more)
 
@@ -39,7 +40,7 @@ class Agent:
         return self._at_gate(overrides.use_approval, tool, arguments)
 
     def says(self, action, fails=False, **arguments):
-        result = Toolbox([], None, None).call(
+        result = Toolbox([], None, None, os.environ).call(
             "gate", {"action": action, **arguments}, {"sessionId": self.session.id}
         )
         assert result.is_error == fails, result.text
@@ -132,7 +133,7 @@ def test_a_rejection_stands_until_the_person_changes_their_mind(mem, agent):
 
 def test_an_approval_lapses_and_can_be_asked_for_again(mem, agent):
     mem.override_approve(agent.blocked(command="./deploy"))
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         workspace.db.run("UPDATE overrides SET updated = ?", (times.now(-times.DAY - 5),))
     assert not agent.passes(command="./deploy")
     assert [each.state for each in mem.override_list(all=True)] == ["expired"]
@@ -163,7 +164,7 @@ def test_a_call_cannot_drive_the_terminal_or_forge_an_entry(home, agent):
 
 
 def test_nothing_to_save_clears_the_sessions_debt(agent):
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         for session, call in (("s1", "a"), ("s1", "b"), ("s2", "c")):
             debt.add_edit(workspace.db, session, call)
         assert "2 edits" in agent.says("Nothing to save", reason="only renames")
@@ -171,7 +172,7 @@ def test_nothing_to_save_clears_the_sessions_debt(agent):
 
 
 def test_stats_count_the_week(home, mem, agent):
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         activity.record(workspace, "block", "user", "old: long ago", [])
         workspace.db.run("UPDATE activity SET time = ?", (times.now(-8 * times.DAY),))
         for kind, reason in [("nudge", "debt"), *[("block", "no-deploys: not today")] * 2]:

@@ -5,7 +5,7 @@ import pytest
 
 import memlib
 from memlib.gate import workflows
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 from support.hooks import Session
 from support.mcp_client import connect
 
@@ -14,7 +14,7 @@ IN_SESSION = {"CLAUDE_CODE_SESSION_ID": "s1"}
 
 
 def is_running(session, name):
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         return workflows.is_running(workspace.db, session, name)
 
 

@@ -7,8 +7,8 @@ import pytest
 from memlib import MemError
 from memlib.llm import local
 from memlib.llm.settings import Llm
-from memlib.upkeep.excerpts import Excerpt
-from memlib.upkeep.prompt import read_reply, reply_schema
+from memlib.upkeep.distill.excerpts import Excerpt
+from memlib.upkeep.distill.prompt import read_reply, reply_schema
 from support.distilling import PNPM, Endpoint, capture, configure, note, reply, stand_in
 from support.home import texts, wait_until
 

@@ -1,5 +1,6 @@
 import html
 import json
+import os
 import shutil
 import sys
 
@@ -8,8 +9,8 @@ import pytest
 from memlib.app.tools.registry import Toolbox
 from memlib.base.errors import InvalidInputError
 from memlib.mail import desktop as notifying
-from memlib.store.workspace import Workspace
 from support.desktop import desktop_for, session_bus
+from support.home import workspace_in
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def recorder(folder, name):
 
 
 def notify(text, **options):
-    return notifying.notify(Workspace().config, text, **options)
+    return notifying.notify(workspace_in().config, text, **options)
 
 
 def test_a_banner_reaches_the_desktop(home, desktop):
@@ -71,7 +72,7 @@ def test_long_and_broken_text_is_tidied_and_blank_text_refused(desktop):
 
 
 def test_off_means_off_whatever_the_agent_asks_for(home, desktop):
-    tools = Toolbox(["signals"], None, None)
+    tools = Toolbox(["signals"], None, None, os.environ)
     assert tools.call("notify", {"text": "Ready"}, {}) == ("Shown.", False)
     home.mem("config", "set", "notify.mode", "off")
     assert "are off" in tools.call("notify", {"text": "Again", "mode": "banner"}, {}).text

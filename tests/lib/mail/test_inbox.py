@@ -4,13 +4,12 @@ from contextlib import closing, suppress
 import pytest
 
 from memlib.mail import inbox
-from memlib.store.workspace import Workspace
-from support.home import texts
+from support.home import texts, workspace_in
 
 
 @pytest.fixture
 def db():
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         yield workspace.db
 
 
@@ -65,7 +64,7 @@ def test_racing_readers_share_the_mail_without_doubles(db):
 
     def drain(_):
         got = []
-        with closing(Workspace()) as reader:
+        with closing(workspace_in()) as reader:
             while batch := inbox.take(reader.db, "s1", 400):
                 got += [message.id for message in batch]
         return got

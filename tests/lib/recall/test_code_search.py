@@ -4,8 +4,7 @@ import pytest
 
 import memlib
 from memlib.app.tools.memory import TOOLS
-from memlib.store.workspace import Workspace
-from support.home import read_jsonl, wait_until
+from support.home import read_jsonl, wait_until, workspace_in
 
 FILES = {
     "shop/billing.py": (
@@ -149,17 +148,19 @@ def test_a_secret_in_a_source_file_is_neither_shown_nor_found(home, mem):
 
 def test_recall_gives_code(home):
     [recall] = [tool for tool in TOOLS if tool.name == "recall"]
-    text = recall.run(Workspace(home.repo), query="refundPayment", **{"in": ["code"]})
+    text = recall.run(workspace_in(home.repo), query="refundPayment", **{"in": ["code"]})
     assert "- [shop/billing.py:2] (method Invoice.refundPayment) def refundPayment" in text
     [show] = [tool for tool in TOOLS if tool.name == "show"]
-    assert "\n        return self.ledger.reverse" in show.run(Workspace(home.repo), ids=["shop/billing.py:2"])
+    assert "\n        return self.ledger.reverse" in show.run(
+        workspace_in(home.repo), ids=["shop/billing.py:2"]
+    )
 
 
 def test_asking_memories_loads_nothing_for_code(home):
     home.mem("index")
     script = "import memlib, sys; memlib.open().ask('refund', sources='memories'); print(*sys.modules)"
     loaded = home.run(sys.executable, "-c", script).stdout.split()
-    assert not {"memlib.code.index", "memlib.recall.code_search"} & set(loaded)
+    assert not {"memlib.code.index.access", "memlib.recall.code_search"} & set(loaded)
 
 
 def test_meaning_in_a_home_where_nothing_was_saved(home, minilm):

@@ -8,9 +8,8 @@ import pytest
 from memlib.base import times
 from memlib.sessions.archive import expire_outputs
 from memlib.store import jobs
-from memlib.store.workspace import Workspace
 from support.claude_log import ClaudeLog
-from support.home import jsonl, read_jsonl, texts, wait_until
+from support.home import jsonl, read_jsonl, texts, wait_until, workspace_in
 from support.hooks import Session
 
 KEY = "Zq7" * 8
@@ -25,7 +24,7 @@ def test_a_hook_queues_a_capture_that_outlives_it(home, event):
     home.background_jobs(True)
     log = ClaudeLog(home).says("Why did we drop the queue?", "It lost messages on restart.")
     assert Session(home).send(event, transcript_path=str(log.path)) == {}
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         wait_until(lambda: not jobs.all_jobs(workspace.db))
     [hit] = home.json("search", "lost messages")
     assert (hit["type"], hit["session"], hit["role"], hit["host"]) == ("turn", "s1", "assistant", "claude")
@@ -130,7 +129,7 @@ def test_old_tool_output_is_dropped_and_its_call_is_kept(home, mem):
         "quokka_home"
     )
     mem.session_sync()
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         assert expire_outputs(workspace.db, 5)
     assert [(turn["text"], turn["output"]) for turn in transcript(home)] == [
         ("ls", None),

@@ -5,8 +5,7 @@ import pytest
 
 import memlib
 from memlib.store import backups, schema
-from memlib.store.workspace import Workspace
-from support.home import texts
+from support.home import texts, workspace_in
 
 
 def version_and_tables(path):
@@ -48,7 +47,7 @@ def test_one_daily_backup_is_made_on_a_day_with_writes(home):
 
 def test_daily_backups_rotate_and_manual_ones_stay(home):
     home.mem("add", "one")
-    with closing(Workspace()) as workspace:
+    with closing(workspace_in()) as workspace:
         manual = backups.make_backup(workspace.db, "manual", keep=0)
         daily = [backups.make_backup(workspace.db, "daily", keep=2) for _ in range(4)]
     assert backups.list_backups(str(home.db)) == [daily[3], daily[2], manual]

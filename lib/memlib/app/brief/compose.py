@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.app.brief import continuity, hygiene, mail, remembered, rules, surroundings
+from memlib.app.brief import continuity, remembered, rules, surroundings
 from memlib.app.brief.section import Item, Section, Situation
 from memlib.base.record import Record
 from memlib.base.text import printable
@@ -14,8 +14,8 @@ from memlib.store.workspace import Workspace
 SECTIONS = [
     Section("", surroundings.introduction),
     Section("", surroundings.health),
-    Section("", hygiene.reminder),
-    Section("", mail.chat),
+    Section("", surroundings.reminder),
+    Section("", surroundings.chat),
     Section("Rules", rules.own),
     Section("Handoff", continuity.handoff, stored=True),
     Section("Priorities", continuity.priorities, stored=True),
@@ -59,7 +59,8 @@ def _lay_out(entries: list[tuple[Section, Item]]) -> str:
     stored: list[str] = []
     for section in SECTIONS:
         if texts := [item.text for owner, item in entries if owner is section]:
-            (stored if section.stored else own).extend(
-                [f"{section.heading}:"] * bool(section.heading) + texts
-            )
+            lines = stored if section.stored else own
+            if section.heading:
+                lines.append(f"{section.heading}:")
+            lines.extend(texts)
     return "\n".join([*map(printable, own), *([as_data(stored)] if stored else [])])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memlib.app.brief.section import Item, Situation
-from memlib.memories import reading, standing
+from memlib.memories import reads, standing
 from memlib.memories.model import Memory
 from memlib.recall.wording import memory_line
 
@@ -24,7 +24,7 @@ def _newest_first(memories: list[Memory]) -> list[Memory]:
 
 
 def _items(here: Situation, memories: list[Memory], top_rank: float) -> Iterator[Item]:
-    memories = reading.by_ids(here.workspace, [memory.id for memory in memories])  # now with their anchors
+    memories = reads.by_ids(here.workspace, [memory.id for memory in memories])  # now with their anchors
     notes = standing.unmerged_notes(here.workspace, memories)
     for place, memory in enumerate(memories):
         yield Item(

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memlib.app.brief.section import Item, Situation
-from memlib.base import faults, pausing, times
+from memlib.base import faults, model_choice, pauses, times
 from memlib.base.git import user_name
 from memlib.base.text import count, one_line
 from memlib.embed import catalog
-from memlib.embed.feed import model_choice
+from memlib.mail import roster
 from memlib.memories import scopes
 from memlib.store import jobs
+from memlib.upkeep import checkups
 
 FAULT_HOURS = 24
 
@@ -44,15 +45,28 @@ def introduction(here: Situation) -> Iterator[Item]:
 
 def health(here: Situation) -> Iterator[Item]:
     workspace = here.workspace
-    choice = model_choice(workspace)
-    model = None if choice == catalog.NONE else catalog.find_cached(choice, workspace.paths.models)
+    choice = workspace.model
+    model = None if choice == model_choice.NONE else catalog.find_cached(choice, workspace.paths.models)
     problems = []
-    if choice != catalog.NONE and not model:
+    if choice != model_choice.NONE and not model:
         problems.append("the model is missing")
     if failed := sum(bool(job.error) for job in jobs.all_jobs(workspace.db)):
         problems.append(f"{count(failed, 'background job')} failed")
     if logged := faults.since(workspace.paths, times.now(-FAULT_HOURS * 3600)):
         problems.append(f"{count(len(logged), 'hook')} failed in the last day")
     state = f"{'; '.join(problems)}. Tell the user to run `mem doctor`" if problems else "ok"
-    paused = " Hooks are paused." if pausing.is_paused(workspace.paths) else ""
+    paused = " Hooks are paused." if pauses.is_paused(workspace.paths) else ""
     yield Item(f"Model: {model.name if model else 'none'}. Health: {state}.{paused}", 95 if problems else 5)
+
+
+def reminder(here: Situation) -> Iterator[Item]:
+    if summary := checkups.due(here.workspace, here.scopes):
+        yield Item(f"Upkeep is due: {summary}. Offer to go through `mem hygiene` at a quiet moment.", 55)
+
+
+def chat(here: Situation) -> Iterator[Item]:
+    workspace = here.workspace
+    if workspace.session and workspace.config.flag("chat.enabled"):
+        me = roster.member_at(workspace.db, workspace.session)
+        if me and me.status != "left":
+            yield Item(roster.introduction(me), 88)

@@ -53,7 +53,7 @@ def _is_bookkeeping(hook: Hook) -> bool:
 
     action = action_of(hook.event)
     if action.kind == "shell" and "mem" in action.command:
-        from memlib.gate.shell import parse
+        from memlib.gate.shell.commands import parse
 
         used = {command.program for command in parse(action.command).commands}
         return used <= {"mem", "mem-chat", "mem-watch", "cd"}

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.base import faults, paths, pausing
-from memlib.base.errors import explain
+from memlib.base import faults, paths, pauses
 from memlib.hosts import host_name
 from memlib.hosts.events import Event, read_event
-from memlib.hosts.replies import Reply, render_reply
+from memlib.hosts.replies import NOT_WORKING, Reply, render_reply
 
 if TYPE_CHECKING:
     from memlib.store.workspace import Workspace
@@ -19,55 +17,52 @@ if TYPE_CHECKING:
     Handler = Callable[[Workspace, Event], Reply]
 
 
-def is_disabled() -> bool:
-    return os.environ.get("MEM_DISABLE", "").lower() not in ("", "0", "false", "no")
-
-
-def is_resting(places: paths.Paths) -> bool:
-    return is_disabled() or pausing.is_paused(places)
-
-
 def _take_steps(workspace: Workspace, event: Event) -> Reply:
-    from memlib.app.hooks.handlers import answer
     from memlib.app.hooks.hook import Hook
+    from memlib.app.hooks.steps import answer
 
     return answer(Hook(workspace, event))
 
 
-def answer_event(
-    host: str, raw: bytes, db: str | None = None, handler: Handler = _take_steps, features: str = ""
-) -> str:
+class Delivery(NamedTuple):
+    """All that a program hands over for one event."""
+
+    host: str
+    raw: bytes
+    env: paths.Environment
+    db: str | None = None
+    features: str = ""
+
+
+def answer_event(delivery: Delivery, handler: Handler = _take_steps) -> str:
     """What to print. This never raises."""
-    return render_reply(*reply_to(host, raw, db, handler, features))
+    return render_reply(*reply_to(delivery, handler))
 
 
-def reply_to(
-    host: str, raw: bytes, db: str | None, handler: Handler, features: str
-) -> tuple[str, Event | None, Reply]:
-    places = paths.locate(os.environ, db)
+def reply_to(delivery: Delivery, handler: Handler) -> tuple[str, Event | None, Reply]:
+    host, places = delivery.host, paths.locate(delivery.env, delivery.db)
     event: Event | None = None
     reply = Reply()
     try:
         host = host_name(host)
-        event = read_event(host, raw, features)
-        if event.kind != "unused" and not is_resting(places):
-            reply = _handle(event, places, handler)
-    except Exception as raised:
-        if os.environ.get("MEM_DEBUG"):
+        event = read_event(host, delivery.raw, delivery.features)
+        if event.kind != "unused" and not pauses.is_resting(places, delivery.env):
+            reply = _handle(event, places, delivery.env, handler)
+    except Exception as error:
+        if delivery.env.get("MEM_DEBUG"):
             raise
-        if not is_disabled():
-            error = explain(raised)
-            faults.record(places, f"{host} {event.name if event else 'hook'}", str(error))
-            if event and event.kind == "start":  # there is no brief to report it in
-                reply = Reply(notice="mem is not working; `mem doctor` says why")
+        if not pauses.is_disabled(delivery.env):
+            faults.record_error(places, f"{host} {event.name if event else 'hook'}", error)
+            if event and event.kind == "start":
+                reply = NOT_WORKING
     return host, event, reply
 
 
-def _handle(event: Event, places: paths.Paths, handler: Handler) -> Reply:
+def _handle(event: Event, places: paths.Paths, env: paths.Environment, handler: Handler) -> Reply:
     from memlib.store.workspace import Workspace
 
     def record(message: str) -> None:
         faults.record(places, f"{event.host} {event.name}", message)
 
-    with closing(Workspace(event.cwd, places.db, on_warning=record)) as workspace:
+    with closing(Workspace(event.cwd, places.db, env=env, on_warning=record)) as workspace:
         return handler(workspace, event)

@@ -15,17 +15,17 @@ def recall(hook: Hook) -> Reply | None:
     if hook.room < NEEDED_BYTES or not triggers.exist(hook.db):
         return None
     from memlib.hosts.actions import action_of
-    from memlib.recall import firing
+    from memlib.recall import lessons
 
     action = action_of(hook.event)
     output = hook.event.output if hook.event.failed or action.kind == "shell" else ""
-    if not (firings := firing.firings_for(hook.workspace, action, output)):
+    if not (firings := lessons.firings_for(hook.workspace, action, output)):
         return None
-    from memlib.memories.narrowing import firing_note
+    from memlib.memories.irrelevance import firing_note
     from memlib.recall import rivals, wording
 
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
-    due = [each for each in firings if each.memory.id not in given][: firing.MAX_LESSONS]
+    due = [each for each in firings if each.memory.id not in given][: lessons.MAX_LESSONS]
     new = hook.tell(visits.MEMORIES, [each.memory.id for each in due])
     for each in firings:  # the gate may have given one before the call
         topic, item = firing_note(each.memory.id, each.situation)
@@ -33,7 +33,7 @@ def recall(hook: Hook) -> Reply | None:
             hook.tell(topic, [item])
     if not (due := [each for each in due if each.memory.id in new]):
         return None
-    against = rivals.rivals_among(hook.db, [each.memory for each in firings[: 2 * firing.MAX_LESSONS]])
+    against = rivals.rivals_among(hook.db, [each.memory for each in firings[: 2 * lessons.MAX_LESSONS]])
     text = wording.within(
         hook.room,
         LESSON_CHARACTERS,

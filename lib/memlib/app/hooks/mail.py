@@ -6,7 +6,7 @@ from memlib.app.hooks.hook import Hook
 from memlib.base.text import count, framed, one_line, printable
 from memlib.hosts import waking as hosts
 from memlib.hosts.replies import MAX_CONTEXT_BYTES, Reply
-from memlib.mail import inbox, waking
+from memlib.mail import inbox, wakes
 from memlib.store import visits
 
 _MORE = framed("A notice from mem.", "More mail is waiting. Read it with mem's `chat` tool.")
@@ -44,7 +44,7 @@ def at_stop(hook: Hook) -> Reply | None:
     if event.subagent or event.continued or not inbox.waiting(hook.db, hook.session):
         return None
     # A turn that is prolonged costs as much as one that is started.
-    if not hook.note(lambda: waking.spend_wake(hook.workspace, hook.session), False):
+    if not hook.note(lambda: wakes.spend_wake(hook.workspace, hook.session), False):
         return None
     text, notice = _take(hook, MAX_CONTEXT_BYTES - len(hook.reply.follow_up.encode()) - 1)
     return Reply(follow_up=text, notice=notice)
@@ -56,5 +56,5 @@ def rest(hook: Hook) -> None:
     rests = hosts.starts_idle(event) if event.kind == "start" else not hook.reply.follow_up
     if rests and not event.subagent and visits.is_live(hook.db, hook.session):
         waker = hosts.find_waker(event.host)
-        hook.note(lambda: waking.fall_idle(hook.db, hook.session, waker), None)
-        waking.announce(hook.workspace, hook.session)  # mail that came too late for this turn
+        hook.note(lambda: wakes.fall_idle(hook.db, hook.session, waker), None)
+        wakes.announce(hook.workspace, hook.session)  # mail that came too late for this turn

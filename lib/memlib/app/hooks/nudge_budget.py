@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from memlib.app.gate.rehearsal import Rehearsal
 from memlib.app.hooks.hook import Hook
-from memlib.app.hooks.rehearsal import Rehearsal
 from memlib.store import visits
 
 MAX_NUDGES = 5

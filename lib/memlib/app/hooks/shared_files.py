@@ -14,7 +14,7 @@ PROBLEM_CHARACTERS = 200
 def read_in(hook: Hook) -> Reply | None:
     if hook.event.subagent or not opted_in(hook.db):
         return None
-    from memlib.app.mirroring import read_at_start
+    from memlib.exchange.mirror.sync import read_at_start
 
     try:
         done = read_at_start(hook.workspace)

@@ -108,7 +108,7 @@ def _with_steps(report: HostReport, project: str | None, skills_only: bool) -> H
 
 
 def _get_model(workspace: Workspace) -> str | None:
-    from memlib.app.models import describe, prefetch
+    from memlib.app.admin.models import describe, prefetch
 
     try:
         return describe(prefetch(workspace))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from memlib.app.api import Mem
+from memlib.app.api.mem import Mem
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice, framed
@@ -27,26 +27,28 @@ def _lines(
     mermaid: bool = False,
     guesses: bool = False,
 ) -> Iterable[str]:
-    from memlib.app import changes_text, code_queries, code_text, history_text
+    from memlib.app.code import check_text, graph_text, history_text, queries
     from memlib.recall.wording import hit_lines
 
     mem = Mem(workspace)
     if action == "changes":
         return history_text.changes_lines(mem.changes(target or None))
     if action == "check":
-        return changes_text.check_lines(mem.check_changes(target or None))
+        return check_text.check_lines(mem.check_changes(target or None))
     if action == "edges":
-        edges = code_queries.list_edges(workspace, (), guesses=guesses, under=target)
+        edges = queries.list_edges(workspace, (), guesses=guesses, under=target)
         return (
-            code_text.edge_lines(edges) if edges else ["No edge has an end there. Give a path from the root."]
+            graph_text.edge_lines(edges)
+            if edges
+            else ["No edge has an end there. Give a path from the root."]
         )
     if not target:
         raise InvalidInputError(f"`{action}` needs the argument `target`")
     if action == "symbol":
-        return code_text.symbol_lines(mem.symbol(target, guesses=guesses), ITEMS)
+        return graph_text.symbol_lines(mem.symbol(target, guesses=guesses), ITEMS)
     if action == "impact":
         found = mem.impact(target, direction=direction or "up", depth=depth, guesses=guesses)
-        return (code_text.mermaid_lines if mermaid else code_text.impact_lines)(found, REACHED)
+        return (graph_text.mermaid_lines if mermaid else graph_text.impact_lines)(found, REACHED)
     if action == "why":
         return history_text.why_lines(mem.why(target))
     return [*hit_lines(workspace, mem.ask(target, sources="code"), 400)] or ["Nothing found."]

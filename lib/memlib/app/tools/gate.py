@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.app.api import Mem
+from memlib.app.api.mem import Mem
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice, count, framed

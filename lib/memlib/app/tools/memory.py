@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from memlib.app.api import Mem
-from memlib.app.timeline import note_query
+from memlib.app.api.mem import Mem
+from memlib.app.sessions.log import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import one_line
-from memlib.facts.reading import with_id
+from memlib.facts.reads import with_id
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
-from memlib.recall.finding import SOURCE_NAMES
-from memlib.sessions.reading import turn_in_context
+from memlib.recall.sources import SOURCE_NAMES
+from memlib.sessions.reads import turn_in_context
 from memlib.store.workspace import Workspace
 
 HIT_CHARACTERS = 400

@@ -43,10 +43,12 @@ class Result(NamedTuple):
 
 
 class Toolbox:
-    def __init__(self, groups: Sequence[str], cwd: str | None, db: str | None) -> None:
+    def __init__(
+        self, groups: Sequence[str], cwd: str | None, db: str | None, env: paths.Environment
+    ) -> None:
         chosen = [choice(group, list(GROUPS), "group of tools") for group in groups] or list(GROUPS)
         self.tools: dict[str, Tool] = {tool.name: tool for group in chosen for tool in GROUPS[group]}
-        self._cwd, self._db = cwd, db
+        self._cwd, self._db, self._env = cwd, db, env
 
     def call(self, name: str, arguments: Json, meta: Json) -> Result:
         """Each call opens the store anew, and so sees the present branch, settings and database."""
@@ -67,16 +69,16 @@ class Toolbox:
 
     def _workspace_for(self, name: str, arguments: Json, meta: Json) -> Workspace:
         """One server can outlive a session, or serve several, so each call is traced to its own."""
-        with closing(Database(paths.locate(os.environ, self._db).db, lambda _: None)) as db:
+        with closing(Database(paths.locate(self._env, self._db).db, lambda _: None)) as db:
             caller = (
                 callers.caller_named_in_call(meta, arguments)
                 or visits.caller_of(db, callers.arriving_key(name, meta, arguments))
-                or callers.caller_in_environment(os.environ)
+                or callers.caller_in_environment(self._env)
             )
             folder = visits.folder_of(db, caller[0]) if caller else None
         if not (folder and os.path.isdir(folder) and find_checkout(folder)):
-            folder = callers.project_in_environment(os.environ)
-        workspace = Workspace(self._cwd or folder, self._db)
+            folder = callers.project_in_environment(self._env)
+        workspace = Workspace(self._cwd or folder, self._db, env=self._env)
         workspace.author = "agent"
         if caller:
             workspace.session, workspace.host = caller

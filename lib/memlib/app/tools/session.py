@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
-from memlib.app.api import Mem
+from memlib.app.api.mem import Mem
 from memlib.app.hooks.wrap_up import ENDINGS
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.text import choice, count, excerpt, framed, one_line
 from memlib.memories.scopes import visible_scopes
 from memlib.recall.wording import as_data
-from memlib.sessions import digest, focus, handoffs, reading
+from memlib.sessions import digest, focus, handoffs, reads
 from memlib.sessions.model import Session, Turn
 from memlib.store.workspace import Workspace
 
@@ -42,7 +42,7 @@ def _framed(lines: Iterable[str]) -> str:
 
 
 def _find(workspace: Workspace, name: str) -> tuple[int, Session]:
-    row, session = reading.find_session(workspace, name.strip("[] "))
+    row, session = reads.find_session(workspace, name.strip("[] "))
     if session.state != "active":
         raise NotFoundError(
             f"the session {session.id[:80]} was {session.state}", "Action `list` shows the others."
@@ -51,16 +51,16 @@ def _find(workspace: Workspace, name: str) -> tuple[int, Session]:
 
 
 def _list(workspace: Workspace, limit: int = 20) -> str:
-    scopes = reading.archive_scopes(workspace, visible_scopes(workspace))
+    scopes = reads.archive_scopes(workspace, visible_scopes(workspace))
     lines = [
         f"- [{each.id}] {each.ended} in {each.host}{f' on {each.branch}' if each.branch else ''},"
         f" {count(each.turns, 'turn')}{', sub-agent' if each.parent else ''}: {each.title or ''}"
-        for each in reading.list_sessions(workspace.db, scopes, min(limit, MAX_ROWS))
+        for each in reads.list_sessions(workspace.db, scopes, min(limit, MAX_ROWS))
     ]
     return _framed(lines) if lines else "No sessions are in the archive here yet."
 
 
-def _get(workspace: Workspace, id: str = reading.LAST) -> str:
+def _get(workspace: Workspace, id: str = reads.LAST) -> str:
     return _framed(digest.digest_lines(digest.digest_of(workspace.db, _find(workspace, id)[0])))
 
 
@@ -68,13 +68,11 @@ def _speaker(turn: Turn) -> str:
     return (turn.tool or turn.speaker or turn.role) + " (failed)" * turn.failed
 
 
-def _transcript(
-    workspace: Workspace, id: str = reading.LAST, offset: int = 0, limit: int | None = None
-) -> str:
+def _transcript(workspace: Workspace, id: str = reads.LAST, offset: int = 0, limit: int | None = None) -> str:
     row, session = _find(workspace, id)
     lines: list[str] = []
     room = RESULT_BYTES
-    for _, turn in islice(reading.turns_of(workspace.db, row), offset, limit and offset + limit):
+    for _, turn in islice(reads.turns_of(workspace.db, row), offset, limit and offset + limit):
         output = f"\n-> {turn.output}" if turn.output else ""
         line = f"[{turn.id}] {turn.time} {_speaker(turn)}: {turn.text}{output}"
         line = _cut(line, TURN_BYTES, f"… [cut: call show with {turn.id}]")
@@ -130,7 +128,7 @@ def _focus(workspace: Workspace, clear: bool = False, **changes: Any) -> str:
 
 
 def _wrap(workspace: Workspace, then: str | None = None) -> str:
-    from memlib.app.wrapping import wrap_up
+    from memlib.app.sessions.wrap_up import wrap_up
 
     done = wrap_up(workspace, then)
     if not done.clear:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from memlib.app.api import Mem
+from memlib.app.api.mem import Mem
 from memlib.app.tools.registry import Toolbox
 from memlib.app.tools.tool import Tool
 from memlib.base.errors import InvalidInputError, MemError, NotFoundError
+from memlib.base.paths import Environment
 from memlib.base.record import Json
 from memlib.base.text import count, one_line
 from memlib.hosts import assets
@@ -71,8 +72,8 @@ _PAGES = [
 class Texts(Toolbox):
     """A resource is read as a tool is called, so it sees the same project and fails in the same words."""
 
-    def __init__(self, cwd: str | None, db: str | None) -> None:
-        super().__init__([], cwd, db)
+    def __init__(self, cwd: str | None, db: str | None, env: Environment) -> None:
+        super().__init__([], cwd, db, env)
         self.tools = {SCHEME + page.name: page for page in _PAGES}
 
     @cached_property

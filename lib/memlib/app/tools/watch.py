@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from memlib.app.api import Mem
+from memlib.app.api.mem import Mem
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice, framed, one_line

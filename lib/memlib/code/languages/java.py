@@ -21,7 +21,7 @@ from memlib.code.languages.rules import (
     Language,
     text_of,
 )
-from memlib.code.scopes import MAX_STEPS, NOTHING, read_expression
+from memlib.code.parse.scopes import MAX_STEPS, NOTHING, read_expression
 
 if TYPE_CHECKING:
     from tree_sitter import Node

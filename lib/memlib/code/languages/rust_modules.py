@@ -11,7 +11,7 @@ from functools import lru_cache
 from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING
 
-from memlib.base.plain_toml import load_toml
+from memlib.base.toml import load_toml
 from memlib.code.languages.rules import MODULE, NAME, STAR, Expression, text_of
 
 if TYPE_CHECKING:

@@ -17,9 +17,9 @@ from memlib.exchange.importers.ledger import Entry
 from memlib.exchange.importers.model import Conversation, Haul, Note, Triple
 from memlib.facts import table as fact_table
 from memlib.facts.model import Fact
-from memlib.facts.reading import values_of, with_id
-from memlib.facts.writing import clean_parts
-from memlib.memories import feedback, lineage, table, writing
+from memlib.facts.reads import values_of, with_id
+from memlib.facts.writes import clean_parts
+from memlib.memories import feedback, lineage, table, writes
 from memlib.memories.confidence import QUARANTINE, posterior_mean
 from memlib.memories.content import DEFAULTS, Cleaner
 from memlib.memories.model import Source
@@ -64,7 +64,7 @@ class Planner:
             if lineage.is_known(db, derived):  # another machine imported it
                 return entry._replace(target=derived)
             if table.find_same(db, content):  # it gains the tags and triggers, and keeps its kind
-                return finish(writing.save(db, content | {"kind": None}, source)[0], own=False)
+                return finish(writes.save(db, content | {"kind": None}, source)[0], own=False)
             memory_id = table.insert(
                 db, content, source, action="import", created=note.updated or note.created, memory_id=derived
             )

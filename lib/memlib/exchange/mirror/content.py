@@ -6,7 +6,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.redaction import MARKER
 from memlib.exchange.mirror.files import MirrorFile
-from memlib.memories.anchoring import Anchorer
+from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.shortcuts import needs_approval, newly_excuses
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace

@@ -9,9 +9,9 @@ from typing import Any
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.exchange import records
-from memlib.exchange.merging import merge
+from memlib.exchange.merge import merge
 from memlib.memories.scopes import scopes_to_read
-from memlib.sessions.reading import UNFILED
+from memlib.sessions.reads import UNFILED
 from memlib.store.workspace import Workspace
 
 

@@ -27,7 +27,7 @@ def matching(workspace: Workspace, action: Action) -> list[Rule]:
     calls: list[Call] = []
     broken: set[str] = set()
     if action.command:
-        from memlib.gate.shell import parse
+        from memlib.gate.shell.commands import parse
 
         script = parse(action.command)
         calls = list(calls_of(script.commands, os.path.realpath(action.cwd)))

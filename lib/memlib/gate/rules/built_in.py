@@ -59,7 +59,7 @@ def broken_by(call: Call, project: str, hops: int = 0) -> Iterator[str]:
 def _carried(call: Call) -> Iterator[Call]:
     import shlex
 
-    from memlib.gate.shell import parse
+    from memlib.gate.shell.commands import parse
 
     words, given = list(call.command.arguments), call.command.input
     if call.command.program == "ssh":

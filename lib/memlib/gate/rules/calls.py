@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from memlib.gate.shell_words import split_options
+from memlib.gate.shell.words import split_options
 
 if TYPE_CHECKING:
-    from memlib.gate.shell import Command
+    from memlib.gate.shell.commands import Command
 
 _HOME = r"^(?:~|\$HOME\b|\$\{HOME(?::?[-?][^}]*)?\})"
 _HERE = r"^(?:\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`)"

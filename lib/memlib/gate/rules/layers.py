@@ -7,8 +7,8 @@ import re
 
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.files import read_text
-from memlib.base.plain_toml import load_toml
 from memlib.base.record import Json
+from memlib.base.toml import load_toml
 from memlib.gate.rules import model
 from memlib.gate.rules.built_in import RULES
 from memlib.gate.rules.model import ACTIONS, BUILT_IN, CONDITIONS, REPOSITORY, USER, Rule

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memlib.gate.shell import Command
+    from memlib.gate.shell.commands import Command
 
 _OPTION = r"^(?:--[\w-]+=|-[A-Za-z]*?[ceqQ](?=(?i:drop|truncate|alter)\s))"
 _COMMENT_OR_QUOTED = r"""(?s)(--[^\n]*|/\*.*?(?:\*/|\Z))|'[^']*'|"[^"]*"|`[^`]*`"""

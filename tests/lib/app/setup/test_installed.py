@@ -11,11 +11,11 @@ from memlib.app.setup.manual import manual_setup
 from memlib.base.errors import MemError
 from memlib.hosts import HOSTS
 from memlib.hosts.wiring.launch import LINK_FOLDER, PROGRAMS
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 
 def set_up(*hosts, **options):
-    return apply.set_up(Workspace(), hosts or HOSTS, **options).hosts
+    return apply.set_up(workspace_in(), hosts or HOSTS, **options).hosts
 
 
 @pytest.fixture
@@ -113,5 +113,5 @@ def test_settings_that_home_manager_owns_get_a_snippet_that_then_serves(home, st
 
     switch("second", report.changes[0].snippet)
     assert set_up(host, everywhere=True)[0].error is None
-    [report] = apply.uninstall(Workspace(), [host], everywhere=True).hosts
+    [report] = apply.uninstall(workspace_in(), [host], everywhere=True).hosts
     assert report.error.hint.startswith("Take mem's part out in your Nix")

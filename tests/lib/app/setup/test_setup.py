@@ -13,7 +13,7 @@ from memlib.base.errors import StorageError
 from memlib.hosts import HOSTS
 from memlib.hosts.wiring import features, jsonc, launch, stamped
 from memlib.store import visits
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 SETTINGS = ".claude/settings.json"
 JSON_FILES = [
@@ -29,11 +29,11 @@ SECRET = "hunter2-made-up"
 
 def set_up(folder, *hosts, **options):
     """Without skills, which test_skills.py covers."""
-    return apply.set_up(Workspace(folder), hosts or HOSTS, skills="none", **options).hosts
+    return apply.set_up(workspace_in(folder), hosts or HOSTS, skills="none", **options).hosts
 
 
 def uninstall(folder, *hosts, **options):
-    return apply.uninstall(Workspace(folder), hosts or HOSTS, **options).hosts
+    return apply.uninstall(workspace_in(folder), hosts or HOSTS, **options).hosts
 
 
 def snapshot(folder):
@@ -299,7 +299,7 @@ def test_a_damaged_ledger_does_not_stop_uninstall(home):
 
 
 def test_checks_follow_the_wiring(home, monkeypatch):
-    workspace = Workspace(home.repo)
+    workspace = workspace_in(home.repo)
 
     def only(status, words):
         [message] = [" ".join(rest) for found, *rest in check_hosts(workspace) if found == status]

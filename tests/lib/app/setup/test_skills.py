@@ -10,7 +10,7 @@ from memlib.app.setup.ledger import ledger_path
 from memlib.base import files
 from memlib.base.errors import StorageError
 from memlib.hosts import HOSTS, assets
-from memlib.store.workspace import Workspace
+from support.home import workspace_in
 
 READS = {
     "claude": [".claude"],
@@ -38,11 +38,11 @@ def first_release(monkeypatch):
 
 
 def set_up(home, *hosts, **options):
-    return apply.set_up(Workspace(home.repo), hosts or HOSTS, **options).hosts
+    return apply.set_up(workspace_in(home.repo), hosts or HOSTS, **options).hosts
 
 
 def uninstall(home, *hosts, **options):
-    return apply.uninstall(Workspace(home.repo), hosts or HOSTS, **options).hosts
+    return apply.uninstall(workspace_in(home.repo), hosts or HOSTS, **options).hosts
 
 
 def tree(folder):
@@ -57,7 +57,7 @@ def listed(home, host):
 
 
 def warnings(home):
-    return [" ".join(rest) for _, *rest in check_hosts(Workspace(home.repo)) if "skills" in rest[0]]
+    return [" ".join(rest) for _, *rest in check_hosts(workspace_in(home.repo)) if "skills" in rest[0]]
 
 
 def test_the_choice_of_skills_is_remembered(home):

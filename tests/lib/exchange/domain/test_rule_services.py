@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 from functools import partial
 
@@ -204,7 +205,9 @@ def test_no_repository_agent_or_redirect_sends_the_token_elsewhere(home, mem, se
         )
         for key in ("domain.notion_url", "domain.asana_url"):
             call = {"action": "set", "key": key, "value": other.url}
-            assert "may not change" in Toolbox(["signals"], None, None).call("config", call, {}).text
+            assert (
+                "may not change" in Toolbox(["signals"], None, None, os.environ).call("config", call, {}).text
+            )
         assert sync().created == 1
         services.interfere = lambda path, _: (307, {}, ("Location", other.url + path))
         with pytest.raises(MemError, match="307"):

@@ -1,0 +1,1 @@
+"""Questions about code that also need memories: symbols, impact, changes and `mem check`."""

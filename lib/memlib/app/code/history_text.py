@@ -1,0 +1,53 @@
+"""`changes` and `why` as plain lines, for a person or an agent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from memlib.base.text import count, one_line
+from memlib.recall.wording import memory_line
+
+if TYPE_CHECKING:
+    from memlib.app.code.changes import Changes
+    from memlib.history.why import Why
+
+MAX_CALLERS = 8
+TEXT_CHARACTERS = 300
+
+
+def changes_lines(changes: Changes) -> Iterator[str]:
+    since = f" since {changes.base[:10]}" if changes.base else ""
+    yield f"{count(len(changes.files), 'file')} and {count(len(changes.symbols), 'symbol')} changed{since}"
+    if changes.memories:
+        yield "Memories in doubt:"
+        yield from (memory_line(memory, TEXT_CHARACTERS) for memory in changes.memories)
+    for each in sorted(changes.symbols, key=lambda each: each.change == "added"):
+        yield f"{each.change:8} {each.symbol}  (line {each.line})"
+        if each.callers:
+            more = f" and {len(each.callers) - MAX_CALLERS} more" if len(each.callers) > MAX_CALLERS else ""
+            verb = "still named in" if each.change == "removed" else "used by"
+            yield f"         {verb} {', '.join(each.callers[:MAX_CALLERS])}{more}"
+
+
+def why_lines(why: Why) -> Iterator[str]:
+    yield (
+        why.path
+        + (f":{why.line}" if why.line else "")
+        + (f", in {why.symbol.partition('::')[2]}" if why.symbol else "")
+    )
+    for each in why.conversations:
+        yield f"Written in {each.host} session {each.session} on {each.edit.time[:10]} [{each.edit.id}]"
+        for label, turn in (("asked", each.request), ("agent", each.explanation)):
+            if turn:
+                yield f"  {label}: {one_line(turn.text, TEXT_CHARACTERS)}"
+    if not why.conversations:
+        yield "No captured conversation wrote this."
+    if why.memories:
+        yield "Memories:"
+        yield from (memory_line(memory, TEXT_CHARACTERS) for memory in why.memories)
+    yield from (
+        f"Commit {each.id[:10]} {each.time[:10]} {each.author}: {each.summary}" for each in why.commits
+    )
+    if not why.commits:
+        yield "It is not committed yet."

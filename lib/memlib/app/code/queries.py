@@ -1,0 +1,172 @@
+"""Answering `symbol`, `impact` and `edges`, from an index that is built or mended as need be."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, TypeVar
+
+from memlib.base import coerce
+from memlib.base.errors import InvalidInputError, NotFoundError, StorageError
+from memlib.base.record import Record
+from memlib.base.text import choice, storable
+from memlib.code import graph
+from memlib.code import names as naming
+from memlib.code.graph import Edge, Reached, Symbol
+from memlib.code.index.access import CodeIndex, open_index
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.memories.model import Memory
+
+Answer = TypeVar("Answer")
+
+
+class SymbolDetails(Symbol):
+    callers: list[Reached]
+    callees: list[Reached]
+    bases: list[Reached]
+    subclasses: list[Reached]
+    overrides: list[Symbol]
+    overridden_by: list[Symbol]
+    references: list[Reached]  # what names it without calling it
+    importers: list[Reached]
+    imports: list[Reached]
+    members: list[Symbol]
+    memories: list[Memory]
+
+
+class Impact(Record):
+    symbol: str
+    kind: str
+    path: str
+    line: int
+    direction: str
+    depth: int
+    reached: list[Reached]
+    tests: list[str]
+    overrides: list[str]  # methods whose callers may reach it too
+
+
+def answer(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
+    try:
+        return _answer_once(workspace, question)
+    except StorageError as error:
+        if error.code != "damaged":
+            raise
+    from memlib.code.index.run import index_now
+
+    index_now(workspace, rebuild=True)
+    return _answer_once(workspace, question)
+
+
+def _answer_once(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
+    if not (index := open_index(workspace, build=True)):
+        raise StorageError("another process replaced the code index", "Try again shortly.", code="busy")
+    with closing(index):
+        index.db.run("BEGIN")  # so that every step sees the same graph
+        return question(index)
+
+
+def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
+    """A path may also be absolute, or relative to the working folder."""
+    name = storable(coerce.as_text(name, "name")).strip().removesuffix("()")
+    if not name:
+        raise InvalidInputError("the name is empty", "Name a symbol or a file.")
+    file, _, line = name.rpartition(":")
+    if "." in file and ":" not in file and line.isdecimal() and len(line) < 10:  # such as a hit's id
+        return naming.symbol_at(index, _find(workspace, index, file), int(line))
+    path, separator, rest = name.partition("::")
+    if "." in path and os.path.isfile(full := os.path.join(workspace.cwd, path)):
+        path = storable(os.path.relpath(os.path.realpath(full), index.root))
+        if reason := index.db.value("SELECT skipped FROM listed WHERE path = ?", (path,)):
+            raise NotFoundError(f"{path} is not indexed: it is skipped as {reason}")
+        if "/" in name and not index.db.value("SELECT 1 FROM listed WHERE path = ?", (path,)):
+            raise NotFoundError(
+                f"{path} is not indexed", "It is ignored, or lies outside the checkout or `index.include`."
+            )
+        if naming.find_symbols(index, path + separator + rest):
+            name = path + separator + rest
+    return naming.find_symbol(index, name)
+
+
+def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -> SymbolDetails:
+    from memlib.memories.anchors.about import memories_about
+
+    def describe(index: CodeIndex) -> SymbolDetails:
+        found = _find(workspace, index, name)
+        up, down = (graph.neighbours(index, [found.symbol], way, guesses=guesses) for way in graph.DIRECTIONS)
+        members = _direct(graph.members(index, found.symbol))
+        # A constructor call leads to the initialiser, and is a call of the class as well.
+        initialisers = [each.symbol for each in members if graph.is_initialiser(each.symbol)]
+        up += _of_kind(graph.neighbours(index, initialisers, "up", guesses=guesses), "calls")
+        calling = {each.symbol for each in up if each.edge == "calls"}
+        return SymbolDetails(
+            **found.fields(),
+            callers=_of_kind(up, "calls"),
+            callees=_of_kind(down, "calls"),
+            bases=_of_kind(down, "extends"),
+            subclasses=_of_kind(up, "extends"),
+            overrides=graph.namesakes(index, found, "down"),
+            overridden_by=graph.namesakes(index, found, "up"),
+            references=[each for each in _of_kind(up, "references") if each.symbol not in calling],
+            importers=_of_kind(up, "imports"),
+            imports=_of_kind(down, "imports"),
+            members=members,
+            memories=[],
+        )
+
+    found = answer(workspace, describe)
+    symbol = None if found.symbol == found.path else found.symbol
+    return found.replace(memories=memories_about(workspace, found.path, symbol))
+
+
+def _of_kind(neighbours: list[Reached], kind: str) -> list[Reached]:
+    unique = {each.symbol: each for each in reversed(neighbours) if each.edge == kind}
+    return sorted(unique.values(), key=lambda each: (each.test, each.path, each.line))
+
+
+def _direct(members: list[Symbol]) -> list[Symbol]:
+    names = {each.symbol for each in members}
+    return [each for each in members if each.symbol.rpartition(".")[0] not in names]
+
+
+def trace_impact(
+    workspace: Workspace, name: str, *, direction: str = "up", depth: int = 3, guesses: bool = False
+) -> Impact:
+    direction = choice(direction, graph.DIRECTIONS, "direction")
+    if not (depth := coerce.as_count(depth, "depth")):
+        raise InvalidInputError("the depth must be 1 or more")
+
+    def trace(index: CodeIndex) -> Impact:
+        found = _find(workspace, index, name)
+        reached = graph.impact(index, [found], direction, depth, guesses=guesses)
+        return Impact(
+            symbol=found.symbol,
+            kind=found.kind,
+            path=found.path,
+            line=found.line,
+            direction=direction,
+            depth=depth,
+            reached=reached,
+            tests=_tests(reached),
+            overrides=[each.symbol for each in graph.namesakes(index, found, "down")],
+        )
+
+    return answer(workspace, trace)
+
+
+def _tests(reached: list[Reached]) -> list[str]:
+    """A test file is named only if nothing in it is."""
+    tests = [each for each in reached if each.test]
+    detailed = {each.path for each in tests if each.symbol != each.path}
+    return sorted(each.symbol for each in tests if each.symbol not in detailed)
+
+
+def list_edges(
+    workspace: Workspace, kinds: Sequence[str], *, guesses: bool = False, under: str = ""
+) -> list[Edge]:
+    under = storable(under).strip().removeprefix("./")
+    wanted = [choice(kind, graph.EDGE_KINDS, "kind of edge") for kind in kinds]
+    return answer(workspace, lambda index: list(graph.edges(index, wanted, guesses=guesses, under=under)))

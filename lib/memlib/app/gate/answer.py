@@ -1,0 +1,103 @@
+"""Answering one before-tool event for `mem-gate`. A read that no rule matches never opens the database."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from memlib.app.hooks import boundary
+from memlib.base import paths, pauses
+from memlib.base.config import Config
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Json
+from memlib.gate import presence
+from memlib.gate.decision import Call, intent_of
+from memlib.hosts import host_name
+from memlib.hosts.actions import action_of
+from memlib.hosts.events import Event, read_event
+from memlib.hosts.replies import Reply
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.app.hooks.hook import Hook
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def answer_call(delivery: boundary.Delivery) -> str:
+    """What to print. This never raises."""
+    return boundary.answer_event(delivery, _answer)
+
+
+def explain_call(delivery: boundary.Delivery) -> Json:
+    """What the gate would do, changing nothing. Approvals are left out, as looking one up uses it."""
+    event = read_event(host_name(delivery.host), delivery.raw)
+    places, reply = paths.locate(delivery.env, delivery.db), Reply()
+    if pauses.is_resting(places, delivery.env):
+        reasons = ["mem is paused or disabled"]
+    elif event.kind != "before_tool":
+        reasons = ["the gate answers only before-tool events of its own host"]
+    else:
+        with closing(Workspace(event.cwd, places.db, env=delivery.env)) as workspace:
+            reply, reasons = _judge(workspace, event, rehearsing=True)
+            reasons += workspace.warnings
+    decision = reply.decision or ("advise" if reply.context else "pass")
+    return {"intent": intent_of(action_of(event)), "decision": decision, "reasons": reasons}
+
+
+def _answer(workspace: Workspace, event: Event) -> Reply:
+    if event.kind != "before_tool":
+        return Reply()
+    presence.note_run(workspace)
+    _glance_at_database(workspace)
+    reply = _judge(workspace, event, rehearsing=False)[0]
+    return reply if workspace.config.flag("hooks.notices") else reply.replace(notice="")
+
+
+def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Reply, list[str]]:
+    if _mode(workspace) == "off":
+        return Reply(), ["`gate.mode` is off"]
+    action = action_of(event)
+    call = Call(workspace, action, event.session, f"{event.session} {event.subagent}".strip())
+    if objection := call.objection():
+        from memlib.app.gate.objections import block
+
+        reply = block(_hook(workspace, event, rehearsing), action, objection)
+        return (reply, [reply.reason]) if reply else (Reply(), ["a person approved it"])
+    if not call.changes_things and not call.rules:
+        return Reply(), ["no rule matches, and it needs no recall"]
+    from memlib.app.gate.advice import advice_for
+
+    reply, reasons = Reply(), []
+    for reason, advice in advice_for(_hook(workspace, event, rehearsing), call):
+        reply = reply.joined(advice)
+        reasons.append(reason)
+    return reply, reasons or ["no check objects, and there is nothing new to tell"]
+
+
+def _hook(workspace: Workspace, event: Event, rehearsing: bool) -> Hook:
+    from memlib.app.gate.rehearsal import Rehearsal
+    from memlib.app.hooks.hook import Hook
+
+    return (Rehearsal if rehearsing else Hook)(workspace, event)
+
+
+def _mode(workspace: Workspace) -> str:
+    """A repository cannot shed the user's rules by breaking its own config."""
+    try:
+        return workspace.config.text("gate.mode")
+    except InvalidInputError as error:
+        workspace.config = Config(workspace.paths, None, workspace.env, workspace.warn)
+        workspace.warn(str(error))
+    if workspace.config.text("gate.mode") == "strict":  # no recall can be made until the file is mended
+        workspace.config.override("gate.mode", "nudge", "a broken config")
+    return workspace.config.text("gate.mode")
+
+
+def _glance_at_database(workspace: Workspace) -> None:
+    """Reports a ruined file for far less than opening it costs. It must not be open yet, or its locks would drop."""
+    if os.path.isfile(path := workspace.paths.db):
+        with open(path, "rb", buffering=0) as file:
+            if file.read(len(_SQLITE_HEADER)) not in (b"", _SQLITE_HEADER):
+                workspace.warn(str(workspace.db.damaged("it is not a database")))

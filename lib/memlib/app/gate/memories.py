@@ -1,0 +1,78 @@
+"""The memories that bear on a write, found with no model."""
+
+from __future__ import annotations
+
+import os
+
+from memlib.app.hooks.hook import Hook, notice_of
+from memlib.app.hooks.nudge_budget import nudges_left, spend_nudge
+from memlib.gate import subjects
+from memlib.hosts.actions import Action
+from memlib.hosts.replies import Reply
+from memlib.memories import reads
+from memlib.memories.anchors import about
+from memlib.memories.model import Memory
+from memlib.recall.lessons import lessons_for
+from memlib.store import visits
+
+MAX_MEMORIES = 3
+MEMORY_CHARACTERS = 450
+SEARCHED_WORDS = 8
+KEPT_FOR_REMINDERS = 2  # of the session's nudges
+
+
+def supply(hook: Hook, action: Action, *, beyond_lessons: bool) -> Reply | None:
+    """Each memory comes once. Those found by words are guesses, so they cost one of the session's nudges."""
+    given = visits.told(hook.db, hook.listener, visits.MEMORIES)
+
+    def unseen(memories: list[Memory]) -> dict[str, Memory]:
+        return {memory.id: memory for memory in memories if memory.id not in given}
+
+    found = unseen(lessons_for(hook.workspace, action))
+    if beyond_lessons:
+        found |= unseen(_anchored(hook, action))
+        if not found and nudges_left(hook) > KEPT_FOR_REMINDERS:
+            guesses = unseen(_by_words(hook, action))
+            found = guesses if guesses and spend_nudge(hook) else {}
+    new = hook.tell(visits.MEMORIES, list(found)[:MAX_MEMORIES])
+    return _reply(hook, [memory for memory in found.values() if memory.id in new]) if new else None
+
+
+def _anchored(hook: Hook, action: Action) -> list[Memory]:
+    checkout = hook.workspace.checkout
+    if not checkout:
+        return []
+    root = checkout.root + "/"
+    wholes = [os.path.realpath(path) for path in action.paths[: subjects.MAX_PATHS]]
+    paths = [whole.removeprefix(root) for whole in wholes if whole.startswith(root)]
+    # Only parsing finds what has moved here. That is slow, so it is left until the tool has run.
+    paths = [path for path in paths if about.rows_around(hook.db, path)]
+    return [memory for path in paths for memory in about.memories_about(hook.workspace, path)]
+
+
+def _by_words(hook: Hook, action: Action) -> list[Memory]:
+    from memlib.recall import relevance
+    from memlib.recall.eligible import injectable
+    from memlib.recall.evidence import gather
+    from memlib.recall.prompts import parts_of
+
+    text = " ".join(subjects.subject_of(action)[:SEARCHED_WORDS])
+    if not (parts := parts_of(text)) or not (corpus := injectable(hook.workspace)).has_rows():
+        return []
+    gathered = gather(corpus, text, parts[:1], None)
+    rows = [each.row for each in relevance.choose(gathered, relevance.BY_WORDS, MAX_MEMORIES)]
+    memories = reads.by_rows(hook.workspace, rows)
+    return [memories[row] for row in rows if row in memories]
+
+
+def _reply(hook: Hook, memories: list[Memory]) -> Reply:
+    from memlib.memories.standing import unmerged_notes
+    from memlib.recall import wording
+
+    notes = unmerged_notes(hook.workspace, memories)
+    text = wording.as_data(
+        wording.memory_line(each, MEMORY_CHARACTERS, notes=notes[each.id]) for each in memories
+    )
+    texts = {memory.id: memory.text for memory in memories}
+    hook.log("nudge", "recall: memories that bear on a write", list(texts), text)
+    return Reply(context=text, notice=notice_of("recalled", texts))

@@ -1,0 +1,53 @@
+"""The steps that only ask for background work: capture, consolidation, sync and polling."""
+
+from __future__ import annotations
+
+from memlib.app.hooks.hook import Hook
+from memlib.hosts import LOCATING_VARIABLES
+from memlib.mail.watches import table
+from memlib.store import jobs
+
+
+def queue_capture(hook: Hook) -> None:
+    hook.note(lambda: _queue(hook), None)
+
+
+def _queue(hook: Hook) -> None:
+    from memlib.sessions.policy import is_captured
+
+    event = hook.event
+    if is_captured(hook.workspace, event.cwd):
+        where = {"host": event.host, "session": event.session, "path": event.transcript, "cwd": event.cwd}
+        env = {name: hook.workspace.env[name] for name in LOCATING_VARIABLES if name in hook.workspace.env}
+        settings = where | {
+            "ended": event.kind == "end",
+            "env": env,
+            "embedding": hook.workspace.job_settings(),
+        }
+        jobs.enqueue(hook.db, "capture", settings)
+
+
+def count_start(hook: Hook) -> None:
+    every = hook.workspace.config.number("consolidate.sessions")
+    if every and not hook.event.subagent and hook.tell("consolidation", ["counted"]):
+        hook.note(lambda: _count(hook, every), None)
+
+
+def _count(hook: Hook, every: int) -> None:
+    from memlib.upkeep.consolidation.tables import count_session
+
+    if count_session(hook.db, every):
+        from memlib.upkeep.consolidation.run import request_consolidation
+
+        request_consolidation(hook.workspace)
+
+
+def queue_sync(hook: Hook) -> None:
+    hook.note(lambda: hook.workspace.request_sync(at_once=hook.event.kind == "start"), None)
+
+
+def resume_watches(hook: Hook) -> None:
+    if table.schedule(hook.db):
+        from memlib.mail.watches.poller import start_if_needed
+
+        hook.note(lambda: start_if_needed(hook.workspace), None)

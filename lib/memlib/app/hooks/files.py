@@ -1,0 +1,26 @@
+"""The memories about the files that a tool call touched."""
+
+from __future__ import annotations
+
+from memlib.app.hooks.hook import Hook, notice_of
+from memlib.hosts.replies import Reply
+from memlib.hosts.touched import touched_files
+from memlib.store import visits
+
+
+def recall(hook: Hook) -> Reply | None:
+    workspace = hook.workspace
+    if hook.reply.context or not workspace.checkout:
+        return None
+    if not (paths := touched_files(hook.event, workspace.checkout.root)):
+        return None
+    from memlib.recall.files import news_about
+
+    hook.tell(visits.PATHS, paths)
+    workspace.files_at_hand = paths
+    text, memories = news_about(workspace, paths, hook.listener, hook.tell)
+    if not memories:
+        return None
+    texts = {memory.id: memory.text for memory in memories}
+    hook.log("injection", f"about {', '.join(paths)}", list(texts), text)
+    return Reply(context=text, notice=notice_of("recalled", texts))

@@ -1,0 +1,55 @@
+"""Reading a project's own files, where one that cannot be read only means a fact less."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+
+from memlib.base import files
+from memlib.base.errors import MemError
+from memlib.base.record import Json
+from memlib.base.toml import load_toml
+
+MAX_CHARACTERS = 1_000_000
+
+
+class Folder:
+    def __init__(self, root: str, prefix: str, paths: set[str], warn: Callable[[str], None]) -> None:
+        """`paths` are all those that count, from `root`. `prefix` is empty, or ends in a slash."""
+        self._root, self.prefix, self._paths, self._warn = root, prefix, paths, warn
+        self.unreadable: set[str] = set()
+
+    def has(self, name: str) -> bool:
+        return self.prefix + name in self._paths
+
+    def first(self, *names: str) -> str:
+        return next(filter(self.has, names), "")
+
+    def text(self, name: str) -> str:
+        path = os.path.join(self._root, self.prefix, name)
+        try:
+            return files.read_text(path, MAX_CHARACTERS) if self.has(name) and os.path.isfile(path) else ""
+        except MemError as error:
+            self._skip(name, error.message)
+            return ""
+
+    def table(self, name: str) -> Json:
+        """A JSON or TOML file."""
+        text = self.text(name)
+        try:
+            return at((json.loads if name.endswith(".json") else load_toml)(text)) if text else {}
+        except (ValueError, RecursionError) as error:
+            self._skip(name, str(error))
+            return {}
+
+    def _skip(self, name: str, reason: str) -> None:
+        self.unreadable.add(self.prefix + name)
+        self._warn(f"nothing was learned from {self.prefix}{name}: {reason}")
+
+
+def at(value: object, *keys: str) -> Json:
+    """The table under these keys, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

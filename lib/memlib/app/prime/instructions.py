@@ -1,0 +1,57 @@
+"""What CLAUDE.md and AGENTS.md already tell an agent."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from memlib.app.prime.folder import MAX_CHARACTERS
+from memlib.app.prime.toolchains import Step
+from memlib.base import files
+from memlib.base.errors import MemError
+
+NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md")
+_MAX_FILES = 50
+_SPELLINGS = {
+    "C": r"C(?![+#])",
+    "Go": r"Go(?! to\b)|(?i:golang|go (?:build|test|mod))",
+    "JavaScript": r"(?i:javascript)|JS",
+    "TypeScript": r"(?i:typescript)|TS",
+}
+
+
+class Instructions:
+    def __init__(self, root: str, warn: Callable[[str], None]) -> None:
+        texts: dict[str, str] = {}
+        waiting = [os.path.join(root, name) for name in NAMES]
+        while waiting and len(texts) < _MAX_FILES:
+            path = os.path.realpath(waiting.pop(0))
+            if path in texts or not path.startswith(os.path.join(root, "")) or not os.path.isfile(path):
+                continue
+            try:
+                texts[path] = files.read_text(path, MAX_CHARACTERS)
+            except MemError as error:
+                warn(f"its facts may be repeated, because {error.message}")
+                continue
+            imports = re.findall(r"(?<!\S)@([\w./-]*\w)", texts[path])
+            waiting += [os.path.join(os.path.dirname(path), name) for name in imports]
+        self._text = re.sub(r"[ \t]+", " ", "\n".join(texts.values()))
+
+    def _has(self, pattern: str) -> bool:
+        return bool(re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", self._text))
+
+    def name_language(self, language: str) -> bool:
+        return self._has(_SPELLINGS.get(language, f"(?i:{re.escape(language)})"))
+
+    def name_folder(self, folder: str) -> bool:
+        name = re.escape(folder.rstrip("/"))
+        return bool(re.search(rf"(?<![\w-]){name}/|`{name}`", self._text))
+
+    def cover(self, step: Step) -> bool:
+        """Whether they give this command, however spelt, or a task of their own for its purpose."""
+        words = [word for word in step.command.removeprefix("python ").split() if word != "run"]
+        program = re.escape(words[0].removeprefix("./"))
+        task = [re.escape(word) for word in words[1:2] if word[0] != "-" and words[0] != "ruff"]
+        own_task = rf"(?:`|(?m:^) ?(?:\$ )?)(?:make|just|task) {step.purpose}"
+        return self._has(" (?:run )?".join([program, *task])) or self._has(own_task)

@@ -1,0 +1,37 @@
+"""The steps of `mem prime`."""
+
+from __future__ import annotations
+
+from contextlib import closing
+
+from memlib.app.prime.store import PrimedFact, keep
+from memlib.app.prime.survey import Survey
+from memlib.app.sessions.capture import sync
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Record
+from memlib.code.index import places
+from memlib.code.index.run import Indexed, index_now
+from memlib.code.index.tables import IndexDatabase
+from memlib.sessions.model import Synced
+from memlib.store.workspace import Workspace
+
+
+class Primed(Record):
+    index: Indexed
+    sessions: Synced | None
+    facts: list[PrimedFact]
+
+
+def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
+    if not workspace.checkout:
+        raise InvalidInputError(
+            f"{workspace.cwd} is not in a git repository",
+            "Run `mem prime` in your project, after `git init` if it is new.",
+            code="no_scope",
+        )
+    index = index_now(workspace)
+    with closing(IndexDatabase(places.index_path(workspace, index.root))) as db:
+        survey = Survey(index.root, set(db.column("SELECT path FROM listed")), workspace.warn)
+    findings = survey.findings()
+    facts = keep(workspace, index.root, findings, retire=survey.is_sure())
+    return Primed(index=index, sessions=sync(workspace) if sessions else None, facts=facts)

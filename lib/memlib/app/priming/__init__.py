@@ -1,1 +1,0 @@
-"""`mem prime`: a first memory of a project, made without a model."""

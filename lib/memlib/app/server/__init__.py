@@ -1,0 +1,1 @@
+"""`mem serve`: MCP and sync over HTTP."""

@@ -1,0 +1,1 @@
+"""Capturing a conversation, wrapping it up, and the log of what mem did in it."""

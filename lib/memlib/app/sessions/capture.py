@@ -1,0 +1,180 @@
+"""Capture as users and hooks ask for it: one session, or everything that the hosts have kept."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from memlib.base import times
+from memlib.base.errors import InvalidInputError, MemError, NotFoundError
+from memlib.base.progress import progress_bar
+from memlib.base.record import Json
+from memlib.base.text import choice
+from memlib.hosts import HOSTS
+from memlib.hosts.transcripts.readers import SOURCES, reader_for
+from memlib.hosts.transcripts.types import Transcript
+from memlib.memories import repositories, scopes
+from memlib.sessions import capture
+from memlib.sessions.capture import Capture
+from memlib.sessions.model import Synced
+from memlib.store import jobs, visits
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+
+def source_name(text: str) -> str:
+    return choice(
+        text.strip().lower().removesuffix("-code").removesuffix("-cli"), SOURCES, "source of conversations"
+    )
+
+
+def _of_session(host: str, session: str, path: str | None, cwd: str | None, env: Json) -> list[Transcript]:
+    return [each._replace(cwd=each.cwd or cwd) for each in reader_for(host).of_session(session, path, env)]
+
+
+def run_capture_job(workspace: Workspace, settings: Json) -> bool:
+    """One batch of the session that a hook named. Returns whether it has all been read."""
+    from memlib.upkeep.distill.run import after_capture
+
+    workspace = workspace.moved_to("/").for_job(settings["embedding"])
+    transcripts = _of_session(
+        settings["host"], settings["session"], settings["path"], settings["cwd"], settings["env"]
+    )
+    captures = [
+        each for each in (Capture(workspace, transcript) for transcript in transcripts) if each.allowed
+    ]
+    if not all(each.step().done for each in captures):
+        return False
+    for each in captures:
+        if not each.transcript.parent and (row := each.session_row):
+            after_capture(each.workspace, row, settings["ended"])
+    return True
+
+
+def save_session(workspace: Workspace, name: str | None) -> Synced:
+    """Capture a running session now, without waiting for its turn to end."""
+    from memlib.app.sessions.log import LAST, resolve_session
+
+    try:
+        session = resolve_session(workspace, name or LAST)
+    except NotFoundError:
+        if not name or name == LAST:
+            raise
+        session = name  # one that no hook has seen
+    host, path = visits.transcript_of(workspace.db, session) or (workspace.host if not name else None, None)
+    folder = visits.folder_of(workspace.db, session)
+    found = [
+        each
+        for known in ([host] if host else HOSTS)
+        for each in _of_session(known, session, path, folder, dict(os.environ))
+    ]
+    if not found:
+        raise NotFoundError(f"no host has a transcript of the session {session[:80]!r}")
+    return _take_in(workspace, [Capture(workspace, each) for each in found])
+
+
+def import_transcripts(workspace: Workspace, source: str, path: str, scope: str | None) -> Synced:
+    """A host's file, or an export, that the user names. It lands in the current scope."""
+    if not os.path.exists(path):
+        raise NotFoundError(f"there is no file {path}")
+    found = list(reader_for(source_name(source)).at(os.path.abspath(path)))
+    if not found:
+        raise InvalidInputError(f"{path} holds no conversation in the format of {source}")
+    target = scopes.scope_to_write(workspace, scope)
+    return _take_in(workspace, [Capture(workspace, each, target) for each in found], asked_for=True)
+
+
+def sync(
+    workspace: Workspace,
+    sources: Sequence[str] = (),
+    *,
+    all_projects: bool = False,
+    since: str | datetime | None = None,
+    limit: int | None = None,
+    dry_run: bool = False,
+) -> Synced:
+    """Read what the hosts have kept of this project, or of all, newest first."""
+    from memlib.base.dates import parse_time
+
+    names = [source_name(name) for name in sources]
+    if "chatgpt" in names:
+        raise InvalidInputError(
+            "ChatGPT keeps nothing on this machine", "Run `mem session import --from chatgpt EXPORT.zip`."
+        )
+    start, here = parse_time(since) if since else "", _Project(workspace)
+    waiting = [
+        Capture(workspace, each)
+        for each in sorted(_discover(workspace, names or SOURCES), key=lambda each: -each.modified)
+        if times.iso(each.modified) >= start
+        and (all_projects or here.holds(each))
+        and not capture.is_up_to_date(workspace.db, each)
+    ]
+    return _take_in(workspace, waiting, limit=limit, dry_run=dry_run)
+
+
+def _discover(workspace: Workspace, names: Sequence[str]) -> Iterator[Transcript]:
+    for name in names:
+        try:
+            yield from reader_for(name).discover(os.environ)
+        except MemError as error:
+            workspace.warn(f"{name}: {error}")
+
+
+class _Project:
+    """Tells whether a conversation was held in this repository: any worktree or known clone of it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._scope = workspace, scopes.current_repository(workspace)
+        self._verdicts: dict[str | None, bool] = {}
+
+    def holds(self, transcript: Transcript) -> bool:
+        if transcript.cwd not in self._verdicts:
+            self._verdicts[transcript.cwd] = self._judge(transcript)
+        return self._verdicts[transcript.cwd]
+
+    def _judge(self, transcript: Transcript) -> bool:
+        ours, theirs = self._workspace.checkout, capture.checkout_of(transcript)
+        if not ours:
+            return not theirs and f"{transcript.cwd}/".startswith(os.path.join(self._workspace.cwd, ""))
+        if not theirs:
+            return (
+                bool(self._scope)
+                and repositories.last_seen_around(self._workspace.db, transcript.cwd) == self._scope
+            )
+        return theirs.common_dir == ours.common_dir or (
+            bool(self._scope) and repositories.identify(self._workspace.db, theirs) == self._scope
+        )
+
+
+def _may_capture(workspace: Workspace, each: Capture) -> bool:
+    try:
+        return each.allowed
+    except InvalidInputError as error:  # one repository's broken settings must not stop the rest
+        workspace.warn(str(error))
+        return False
+
+
+def _take_in(
+    workspace: Workspace,
+    captures: list[Capture],
+    *,
+    limit: int | None = None,
+    dry_run: bool = False,
+    asked_for: bool = False,
+) -> Synced:
+    allowed = [each for each in captures if asked_for or _may_capture(workspace, each)]
+    excluded, allowed = len(captures) - len(allowed), allowed[:limit]
+    paths = list(dict.fromkeys(each.transcript.path for each in allowed))
+    added = 0
+    if allowed and not dry_run:
+        with workspace.db.holding_worker(), progress_bar("Reading", len(allowed), "sessions") as advance:
+            for each in allowed:
+                while not (progress := each.step()).done:
+                    added += progress.added
+                added += progress.added
+                advance(1)
+        jobs.enqueue_daily(workspace.db, workspace.config)
+    return Synced(sessions=len(allowed), turns=added, excluded=excluded, paths=paths, dry_run=dry_run)

@@ -1,0 +1,1 @@
+"""Each worktree's index of symbols and chunks: `mem index`, and keeping it fresh."""

@@ -1,0 +1,110 @@
+"""Opening a worktree's index for a query. With nothing changed, no parser is loaded and no program started."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import cast
+
+from memlib.base.errors import StorageError
+from memlib.code.index import places
+from memlib.code.index.snapshot import Drift, Snapshot, drift_from
+from memlib.code.index.tables import IndexDatabase
+from memlib.store.workspace import Workspace
+
+_UNWRITABLE = ("read_only", "disk_full")
+
+
+class CodeIndex:
+    def __init__(self, db: IndexDatabase, root: str) -> None:
+        self.db = db
+        self.root = root
+
+    def close(self) -> None:
+        self.db.close()
+
+
+def open_index(workspace: Workspace, *, refresh: float | None = 1.0, build: bool = False) -> CodeIndex | None:
+    """The index of this worktree, after at most `refresh` seconds spent on changed files; None spends none.
+
+    Where there is no sound index, `build` makes one, and otherwise the answer is None.
+    """
+    root = places.index_root(workspace)
+    path = places.index_path(workspace, root)
+    db = open_current(path)
+    if db and refresh is not None:
+        db = _refreshed(workspace, db, root, refresh)
+    if not db and build:
+        db = _built(workspace, root, path)
+    elif not db and refresh is not None and os.path.exists(path):
+        _leave_to_worker(
+            workspace, root, "the code index is damaged or from another release, and is being rebuilt"
+        )
+    return CodeIndex(db, root) if db else None
+
+
+def open_current(path: str) -> IndexDatabase | None:
+    """None if the file is missing, is not a database, or was made by another release."""
+    if not os.path.exists(path):
+        return None
+    db = IndexDatabase(path)
+    try:
+        if db.is_current():
+            return db
+    except StorageError as error:
+        if error.code != "damaged" and os.path.exists(path):
+            raise
+    db.close()
+    return None
+
+
+def include_patterns(workspace: Workspace) -> list[str]:
+    return cast(list[str], workspace.config.entry("index.include").value)
+
+
+def read_drift(workspace: Workspace, db: IndexDatabase, root: str) -> Drift:
+    return drift_from(Snapshot(*db.state("snapshot")), root, include_patterns(workspace))
+
+
+def _refreshed(workspace: Workspace, db: IndexDatabase, root: str, seconds: float) -> IndexDatabase | None:
+    try:
+        if not read_drift(workspace, db, root).any:
+            return db
+    except StorageError as error:
+        db.close()
+        if error.code != "damaged":
+            raise
+        return None
+    from memlib.code.index.build import bring_up_to_date
+
+    db.close()  # the update may replace the file
+    older = "answering from an older code index"
+    try:
+        bring_up_to_date(workspace, root, deadline=time.monotonic() + seconds)
+    except TimeoutError:
+        _leave_to_worker(workspace, root, f"{older}, as the changes take too long to read. Run `mem index`")
+    except StorageError as error:
+        workspace.warn(f"{older}: {error.message}")
+    return open_current(db.path)
+
+
+def _built(workspace: Workspace, root: str, path: str) -> IndexDatabase | None:
+    from memlib.code.index.build import bring_up_to_date, build_in_memory
+
+    # A question about a checkout is worth the wait, but a plain folder may be someone's whole home.
+    ceiling = None if workspace.checkout else workspace.config.number("index.max_files")
+    try:
+        bring_up_to_date(workspace, root, ceiling=ceiling)
+    except StorageError as error:
+        if error.code not in _UNWRITABLE:
+            raise
+        workspace.warn(f"indexing for this answer only: {error.message}")
+        return build_in_memory(workspace, root, ceiling)
+    return open_current(path)
+
+
+def _leave_to_worker(workspace: Workspace, root: str, warning: str) -> None:
+    from memlib.code.index.requests import request_quietly
+
+    workspace.warn(warning)
+    request_quietly(workspace, root)

@@ -1,0 +1,152 @@
+"""Which files a worktree has."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+
+from memlib.base.errors import MemError
+from memlib.base.git import Checkout
+from memlib.code.index.ignore_rules import Rules, read_rules
+from memlib.code.index.snapshot import FOLDER, checksum, read_folder, stamp
+
+IGNORE_FILE = ".memignore"
+NEVER_ENTERED = frozenset(
+    ".git .hg .svn .jj node_modules __pycache__ .venv .tox .mypy_cache .pytest_cache .ruff_cache".split()
+)
+# Imports within `index.include` are resolved by these files, which may lie above it.
+_PROJECT_FILE = r"go\.(mod|work)|package\.json|[jt]sconfig.*\.json|Cargo\.toml|pyproject\.toml"
+_GIT_SECONDS = 120
+
+
+class TooManyFilesError(MemError):
+    code = "too_large"
+
+
+class Lister:
+    """Git says which files count, where it can. The walk finds the folders in which a new one may appear."""
+
+    def __init__(self, root: str, checkout: Checkout | None, include: list[str], own: list[str]) -> None:
+        self._root, self._checkout = root, checkout
+        self._own = {os.path.relpath(os.path.realpath(folder), root) + "/" for folder in own}
+        patterns = [pattern.removeprefix("./").strip("/") for pattern in include]
+        patterns = [] if {"", "."} & set(patterns) else patterns
+        self._include = Rules("/" + pattern for pattern in patterns)
+        self._prefixes = [re.split(r"[*?[]", pattern)[0] for pattern in patterns]
+        self.stamps: dict[str, int] = {}
+        self.entries: dict[str, int] = {}
+        self._watch(IGNORE_FILE)
+        self._ignored = read_rules(os.path.join(root, IGNORE_FILE))
+
+    def paths(self, ceiling: int | None = None) -> set[str]:
+        found = set()
+        for path in self._walk():
+            found.add(path)
+            if ceiling is not None and len(found) > ceiling:
+                raise TooManyFilesError(
+                    f"{self._root} has more than {ceiling:,} files, so it is not indexed unasked",
+                    "Run `mem index`, narrow it with `index.include`, or raise `index.max_files`.",
+                )
+        if self._checkout and (known := self._ask_git(self._checkout)) is not None:
+            found = {path for path in known if path in found or self._tracked_though_ignored(path)}
+        return found
+
+    def _watch(self, path: str) -> None:
+        self.stamps[path] = stamp(os.path.join(self._root, path))
+
+    def _wants_folder(self, folder: str) -> bool:
+        if (
+            os.path.basename(folder[:-1]) in NEVER_ENTERED
+            or folder in self._own
+            or self._ignored.verdict(folder)
+        ):
+            return False
+        return not self._prefixes or any(
+            folder.startswith(prefix) or prefix.startswith(folder) for prefix in self._prefixes
+        )
+
+    def _wants_file(self, path: str) -> bool:
+        if self._ignored.verdict(path):
+            return False
+        return self.includes(path) or bool(re.fullmatch(_PROJECT_FILE, os.path.basename(path)))
+
+    def includes(self, path: str) -> bool:
+        return not self._include or self._include.cover(path)
+
+    def _walk(self) -> Iterator[str]:
+        waiting = [("", self._rules_of_git())]
+        while waiting:
+            folder, rules = waiting.pop()
+            self._watch(folder or ".")
+            entries = read_folder(self._root, folder)
+            self.entries[folder or "."] = checksum(entries)
+            if folder and ("pyvenv.cfg" in entries or (self._checkout and ".git" in entries)):
+                continue
+            if ".gitignore" in entries:
+                self._watch(folder + ".gitignore")
+                rules = [read_rules(f"{self._root}/{folder}.gitignore", folder), *rules]
+            for name, kind in entries.items():
+                is_folder = kind == FOLDER
+                path = folder + name + "/" * is_folder
+                if name == ".git" or _ignored_by(rules, path):
+                    continue
+                if not is_folder and self._wants_file(path):
+                    yield path
+                elif is_folder and self._wants_folder(path):
+                    waiting.append((path, rules))
+
+    def _rules_of_git(self) -> list[Rules]:
+        if not self._checkout:
+            return []
+        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        named = self._checkout.git("config", "--path", "core.excludesFile")
+        sources = [
+            os.path.realpath(os.path.join(self._checkout.common_dir, "info/exclude")),
+            os.path.realpath(os.path.join(self._root, named or os.path.join(settings, "git/ignore"))),
+        ]
+        for path in (
+            *sources,
+            os.path.join(self._checkout.git_dir, "index"),
+            os.path.expanduser("~/.gitconfig"),
+        ):
+            self._watch(path)
+        return [rules for rules in map(read_rules, sources) if rules]
+
+    def _ask_git(self, checkout: Checkout) -> list[str] | None:
+        """Not through `Checkout.git`, which is for short answers in UTF-8."""
+        redirecting = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+        try:
+            done = subprocess.run(
+                ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"],
+                cwd=checkout.root,
+                env={name: value for name, value in os.environ.items() if name not in redirecting},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_GIT_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError):
+            return None
+        return os.fsdecode(done.stdout).split("\0")[:-1]
+
+    def _tracked_though_ignored(self, path: str) -> bool:
+        """Git also lists deleted files, submodules, and files under what has since become a symlink."""
+        folders = [path[: slash.end()] for slash in re.finditer("/", path)]
+        if not (all(map(self._wants_folder, folders)) and self._wants_file(path)):
+            return False
+        if any(os.path.exists(f"{self._root}/{folder}pyvenv.cfg") for folder in folders):
+            return False
+        for folder in folders:
+            if folder not in self.stamps:
+                self._watch(folder)
+        full = os.path.join(self._root, path)
+        return os.path.isfile(full) and os.path.realpath(full) == full
+
+
+def _ignored_by(rules: list[Rules], path: str) -> bool:
+    for each in rules:
+        if (verdict := each.verdict(path)) is not None:
+            return verdict
+    return False

@@ -1,0 +1,115 @@
+"""What an update does with one file. It needs no database, so it can run in any process."""
+
+from __future__ import annotations
+
+import hashlib
+import marshal
+import os
+from typing import Any, NamedTuple
+
+from memlib.base.redaction import redact
+from memlib.code.contents import contents_of
+from memlib.code.facts import Definition, ParsedFile
+from memlib.code.index import snapshot
+from memlib.code.index.chunks import chunks_of
+from memlib.code.parse.gists import gist_in
+from memlib.code.parse.parser import language_of, parse_file
+from memlib.code.resolve.project import RecordingProject, packed
+from memlib.code.source import decoded, is_bundle, read_source
+
+EdgeRow = tuple[str, str, str, float, int]
+
+
+class Content(NamedTuple):
+    chunks: list[Any]
+    gist: str
+    language: str | None = None
+    symbols: tuple[tuple[Any, ...], ...] = ()
+    exports: bytes = b""
+    rest: bytes = b""  # of the parse
+
+
+class Examined(NamedTuple):
+    path: str
+    stamp: int = snapshot.UNSURE
+    digest: bytes | None = None
+    skipped: str | None = None
+    content: Content | None = None  # None if the file is skipped, or is as it was
+
+
+class Resolved(NamedTuple):
+    path: str
+    edges: list[EdgeRow]
+    questions: bytes
+    failure: str | None
+
+
+def last_component(name: str) -> str:
+    return name.rpartition(".")[2].split("::")[-1] or name
+
+
+def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
+    stamp = snapshot.stamp(os.path.join(root, path))
+    data = read_source(root, path)
+    if isinstance(data, str):
+        return Examined(path, stamp, skipped=data)
+    digest = hashlib.sha256(data).digest()[:16]
+    return Examined(
+        path, stamp, digest, content=None if digest == known_digest else _content(path, data, digest)
+    )
+
+
+def _content(path: str, data: bytes, digest: bytes) -> Content:
+    try:
+        parsed = None if is_bundle(path) else parse_file(path, data, exact=False)
+    except RecursionError:
+        parsed = None  # it is still searchable as text
+    chunks = chunks_of(path, decoded(data), parsed)
+    if not parsed:
+        # The fingerprint that an anchor keeps, by which it follows a renamed file.
+        return Content(chunks, digest.hex() if language_of(path) else contents_of(path, data).fingerprint)
+    definitions = _without_secrets(parsed.definitions)
+    symbols = tuple(
+        (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))
+        for each in definitions
+    )
+    rest = (parsed.language, [tuple(each) for each in definitions], parsed.fingerprint, parsed.uses)
+    return Content(
+        chunks,
+        gist_in(parsed.fingerprint),
+        parsed.language,
+        symbols,
+        marshal.dumps(parsed.exports),
+        marshal.dumps(rest),
+    )
+
+
+def _without_secrets(definitions: list[Definition]) -> list[Definition]:
+    """A signature can hold a default value, and a variable's holds its value."""
+    text = "\n".join(f"{each.signature}\n{each.doc}" for each in definitions)
+    if not redact(text)[1]:
+        return definitions
+    return [
+        each._replace(signature=redact(each.signature)[0], doc=redact(each.doc)[0]) for each in definitions
+    ]
+
+
+def resolve(project: RecordingProject, path: str, exports: dict[str, Any], rest: Any) -> Resolved:
+    from memlib.code.resolve.edges import resolve_file
+
+    language, definitions, fingerprint, uses = rest
+    parsed = ParsedFile(language, [Definition(*each) for each in definitions], fingerprint, exports, uses)
+    own = {path, *(f"{path}::{each.name}" for each in parsed.definitions)}
+    project.asked = set()
+    try:
+        references, failure = resolve_file(path, parsed, project), None
+    except RecursionError:
+        references, failure = [], "it is nested too deeply"
+    edges: dict[tuple[str, str, str], EdgeRow] = {}
+    for origin, target, kind, confidence, line in sorted(
+        references, key=lambda each: (-each.confidence, each.line)
+    ):
+        key = (origin if origin in own else path, target, kind)
+        if key not in edges and (target in own or project.defines(target)):
+            edges[key] = (*key, confidence, line)
+    return Resolved(path, list(edges.values()), packed(project.asked), failure)

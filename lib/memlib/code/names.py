@@ -1,0 +1,93 @@
+"""From a name, as people and agents write it, to the symbol or file that it means."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.code.graph import Symbol, select
+from memlib.code.index.access import CodeIndex
+
+MAX_CANDIDATES = 20
+
+
+def _file(path: str) -> Symbol:
+    return Symbol(symbol=path, kind="file", path=path, line=1, end_line=1, signature="", doc="")
+
+
+def find_symbols(index: CodeIndex, name: str) -> list[Symbol]:
+    """Every symbol or file whose spelling ends with `name`, at a `/`, `::` or dot; only one if it is spelt in full."""
+    if exact := select(index, "symbol = ?", name):
+        return exact
+    named = select(index, "name = ?", re.split(r"\.|::", name)[-1] or name)
+    found = [each for each in named if each.symbol.endswith((f"::{name}", f".{name}", f"/{name}"))]
+    if index.db.value("SELECT 1 FROM files WHERE path = ?", (name,)):
+        return [_file(name)] if "." in name or not found else found
+    if found:
+        return found
+    paths = index.db.column(
+        "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY 1", (f"/{name}",)
+    )
+    return [*map(_file, paths)] or _by_native_spelling(named, name) or _modules(index, name)
+
+
+def _modules(index: CodeIndex, name: str) -> list[Symbol]:
+    """Such as `shop.tax`, `shop/tax` or `shop`."""
+    wanted = "." + re.sub("::|/", ".", name.rstrip("/"))
+    paths = index.db.column(
+        "SELECT path FROM files WHERE language IS NOT NULL AND instr(path, ?) ORDER BY 1",
+        (wanted.rpartition(".")[2],),
+    )
+    return [_file(path) for path in paths if _module(path).endswith(wanted)]
+
+
+def _by_native_spelling(named: list[Symbol], name: str) -> list[Symbol]:
+    """Such as `shop.tax.rate`, `Cart::total`, or `cart.py::total` for a method."""
+    if (file := name.partition("::")[0]) != name and "." in file:
+        rest = "." + name.partition("::")[2].replace("::", ".")
+        return [each for each in named if f"/{each.path}".endswith(f"/{file}") and each.symbol.endswith(rest)]
+    wanted = "." + name.replace("::", ".")
+    return [each for each in named if _dotted(each).endswith(wanted)]
+
+
+def _module(path: str) -> str:
+    return "." + re.sub(r"/(__init__|index|mod)$", "", os.path.splitext(path)[0]).replace("/", ".")
+
+
+def _dotted(symbol: Symbol) -> str:
+    return f"{_module(symbol.path)}.{symbol.symbol[len(symbol.path) + 2 :]}"
+
+
+def symbol_at(index: CodeIndex, file: Symbol, line: int) -> Symbol:
+    """The innermost definition around a line, or else the file."""
+    around = select(index, "path = ?1 AND line <= ?2 AND end_line >= ?2", file.path, line)
+    return min(around, key=lambda each: each.end_line - each.line, default=file)
+
+
+def find_symbol(index: CodeIndex, name: str) -> Symbol:
+    """The only match, or an error that lists the candidates."""
+    # Java's documentation writes `Cart#total`.
+    found = find_symbols(index, name) or find_symbols(index, name.replace("#", "."))
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise NotFoundError(f"no symbol or file is named {name}", _suggestion(index, name))
+    more = f" and {len(found) - MAX_CANDIDATES:,} more" if len(found) > MAX_CANDIDATES else ""
+    listed = ", ".join(each.symbol for each in found[:MAX_CANDIDATES])
+    raise InvalidInputError(
+        f"{name} is ambiguous: {listed}{more}", "Give more of the name.", code="ambiguous"
+    )
+
+
+def _suggestion(index: CodeIndex, name: str) -> str:
+    import difflib
+
+    last = re.split(r"\.|::", name)[-1]
+    names = index.db.column(
+        "SELECT DISTINCT name FROM symbols WHERE abs(length(name) - ?) <= 2 AND (name LIKE ? OR name LIKE ?)",
+        (len(last), last[:2] + "%", "%" + last[-2:]),
+    )
+    spelt = {each.lower(): each for each in names}
+    near = difflib.get_close_matches(last.lower(), spelt, n=1, cutoff=0.75)
+    return f"Did you mean `{spelt[near[0]]}`?" if near else "`mem search --in code` finds code by its words."

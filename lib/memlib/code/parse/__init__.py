@@ -1,0 +1,1 @@
+"""One file's symbols, references and fingerprints, through tree-sitter."""

@@ -1,0 +1,1 @@
+"""Turning the names that a file uses into edges of the graph."""

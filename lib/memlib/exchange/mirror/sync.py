@@ -1,0 +1,172 @@
+"""Syncing the Markdown mirrors that apply here: on request, at a session's start, and as a job."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from memlib.base import files
+from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.record import Json
+from memlib.exchange.mirror import Mirrored, tables
+from memlib.exchange.mirror.folder import Mirror, of_user, of_worktree, shared_folder
+from memlib.exchange.mirror.scan import Scan
+from memlib.memories.scopes import USER, current_repository, require_checkout, scope_to_write
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+
+FILES_IN_A_HOOK = 30  # more changed files than this are left to the worker
+
+
+def _lock(workspace: Workspace, *, wait: bool = True) -> AbstractContextManager[bool]:
+    return files.lock(workspace.db.path + ".mirror.lock", wait=wait)
+
+
+def _clone(workspace: Workspace) -> str:
+    return (workspace.checkout.marker() or workspace.checkout.common_dir) if workspace.checkout else ""
+
+
+def is_mirrored(workspace: Workspace) -> bool:
+    return not tables.opted_in(workspace.db).keys().isdisjoint((USER, _clone(workspace)))
+
+
+def _mirrors(workspace: Workspace, only: str | None = None) -> list[Mirror]:
+    db, found = workspace.db, []
+    for owner, (folder, everything) in tables.opted_in(db).items():
+        if owner != (only or owner):
+            continue
+        if owner == _clone(workspace):
+            scope = current_repository(workspace) or scope_to_write(workspace, "repo")
+            found.append(of_worktree(db, require_checkout(workspace), scope, everything=everything))
+        elif folder and os.path.isdir(folder):
+            found.append(of_user(db, folder))
+        elif folder and not workspace.in_hook:
+            workspace.warn(f"{folder} is not there, so personal memories were not synced")
+    return found
+
+
+def _read(workspace: Workspace, mirror: Mirror, scan: Scan) -> None:
+    if not scan.is_idle:
+        from memlib.exchange.mirror.reader import Reader
+
+        Reader(workspace, mirror).read(scan)
+
+
+def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -> list[Mirrored]:
+    from memlib.exchange.mirror.writer import write_changes
+
+    if not is_mirrored(workspace):
+        return []
+    with _lock(workspace):
+        mirrors = _mirrors(workspace, only)
+        for mirror in mirrors:
+            _read(workspace, mirror, Scan(mirror))
+            if write:
+                _follow_moves_of_the_unshared(workspace, mirror)
+                write_changes(mirror)
+                _name_unshared_successors(workspace, mirror)
+    return [mirror.done for mirror in mirrors]
+
+
+def _follow_moves_of_the_unshared(workspace: Workspace, mirror: Mirror) -> None:
+    if not mirror.everything or mirror.scope == USER:
+        return
+    if ids := tables.never_written(workspace.db, mirror.scope):
+        from memlib.memories.anchors.moves import note_moves
+
+        note_moves(workspace, ids)
+
+
+def _name_unshared_successors(workspace: Workspace, mirror: Mirror) -> None:
+    """Else the team would lose a memory and never get its correction."""
+    from memlib.memories.links import links_of
+
+    paths = set(mirror.done.written)
+    written = [entry.memory for entry in mirror.entries.values() if entry.path in paths]
+    for link in links_of(workspace.db, written, "supersedes"):
+        if link.from_ not in mirror.entries:
+            workspace.warn(
+                f"{link.to} is superseded by a memory that is not shared. Run `mem share {link.from_}`"
+            )
+
+
+def init_clone(workspace: Workspace, *, everything: bool) -> Mirrored:
+    shared_folder(require_checkout(workspace))
+    scope_to_write(workspace, "repo")  # which gives the clone its marker
+    tables.opt_in(workspace.db, _clone(workspace), None, everything=everything)
+    return sync(workspace, write=everything, only=_clone(workspace))[0]
+
+
+def init_user(workspace: Workspace, folder: str) -> Mirrored:
+    folder = os.path.realpath(os.path.join(workspace.cwd, os.path.expanduser(folder)))
+    if "/.mem/memories/" in f"{folder}/":
+        raise InvalidInputError("personal memories cannot go where a team's do", "Name another folder.")
+    files.make_private_folder(folder)
+    if not os.path.isdir(folder):
+        raise NotFoundError(f"{folder} is not a folder")
+    tables.opt_in(workspace.db, USER, folder, everything=True)
+    return sync(workspace, only=USER)[0]
+
+
+def opt_out(workspace: Workspace, *, personal: bool) -> None:
+    if not personal:
+        require_checkout(workspace)
+    tables.opt_out(workspace.db, USER if personal else _clone(workspace))
+
+
+def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
+    from memlib.exchange.mirror.writer import publish
+    from memlib.memories.anchors.moves import note_moves
+    from memlib.memories.reads import resolve_id
+
+    db, checkout = workspace.db, require_checkout(workspace)
+    ids = list(dict.fromkeys(resolve_id(db, name) for name in names))
+    scope = scope_to_write(workspace, "repo")
+    for memory_id, (_, content) in tables.heads(db, ids).items():
+        if content["scope"] != scope:
+            raise InvalidInputError(
+                f"{memory_id} is not this repository's, so it cannot be shared here",
+                f"If the team should have it, run `mem move {memory_id} --to repo` first.",
+            )
+        if content["state"] == "forgotten":
+            raise InvalidInputError(f"{memory_id} is forgotten", f"Run `mem restore {memory_id}` first.")
+    with _lock(workspace):
+        mirror = of_worktree(db, checkout, scope, everything=False)
+        if _clone(workspace) in tables.opted_in(db):
+            _read(workspace, mirror, Scan(mirror))
+        else:
+            workspace.warn(
+                "this clone does not read shared memories, or keep them up to date, until `mem sync init`"
+            )
+        note_moves(workspace, ids)
+        publish(mirror, ids)
+    return mirror.done
+
+
+def read_at_start(workspace: Workspace) -> list[Mirrored]:
+    """Read a few changed files now, so that the brief has them. Anything slower becomes a job."""
+    done = []
+    with _lock(workspace, wait=False) as held:
+        later = not held
+        for mirror in _mirrors(workspace) if held else []:
+            if (scan := Scan(mirror)).differences > FILES_IN_A_HOOK:
+                later = True
+            else:
+                _read(workspace, mirror, scan)
+                done.append(mirror.done)
+    if later:
+        request_reading(workspace)
+    return done
+
+
+def request_reading(workspace: Workspace) -> None:
+
+    folder = workspace.checkout.root if workspace.checkout else workspace.cwd
+    jobs.enqueue(workspace.db, "mirror", workspace.job_settings() | {"folder": folder})
+
+
+def run_job(workspace: Workspace, settings: Json) -> bool:
+    if os.path.isdir(settings["folder"]):
+        sync(workspace.for_job(settings).moved_to(settings["folder"]), write=False)
+    return True

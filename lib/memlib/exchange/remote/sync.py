@@ -1,0 +1,53 @@
+"""Keeping in step with a server: now, in the background, and as `mem doctor` sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from memlib.base.record import Json
+from memlib.store import jobs
+from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.exchange.remote.round_trip import Exchanged
+
+
+def sync_now(workspace: Workspace) -> Exchanged | None:
+    """Fetch the server's changes and send ours. None if there is no server."""
+    exchanged = _exchange(workspace)
+    if exchanged and any(job.kind == "remote" and job.error for job in jobs.all_jobs(workspace.db)):
+        jobs.drop(workspace.db, "remote")
+    return exchanged
+
+
+def _exchange(workspace: Workspace) -> Exchanged | None:
+    if not workspace.syncs:
+        return None
+    from memlib.exchange.remote.round_trip import exchange
+
+    with workspace.db.receiving():
+        return exchange(workspace)
+
+
+def run_job(workspace: Workspace, settings: Json) -> bool:
+    """The address and the key are both the worker's own, so no key is stored, or sent to another's server."""
+    _exchange(workspace.for_job(settings))
+    return True
+
+
+def check_remote(workspace: Workspace) -> Iterator[tuple[str, str, str]]:
+    if not workspace.syncs:
+        return
+    from memlib.exchange.remote.client import Server
+    from memlib.exchange.remote.marks import progress_with
+
+    with closing(Server(workspace)) as server:
+        server.receipt(workspace.db.store_id)
+    if server.exposed:
+        yield "warning", f"the key and memories travel to {server.url} unencrypted", "Use https or a tunnel."
+    if synced := progress_with(workspace.db, server.url).synced:
+        yield "ok", f"{server.url} accepts the key; last synced {synced}", ""
+    else:
+        yield "warning", f"{server.url} accepts the key, but nothing was synced yet", "Run `mem sync`."

@@ -1,0 +1,1 @@
+"""Keeping an agent from switching off or editing the gate itself."""

@@ -1,0 +1,83 @@
+"""The files that the gate depends on: mem's own, and the hosts' files that hold its hook."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memlib.hosts.actions import Action
+    from memlib.store.workspace import Workspace
+
+_SETTINGS = ("config.toml", "rules.toml")
+_HOOK_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "plugins/mem.js")
+_HOST_FOLDERS = (".claude", ".codex", ".cursor", ".opencode", "opencode")
+_HOST_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
+_SWITCHES = r"disableAllHooks(?!\W+false)|MEM_(DISABLE|HOME|DB|AGENT)\b|hooks\s*=\s*false"
+_MAX_CHARACTERS = 1_000_000
+
+
+class GuardedFiles:
+    def __init__(self, workspace: Workspace, action: Action) -> None:
+        self._paths, self._action = workspace.paths, action
+
+    @cached_property
+    def _own(self) -> set[str]:
+        paths = self._paths
+        files = [paths.db + ending for ending in ("", "-wal", "-shm")]
+        files += [os.path.join(paths.data, "pauses.json"), paths.system_config]
+        files += [os.path.join(os.path.dirname(paths.user_config), name) for name in _SETTINGS]
+        return {os.path.realpath(file) for file in files}
+
+    def harm(self, path: str, *, removes: bool = False) -> str | None:
+        """What changing this file would do to the gate. With `removes`, a folder counts as well."""
+        try:
+            spellings = dict.fromkeys([os.path.normpath(path), os.path.realpath(path)])
+            files = [*spellings, *(_inside(path) if removes else ())]
+            return next(filter(None, (self._harm_to_file(file) for file in files)), None)
+        except ValueError:  # no file can have such a name
+            return None
+
+    def _harm_to_file(self, path: str) -> str | None:
+        folder, name = os.path.split(path)
+        if path in self._own or (os.path.basename(folder) == ".mem" and name in _SETTINGS):
+            return f"change {name}, which holds mem's settings, rules or state"
+        if not _is_hook_file(path):
+            return None
+        action, before = self._action, _text_of(path)
+        holds_gate = "mem-gate" in before or (before and name == "mem.js")
+        if not holds_gate and not re.search(_SWITCHES, action.command or action.content):
+            return None
+        if not name.endswith(".json"):
+            return f"change {name}, which decides whether mem's gate runs"
+        from memlib.gate.guard.settings_edits import spares_gate
+
+        if action.kind == "edit" and spares_gate(action, before or "{}"):
+            return None
+        return f"make a change to {name} that may affect mem's hooks (an edit tool may change its other settings)"
+
+
+def _inside(folder: str) -> list[str]:
+    if not os.path.isdir(folder):
+        return []
+    names = (*_SETTINGS, *_HOOK_FILES, "mem.js", "mem.db")
+    files = (os.path.realpath(os.path.join(folder, name)) for name in names)
+    return [file for file in files if os.path.isfile(file)]
+
+
+def _is_hook_file(path: str) -> bool:
+    moved = [os.path.abspath(os.environ[name]) for name in _HOST_VARIABLES if os.environ.get(name)]
+    folders = (path.removesuffix(f"/{name}") for name in _HOOK_FILES if path.endswith(f"/{name}"))
+    return any(os.path.basename(folder) in _HOST_FOLDERS or folder in moved for folder in folders)
+
+
+def _text_of(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_MAX_CHARACTERS)
+    except OSError:
+        return ""

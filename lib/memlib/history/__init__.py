@@ -1,0 +1,1 @@
+"""What was decided about a piece of code, and why, from commits and conversations."""

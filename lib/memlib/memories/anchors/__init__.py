@@ -1,0 +1,1 @@
+"""Tying a memory to code, and telling whether that code has changed."""

@@ -1,0 +1,149 @@
+"""Where an anchor's target is in this worktree, and whether it has changed. None of that is stored.
+
+A stored anchor has its `target`, a `fingerprint` unless it is a folder or a glob, and `place` if it only says
+where the memory applies, and so goes stale only by vanishing.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+
+from memlib.base.record import Json
+from memlib.memories.anchors.worktree import Worktree
+from memlib.memories.model import Anchor
+from memlib.memories.scopes import current_repository
+from memlib.store.workspace import Workspace
+
+STALE = ("changed", "missing")
+_GLOB = r"[*?\[]"
+_MIN_RENAMED_LINES = 2  # one-liners are too often alike
+
+
+def is_glob(path: str) -> bool:
+    return bool(re.search(_GLOB, path))
+
+
+def looks_like_path(target: str) -> bool:
+    return (
+        "/" in target
+        or "*" in target
+        or bool(re.fullmatch(r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])", target))
+    )
+
+
+class AnchorReader:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @cached_property
+    def _repository(self) -> str | None:
+        return current_repository(self._workspace)
+
+    @cached_property
+    def _tree(self) -> Worktree | None:
+        return Worktree(self._workspace, self._workspace.checkout) if self._workspace.checkout else None
+
+    def read(self, scope: str, anchors: list[Json], commit: str | None) -> list[Anchor]:
+        """`commit` is where the memory was written: what existed then cannot be what the target became."""
+        found = []
+        for anchor in anchors:
+            target, status = anchor["target"], "unknown"
+            if self._tree and (scope == self._repository or not scope.startswith("repo:")):
+                target, status = locate(self._tree, anchor, commit)
+                if status == "missing" and scope != self._repository:
+                    status = "unknown"  # it may be in another repository
+            found.append(Anchor(target=target, status=status))
+        return found
+
+
+def _verdict(anchor: Json, now: str) -> str:
+    before = anchor.get("fingerprint")
+    if anchor.get("place") or not before or before == now:
+        return "fresh"
+    # Fingerprints of different versions cannot be compared.
+    return "changed" if before.partition(":")[0] == now.partition(":")[0] else "unknown"
+
+
+def locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
+    target = anchor["target"]
+    path, _, name = target.partition("::")
+    if name:
+        return _locate_symbol(tree, anchor, path, name, commit)
+    if tree.has(path):
+        contents = tree.contents(path) if anchor.get("fingerprint") and not anchor.get("place") else None
+        return target, _verdict(anchor, contents.fingerprint) if contents else "fresh"
+    if is_glob(path):
+        return target, "fresh" if _any_match(tree, path) else "missing"
+    if not anchor.get("fingerprint") and not looks_like_path(path):
+        return target, "unknown"  # a name that meant nothing when it was written
+    if moved := _moved_file(tree, anchor, commit):
+        contents = tree.contents(moved)
+        return moved, _verdict(anchor, contents.fingerprint) if contents else "fresh"
+    return target, "missing"
+
+
+def _any_match(tree: Worktree, pattern: str) -> bool:
+    import glob
+
+    anywhere = pattern if "/" in pattern else f"**/{pattern}"
+    return not os.path.isabs(pattern) and any(glob.iglob(anywhere, root_dir=tree.root, recursive=True))
+
+
+def _moved_file(tree: Worktree, anchor: Json, commit: str | None) -> str | None:
+    path, fingerprint = anchor["target"], anchor.get("fingerprint")
+    renames = tree.renames_since(commit)
+    if path.endswith("/"):  # a folder goes where its files went
+        homes = {
+            new.removesuffix(old[len(path) :])
+            for old, new in renames.items()
+            if old.startswith(path) and new.endswith(old[len(path) :])
+        }
+        return homes.pop() or None if len(homes) == 1 else None
+    if path in renames:
+        return renames[path]
+    new = {
+        each: contents
+        for each in tree.paths_that_may_be(path, fingerprint)
+        if (contents := tree.contents(each)) and not (commit and tree.contents(each, commit))
+    }
+    same = [each for each, contents in new.items() if contents.fingerprint == fingerprint]
+    namesakes = [each for each in new if commit and os.path.basename(each) == os.path.basename(path)]
+    return next((found[0] for found in (same, namesakes) if len(found) == 1), None)
+
+
+def _locate_symbol(tree: Worktree, anchor: Json, path: str, name: str, commit: str | None) -> tuple[str, str]:
+    contents, fingerprint = tree.contents(path), anchor.get("fingerprint")
+    if contents and name in contents.spans:
+        return anchor["target"], _verdict(anchor, contents.spans[name].fingerprint)
+    if tree.has(path) and not (contents and contents.is_code):
+        return anchor["target"], "unknown"
+    if fingerprint:
+        # The file itself comes first, so that a rename within it needs no index.
+        successor = _successor(tree, [path], name, fingerprint, commit) or _successor(
+            tree, tree.paths_that_may_define(name, fingerprint), name, fingerprint, commit
+        )
+        if successor:
+            return successor[0], _verdict(anchor, successor[1])
+    return anchor["target"], "missing"
+
+
+def _successor(
+    tree: Worktree, paths: list[str], name: str, fingerprint: str, commit: str | None
+) -> tuple[str, str] | None:
+    """The one new symbol with the same name and body; or else the same body; or else the same name."""
+    last = name.rpartition(".")[2]
+    ranks: dict[int, list[tuple[str, str]]] = {}
+    for path in paths:
+        contents = tree.contents(path)
+        for other, span in contents.spans.items() if contents else ():
+            same_body, same_name = span.fingerprint == fingerprint, other.rpartition(".")[2] == last
+            renamed = same_body and span.end_line - span.line + 1 >= _MIN_RENAMED_LINES
+            rank = 0 if same_body and same_name else 1 if renamed else 2 if other == name and commit else None
+            if rank is not None and not (
+                commit and (then := tree.contents(path, commit)) and other in then.spans
+            ):
+                ranks.setdefault(rank, []).append((f"{path}::{other}", span.fingerprint))
+    best = ranks[min(ranks)] if ranks else []
+    return best[0] if len(best) == 1 else None

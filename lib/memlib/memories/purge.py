@@ -1,0 +1,56 @@
+"""Erasing memories for good."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from memlib.base import times
+from memlib.base.errors import StorageError
+from memlib.base.ids import text_key
+from memlib.embed.vectors import erase_vectors
+from memlib.memories import links, reads
+from memlib.memories.model import Purged
+from memlib.store import activity
+from memlib.store.backups import backup_lock, list_backups
+from memlib.store.connection import Connection
+from memlib.store.workspace import Workspace
+
+
+def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
+    """Remove memories with their revisions, links, index entries and vectors. A tombstone keeps each id."""
+    db = workspace.db
+    ids = list(dict.fromkeys(reads.resolve_id(db, name) for name in names))
+    with db.write():
+        derived = [link for link in links.links_of(db, ids, "derived_from") if link.from_ not in ids]
+        revisions = reads.revisions(db, ids)
+        keys = {text_key(revision.text) for revision in revisions}
+        trigger_keys = {text_key(trigger) for revision in revisions for trigger in revision.when}
+        db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
+        db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
+        activity.erase_mentions(db, ids)
+        db.compact_index("memories_fts")
+        twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
+        sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories"
+        unused = (keys | trigger_keys) - set(db.column(sql))
+    for link in derived:
+        workspace.warn(f"{link.from_} was derived from {link.to}, and was not purged")
+    for twin in (memory_id for same in twins.values() for memory_id in same):
+        workspace.warn(f"{twin} has the same text, and was not purged")
+    try:
+        if not db.scrub():
+            workspace.warn("old pages stay in the database's log until other sessions finish reading")
+        erase_vectors(workspace, list(unused))
+    except StorageError as error:
+        workspace.warn(f"purged, but traces may remain until `mem reindex` succeeds: {error.message}")
+    with backup_lock(db.path):  # a backup that is under way holds the text too
+        backups = [backup.path for backup in list_backups(db.path)]
+    return [Purged(id=each, backups=[path for path in backups if _may_hold(path, each)]) for each in ids]
+
+
+def _may_hold(backup: str, memory_id: str) -> bool:
+    try:
+        with closing(Connection(backup)) as copy:
+            return bool(copy.value("SELECT 1 FROM memories WHERE id = ?", (memory_id,)))
+    except StorageError:
+        return True

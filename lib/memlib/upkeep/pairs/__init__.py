@@ -1,0 +1,1 @@
+"""Pairs of memories that may repeat or contradict each other."""

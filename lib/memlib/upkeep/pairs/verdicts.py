@@ -1,0 +1,43 @@
+"""What was said of a pair of memories. A verdict is tied to both revisions, so any change reopens the pair."""
+
+from __future__ import annotations
+
+from memlib.base import times
+from memlib.base.errors import InvalidInputError
+from memlib.base.record import Record
+from memlib.base.text import choice
+from memlib.memories import table
+from memlib.memories.reads import resolve_id
+from memlib.store.database import Database
+from memlib.store.workspace import Workspace
+
+VERDICTS = ("unrelated", "supplement", "duplicate", "contradiction", "open")
+
+
+class Verdict(Record):
+    first: str
+    second: str
+    verdict: str
+
+
+def give(workspace: Workspace, first: str, second: str, verdict: str) -> Verdict:
+    db = workspace.db
+    given = Verdict(
+        first=resolve_id(db, first),
+        second=resolve_id(db, second),
+        verdict=choice(verdict, VERDICTS, "verdict"),
+    )
+    if given.first == given.second:
+        raise InvalidInputError("a verdict is about two different memories", "`mem hygiene` lists the pairs.")
+    source = table.current_source(workspace)
+    with db.write():
+        revisions = sorted(table.head(db, resolve_id(db, each))[0] for each in (given.first, given.second))
+        db.run(
+            "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", (*revisions, given.verdict, times.now(), source)
+        )
+    return given
+
+
+def judged(db: Database) -> set[frozenset[str]]:
+    """The pairs of revisions that have a verdict."""
+    return set(map(frozenset, db.rows("SELECT lower, higher FROM verdicts WHERE verdict != 'open'")))
