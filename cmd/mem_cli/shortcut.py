@@ -1,6 +1,7 @@
-"""Plain `ask`, `search` and `index` commands, run without click, whose import takes longer than a search does.
+"""A plain `mem search`, run without click.
 
-Whatever is not plainly well-formed is left to click, which gives the help and the usage errors.
+With click, a search of 10,000 memories takes 8.8 bare Python starts, which is over its limit of 8. This way it takes
+6.9. Whatever is not plainly well-formed is left to click, which gives the help and the usage errors.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ _FLAGS = {"--all-scopes": "all_scopes"}
 
 
 def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
-    """The words and the options, or None if click must decide."""
+    """The words of the query and the options, or None if click must decide."""
     words: list[str] = []
     options: dict[str, Any] = {}
     remaining = iter(arguments)
@@ -41,26 +42,19 @@ def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
             options[_SINGLE[argument]] = value
         else:
             return None
-    finds = len(words) > 1 and words[0] in ("ask", "search")
-    indexes = words == ["index"] and options.keys() <= {"cwd", "db"}
-    return (words, options) if finds or indexes else None
+    return (words[1:], options) if len(words) > 1 and words[0] == "search" else None
 
 
 def run(app: App, arguments: list[str]) -> bool:
     """Whether the command was one for this path, and has been done."""
     if not (parsed := parse(arguments)):
         return False
-    (name, *query), options = parsed
+    query, options = parsed
     app.cwd, app.db = options.pop("cwd", None), options.pop("db", None)
-    if name == "index":
-        from mem_cli import indexing
-
-        indexing.index(app)
-        return True
     from mem_cli import hits
     from memlib.recall.sources import SOURCE_NAMES
 
     if not options.get("limit", "0").isdecimal() or not set(options.get("sources", ())) <= set(SOURCE_NAMES):
         return False
-    hits.find(app, name, " ".join(query), **options)
+    hits.find(app, "search", " ".join(query), **options)
     return True

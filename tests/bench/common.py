@@ -33,6 +33,13 @@ def throwaway_home(model=MINILM):
     """Yields a home that this process is in as well."""
     with tempfile.TemporaryDirectory() as folder:
         home = Home(folder, model)
+        # Most users set no MEM_HOME, and finding their folders takes time.
+        del home.env["MEM_HOME"]
+        home.env |= {
+            "XDG_DATA_HOME": folder,
+            "XDG_CONFIG_HOME": folder,
+            "XDG_CACHE_HOME": str(home.data / "cache"),
+        }
         if model != "none":
             home.prefetch(model)
         with mock.patch.dict(os.environ, home.env, clear=True):

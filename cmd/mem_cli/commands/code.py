@@ -18,9 +18,10 @@ def index(app: App, folder: str | None, rebuild: bool) -> None:
 
     A folder in a git checkout stands for the whole checkout; the setting index.include narrows it.
     """
-    from mem_cli import indexing
+    from memlib.code.index.run import index_now
 
-    indexing.index(app, folder, rebuild=rebuild)
+    done = index_now(app.workspace, folder, rebuild=rebuild)
+    app.emit(done, lambda: graph_text.indexed_lines(done))
 
 
 @command()

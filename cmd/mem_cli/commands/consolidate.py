@@ -83,7 +83,7 @@ def _report(app: App, done: Consolidated, dry_run: bool) -> Iterator[str]:
     if done.waiting:
         yield f"{count(done.waiting, 'group')} left for later"
     if proposed:
-        yield "\n" * bool(made) + "Proposed:"
+        yield "\nProposed:" if made else "Proposed:"
         for merge in proposed:
             yield from _merge(app, merge)
         yield f"To approve: mem confirm {' '.join(str(each.id) for each in proposed)}"

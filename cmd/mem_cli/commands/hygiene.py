@@ -42,7 +42,9 @@ def _report(app: App, concerns: list[Concern], limit: int | None) -> Iterator[st
     if not concerns:
         yield "Nothing needs mending."
     for number, (heading, group) in enumerate(by_kind(concerns).items()):
-        yield "\n" * bool(number) + render.styled(app, heading, "warning")
+        if number:
+            yield ""
+        yield render.styled(app, heading, "warning")
         for concern in group[:limit]:
             yield ""
             for memory_id, text in zip(concern.ids, concern.texts, strict=True):

@@ -107,7 +107,7 @@ def _in_full(app: App, memory: Memory) -> str:
         "id": f"{memory.id} (revision {memory.revision})",
         "scope": scope_labels(app.workspace)[memory.scope],
         "kind": memory.kind,
-        "state": memory.state + ", pinned" * memory.pinned,
+        "state": f"{memory.state}, pinned" if memory.pinned else memory.state,
         "tags": ", ".join(memory.tags),
         "when": "; ".join(memory.when),
         "about": ", ".join(f"{anchor.target} ({anchor.status})" for anchor in memory.about),

@@ -41,6 +41,6 @@ def since(paths: Paths, time: str) -> list[str]:
     """What was recorded from `time` on, oldest first and without the times."""
     try:
         with open(log_path(paths), encoding="utf-8", errors="replace") as log:
-            return [line.partition(" ")[2].strip() for line in log if line >= time]
+            return [line.partition(" ")[2].strip() for line in log if line[0] != " " and line >= time]
     except OSError:
         return []

@@ -38,8 +38,8 @@ def clear(db: Database, session: str) -> int:
 
 def settle(workspace: Workspace, reason: str) -> int:
     """The session has nothing to save. Returns the edits cleared."""
-    from memlib.base.redaction import redact
     from memlib.memories.scopes import visible_scopes
+    from memlib.store.redactions import Redactor
 
     if not workspace.session:
         raise InvalidInputError(
@@ -48,7 +48,7 @@ def settle(workspace: Workspace, reason: str) -> int:
         )
     if not owed(workspace.db, workspace.session):
         return 0
-    scope, why = visible_scopes(workspace)[0], one_line(redact(reason)[0], 200)
+    scope, why = visible_scopes(workspace)[0], one_line(Redactor(workspace.db).redact(reason)[0], 200)
     with workspace.db.write():
         edits = clear(workspace.db, workspace.session)
         activity.record(workspace, "settle", scope, f"nothing to save from {count(edits, 'edit')}: {why}", [])

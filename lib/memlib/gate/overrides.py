@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from memlib.base import times
 from memlib.base.errors import ConflictError, InvalidInputError, MemError, NotFoundError
 from memlib.base.ids import new_id
@@ -135,7 +133,7 @@ def decide(workspace: Workspace, names: list[str], state: str) -> list[Override]
 
 
 def require_person(workspace: Workspace, deed: str) -> None:
-    if workspace.author == "agent" or callers.in_agent_shell(os.environ):
+    if workspace.author == "agent" or callers.in_agent_shell(workspace.env):
         raise MemError(
             f"only a person can {deed}, and this is an agent's shell",
             "The user must run this command in a terminal of their own.",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from memlib.base import coerce
@@ -24,7 +23,7 @@ def _steps_in(config: Config) -> dict[str, object]:
 
 
 def _own(workspace: Workspace) -> dict[str, object]:
-    return _steps_in(Config(workspace.paths, None, os.environ, workspace.warn))
+    return _steps_in(Config(workspace.paths, None, workspace.env, workspace.warn))
 
 
 def _configured(workspace: Workspace) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Verified copies of the database, their rotation, and restoring one."""
+"""Verified copies of the database, and their rotation."""
 
 from __future__ import annotations
 
@@ -8,12 +8,9 @@ import time
 from contextlib import AbstractContextManager, closing
 
 from memlib.base import files, times
-from memlib.base.errors import NotFoundError, StorageError
 from memlib.base.record import Record
-from memlib.store.connection import Connection, sidecars
-from memlib.store.database import Database, schema_version
+from memlib.store.connection import Connection
 
-_UNUSABLE = ("damaged", "newer_schema")
 KEEP_AUTOMATIC = 5  # of those made before a migration, merge or restore; `manual` ones are never removed
 
 
@@ -24,14 +21,12 @@ class Backup(Record):
     size: int
 
 
-class Restored(Record):
-    path: str  # the backup that is now the database
-    previous: str | None  # where what it replaced is kept
+def backup_folder(db_path: str) -> str:
+    return os.path.join(os.path.dirname(db_path), "backups")
 
 
 def _prefix(db_path: str) -> str:
-    folder, name = os.path.split(db_path)
-    return os.path.join(folder, "backups", name.removesuffix(".db") + "-")
+    return os.path.join(backup_folder(db_path), os.path.basename(db_path).removesuffix(".db") + "-")
 
 
 def list_backups(db_path: str) -> list[Backup]:
@@ -45,13 +40,7 @@ def list_backups(db_path: str) -> list[Backup]:
     ]
 
 
-def set_aside_files(db_path: str) -> list[str]:
-    """The damaged or too new databases that a restore has moved away."""
-    asides = tuple(f"{db_path}.{reason}-" for reason in _UNUSABLE)
-    return [path for path in files.listing(os.path.dirname(db_path)) if path.startswith(asides)]
-
-
-def _stamp() -> str:
+def stamp() -> str:
     seconds, microseconds = divmod(time.time_ns() // 1000, 1_000_000)
     return times.iso(seconds).replace(":", "").replace("Z", f".{microseconds:06}Z")
 
@@ -71,7 +60,7 @@ def make_backup(db: Connection, reason: str, keep: int = KEEP_AUTOMATIC) -> Back
     with backup_lock(db.path):
         in_folder = files.listing(os.path.dirname(prefix))
         files.remove(*(path for path in in_folder if path.startswith(prefix) and ".partial" in path))
-        with files.replacing(f"{prefix}{_stamp()}-{reason}.db") as scratch:
+        with files.replacing(f"{prefix}{stamp()}-{reason}.db") as scratch:
             db.run("VACUUM INTO ?", (scratch,))
             with closing(Connection(scratch)) as copy:
                 verify(copy)
@@ -84,52 +73,3 @@ def make_backup(db: Connection, reason: str, keep: int = KEEP_AUTOMATIC) -> Back
 def daily_backup_due(db_path: str) -> bool:
     today = times.now()[:10]
     return not any(backup.reason == "daily" and backup.time >= today for backup in list_backups(db_path))
-
-
-def _choose(db_path: str, name: str | None) -> str:
-    backups = list_backups(db_path)
-    if name is None:
-        # Restoring twice must not undo the first restore.
-        if newest := next((backup for backup in backups if backup.reason != "restore"), None):
-            return newest.path
-        raise NotFoundError(f"there is no backup of {db_path}", "To start afresh, move that file away.")
-    for path in (os.path.abspath(name), os.path.join(os.path.dirname(_prefix(db_path)), name)):
-        if os.path.isfile(path):
-            return path
-    raise NotFoundError(f"there is no backup {name}", "`mem backup list` shows them.")
-
-
-def restore_backup(db: Database, name: str | None) -> Restored:
-    """Replace the database's content with a backup's; by default the newest."""
-    with closing(Connection(_choose(db.path, name))) as source:
-        source.cure_for_damage = "Name another backup; `mem backup list` shows them."
-        if not schema_version(source):
-            raise source.damaged("it is empty")
-        verify(source)
-        previous = _keep_current(db)
-        db.close()
-        # SQLite's backup interface takes the locks, so sessions that have the file open see the change.
-        with closing(Connection(db.path)) as target, target.translating():
-            target.create_file()
-            with target.raw.backup("main", source.raw, "main") as transfer:
-                transfer.step()
-    db.choose_journal()
-    return Restored(path=source.path, previous=previous)
-
-
-def _keep_current(db: Database) -> str | None:
-    if not db.exists:
-        return None
-    try:
-        verify(db)
-        return make_backup(db, "restore").path
-    except StorageError as error:
-        if error.code not in _UNUSABLE:
-            raise
-        db.close()
-        aside = f"{db.path}.{error.code}-{_stamp()}"
-    with files.writing(db.path):
-        for old, new in zip([*sidecars(db.path), db.path], [*sidecars(aside), aside], strict=True):
-            if os.path.exists(old):
-                os.rename(old, new)
-    return aside

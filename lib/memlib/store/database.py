@@ -14,28 +14,10 @@ import apsw
 from memlib.base.errors import InvalidInputError, MemError, StorageError
 from memlib.store import schema
 from memlib.store.connection import Connection
+from memlib.store.schema import schema_version
 
 # A change to any of these is news for the server. New turns change their session's row.
 SYNCED_TABLES = "revisions tombstones links verdicts feedback facts handoffs priorities sessions".split()
-
-
-def schema_version(db: Connection) -> int:
-    """The file's format version; 0 for a new file. Refuses one that this release must not touch."""
-    version, application, tables = db.rows(
-        "SELECT (SELECT * FROM pragma_user_version), (SELECT * FROM pragma_application_id),"
-        " EXISTS (SELECT 1 FROM sqlite_schema)"
-    )[0]
-    if version > len(schema.MIGRATIONS):
-        raise StorageError(
-            f"{db.path} was written by a newer mem (format {version}; this one reads up to {len(schema.MIGRATIONS)})",
-            "Upgrade mem. The file was left as it is.",
-            code="newer_schema",
-        )
-    if tables and application != schema.APPLICATION_ID:
-        raise StorageError(
-            f"{db.path} is another program's database", "Name another file.", code="foreign_database"
-        )
-    return int(version)
 
 
 def take_sequence(db: Connection, count: int = 1) -> int:

@@ -96,7 +96,6 @@ def test_search_loads_no_model(home, minilm):
     assert "llama" not in imports
 
 
-@pytest.mark.parametrize("command", ["ask", "search"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -108,22 +107,13 @@ def test_search_loads_no_model(home, minilm):
         "-n x",
     ],
 )
-def test_the_shortcut_answers_as_click_does(home, mem, command, options):
+def test_the_shortcut_answers_as_click_does(home, mem, options):
     mem.add("note one", scope="user", tags="a")
     mem.add("note two", kind="lesson")
     quick, full = (
-        home.mem("--json", command, *options.split(), *query, status=None)
+        home.mem("--json", "search", *options.split(), *query, status=None)
         for query in (["note"], ["--", "note"])
     )
-    assert (quick.returncode, quick.stdout) == (full.returncode, full.stdout)
-
-
-@pytest.mark.parametrize("options", ["", "--cwd ../other", "--db other.db", "-n 1", "--all-scopes"])
-def test_the_shortcut_indexes_as_click_does(home, options):
-    (home.new_repo("other") / "a.py").write_text("def f(): pass\n")
-    command = ["--json", "index", *options.split()]
-    home.mem(*command, status=None)  # so that both find the index up to date
-    quick, full = (home.mem(*command, *ending, status=None) for ending in ([], ["--"]))
     assert (quick.returncode, quick.stdout) == (full.returncode, full.stdout)
 
 

@@ -13,7 +13,8 @@ from memlib.facts import table as facts
 from memlib.memories import repositories, scopes, table, writes
 from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups
-from memlib.store.database import schema_version
+from memlib.store.restore import Restored, restore_backup
+from memlib.store.schema import schema_version
 from memlib.store.workspace import Workspace
 
 
@@ -69,8 +70,8 @@ def back_up(workspace: Workspace) -> backups.Backup:
     return backups.make_backup(workspace.db, "manual")
 
 
-def restore(workspace: Workspace, name: str | None) -> backups.Restored:
-    restored = backups.restore_backup(workspace.db, name)
+def restore(workspace: Workspace, name: str | None) -> Restored:
+    restored = restore_backup(workspace.db, name)
     with suppress(StorageError):  # the cache may lack the vectors of what has come back
         _embed_afresh(workspace)
     return restored

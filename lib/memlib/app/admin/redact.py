@@ -23,6 +23,7 @@ from memlib.memories import table
 from memlib.sessions import archive, focus, handoffs
 from memlib.store import backups, redactions
 from memlib.store.connection import Connection
+from memlib.store.restore import set_aside_files
 from memlib.store.workspace import Workspace
 from memlib.upkeep.distill import tables as upkeep
 
@@ -75,7 +76,7 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
         if os.path.exists(path):
             with open(path, "rb") as log:
                 files.write_atomically(path, log.read().replace(secret.encode(), MARKER.encode()))
-    for path in backups.set_aside_files(db.path):
+    for path in set_aside_files(db.path):
         workspace.warn(f"{path} cannot be cleaned, and may hold it. Delete that file")
     return Redacted(places=places, backups=cleaned)
 

@@ -47,9 +47,9 @@ class GateMethods:
         scope: str | None = None,
     ) -> Rule:
         """Add a rule. A `lesson` supplies the message, the scope and, failing any condition, its files."""
-        from memlib.base.redaction import redact
         from memlib.gate.rules import edits
         from memlib.gate.rules.model import REPOSITORY, USER
+        from memlib.store.redactions import Redactor
 
         conditions = {"tool": tool, "path": path, "command": command, "content": content}
         fields: Json = conditions | {"action": action, "workflow": workflow}
@@ -57,7 +57,7 @@ class GateMethods:
             promoted, its_scope = self._promoted(lesson, with_files=not any(conditions.values()))
             fields, scope = fields | promoted, scope or its_scope
         if message:
-            fields["message"] = redact(coerce.as_text(message, "message"))[0]
+            fields["message"] = Redactor(self._workspace.db).redact(coerce.as_text(message, "message"))[0]
         layer = (
             USER if choice(scope or "user", ("user", "repo"), "scope for a rule") == "user" else REPOSITORY
         )

@@ -41,7 +41,7 @@ def handoff(here: Situation) -> Iterator[Item]:
     }
     budget = workspace.config.number("brief.tokens") * BYTES_PER_TOKEN
     given = _shortened(whole, min(MAX_HANDOFF_BYTES, int(budget * HANDOFF_SHARE)))
-    cut = " Shortened: `mem session handoff` or the session tool gives it all." * (given != whole)
+    cut = " Shortened: `mem session handoff` or the session tool gives it all." if given != whole else ""
     lines = [f"Written {handoffs.origin(workspace.db, offered)}.{cut}"]
     yield Item("\n".join([*lines, *(f"{label}: {text}" for label, text in given.items())]), 75)
 

@@ -56,7 +56,7 @@ def notable(here: Situation) -> Iterator[Item]:
         return (
             KIND_WEIGHTS.get(memory.kind, 0)
             + CONFIDENCE_WEIGHT * memory.confidence
-            + THIS_BRANCH_WEIGHT * bool(of_this_branch)
+            + (THIS_BRANCH_WEIGHT if of_this_branch else 0)
             - RECENCY_WEIGHT * place / len(memories)
         )
 

@@ -6,7 +6,7 @@ import ipaddress
 import logging
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memlib.app.server.guard import Guard, Policy
 from memlib.app.server.sync import sync_routes
-from memlib.app.server.tools import ServedToolbox
+from memlib.app.server.tools import ServedToolbox, confined_workspace
 from memlib.app.tools.sdk import build_server
 from memlib.base.errors import MemError
 from memlib.base.paths import Environment
@@ -59,9 +59,10 @@ def serve(
 ) -> None:
     """Return when interrupted. `announce` is given the address once clients can connect."""
     with _listen(host, port) as listener:
-        with workspace.db.write():
+        with closing(confined_workspace(workspace.db.path, workspace.env)) as served, served.db.write():
             pass  # a store that cannot be used should stop the server, not each request
-        workspace.close()
+        for warning in served.warnings:
+            workspace.warn(warning)
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             workspace.warn(

@@ -105,7 +105,8 @@ def _job_line(job: jobs.Job) -> str:
 def _handoff_problems(workspace: Workspace, session: str, captured: bool) -> list[str]:
     handoff = handoffs.current(workspace)
     # One that names no session, as from a terminal, can be dated only against the archive.
-    if not handoff or handoff.status == "expired" or handoff.session not in (session, *[None] * captured):
+    writers = (session, None) if captured else (session,)
+    if not handoff or handoff.status == "expired" or handoff.session not in writers:
         return ["this session has saved no handoff. Save one (`mem session handoff`)."]
     if went_on_after(workspace.db, session, handoff.time):
         return ["the handoff is older than the last prompt or edit. Save a new one (`mem session handoff`)."]

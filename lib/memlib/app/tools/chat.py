@@ -39,7 +39,8 @@ def _inbox(workspace: Workspace, chat: Chat) -> str:
     if not (messages := chat.read(MAX_INBOX_BYTES)):
         return "No new mail."
     left = sum(inbox.waiting(workspace.db, chat.mailbox).values())
-    return inbox.for_agent(messages) + f"\n{count(left, 'more message')}: call `inbox` again." * bool(left)
+    more = f"\n{count(left, 'more message')}: call `inbox` again." if left else ""
+    return inbox.for_agent(messages) + more
 
 
 def _run(workspace: Workspace, action: str, to: str = "", text: str = "", topic: str = "") -> str:

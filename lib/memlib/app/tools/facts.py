@@ -36,9 +36,9 @@ def _facts(
         saved = mem.kg_add(subject, predicate, object, valid_from=at, replace=replace, scope=scope)
         label = one_line(scope_labels(workspace)[saved.scope], 80)
         reply = f"{'Already saved' if saved.existing else 'Saved'} in {label}"
-        return f"{reply}{', ending the values below it' * bool(saved.replaced)}:\n" + _listed(
-            [saved, *saved.replaced[:MAX_FACTS]]
-        )
+        if saved.replaced:
+            reply += ", ending the values below it"
+        return f"{reply}:\n" + _listed([saved, *saved.replaced[:MAX_FACTS]])
     if action == "invalidate":
         ended = mem.kg_invalidate(subject, predicate, object, at=at, scope=scope)
         return f"Ended {len(ended)}:\n{_listed(ended[:MAX_FACTS])}"

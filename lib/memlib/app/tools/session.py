@@ -65,7 +65,7 @@ def _get(workspace: Workspace, id: str = reads.LAST) -> str:
 
 
 def _speaker(turn: Turn) -> str:
-    return (turn.tool or turn.speaker or turn.role) + " (failed)" * turn.failed
+    return (turn.tool or turn.speaker or turn.role) + (" (failed)" if turn.failed else "")
 
 
 def _transcript(workspace: Workspace, id: str = reads.LAST, offset: int = 0, limit: int | None = None) -> str:
@@ -83,9 +83,9 @@ def _transcript(workspace: Workspace, id: str = reads.LAST, offset: int = 0, lim
         return f"The session has only {count(session.turns, 'turn')}."
     end = offset + len(lines)
     # The session is named, since by the next call another may be the latest.
-    more = f" For more, call again with id {one_line(session.id, 200)} and offset {end}." * (
-        end < session.turns
-    )
+    more = ""
+    if end < session.turns:
+        more = f" For more, call again with id {one_line(session.id, 200)} and offset {end}."
     return as_data([*lines, f"[Turns {offset + 1} to {end} of {session.turns}.{more}]"])
 
 
@@ -135,7 +135,8 @@ def _wrap(workspace: Workspace, then: str | None = None) -> str:
         advice = "Settle what is open and call again, or tell the user what it is."
     else:
         advice = "Tell the user so, and end your turn."
-        advice += f" mem then asks the host to {done.then}, which not every version can." * done.automatic
+        if done.automatic:
+            advice += f" mem then asks the host to {done.then}, which not every version can."
     return f"{done.verdict()} {advice}\n{_framed(done.lines())}"
 
 

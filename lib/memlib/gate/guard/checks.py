@@ -45,7 +45,7 @@ def loosens_gate(workspace: Workspace, action: Action) -> str | None:
 
 
 def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | None]:
-    files, cwd, variables = GuardedFiles(workspace, action), action.cwd, dict(os.environ)
+    files, cwd, variables = GuardedFiles(workspace, action), action.cwd, dict(workspace.env)
     for command in parse(action.command).commands:
         exported = command.arguments if command.program == "export" else ()
         for name, _, value in (each.partition("=") for each in (*command.variables, *exported)):
