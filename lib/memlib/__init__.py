@@ -75,7 +75,7 @@ if TYPE_CHECKING:
     from memlib.sessions.digest import FailedCommand as FailedCommand
     from memlib.sessions.focus import Focus as Focus
     from memlib.sessions.focus import Priority as Priority
-    from memlib.sessions.handoffs import Handoff as Handoff
+    from memlib.sessions.model import Handoff as Handoff
     from memlib.sessions.model import Session as Session
     from memlib.sessions.model import Synced as Synced
     from memlib.sessions.model import Turn as Turn
@@ -93,7 +93,6 @@ _EXPORTS = {
     "memories.by_session": "Undone",
     "sessions.digest": "Digest FailedCommand",
     "sessions.focus": "Focus Priority",
-    "sessions.handoffs": "Handoff",
     "store.activity": "Activity",
     "upkeep.hygiene": "Concern Remedy",
     "upkeep.pairs.verdicts": "Verdict",
@@ -129,7 +128,7 @@ _EXPORTS = {
     "mail.watches.table": "Watch",
     "gate.workflows": "Workflow",
     "app.admin.redact": "Redacted",
-    "sessions.model": "Session Synced Turn",
+    "sessions.model": "Handoff Session Synced Turn",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

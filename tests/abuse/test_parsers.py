@@ -19,7 +19,7 @@ from memlib.exchange.mirror.files import MirrorFile, parse, render
 from memlib.gate.rules.built_in import RULES
 from memlib.gate.rules.layers import RuleBook
 from memlib.gate.rules.model import ACTIONS
-from memlib.memories.content import DEFAULTS
+from memlib.memories.model import DEFAULTS
 from memlib.search.periods import period_in
 from memlib.sessions.handoff_input import read_handoff
 from memlib.upkeep.distill.sections import split_sections

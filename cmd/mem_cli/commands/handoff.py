@@ -9,7 +9,7 @@ from mem_console.app import App
 from mem_console.options import command, read_text_argument
 from memlib.base.text import printable
 from memlib.sessions import handoffs
-from memlib.sessions.handoffs import Handoff
+from memlib.sessions.model import Handoff
 
 LISTED = 50
 

@@ -12,7 +12,7 @@ from memlib.base.record import Json
 from memlib.exchange.cursors import SESSIONS, Changes
 from memlib.exchange.rows import most_redacted
 from memlib.hosts.transcripts.types import RawTurn
-from memlib.sessions import archive, forget
+from memlib.sessions import archive, citations, forget
 from memlib.sessions.reads import find_session
 from memlib.store.connection import as_list
 from memlib.store.database import Database
@@ -70,15 +70,12 @@ def merge_session(db: Database, record: Json) -> bool:
     """Whether it changed anything. Purging one that is here is left to the caller."""
     before, key = stored(db, record), _heading(record).key
     if not before:
-        db.run(
-            f"INSERT INTO sessions (key, host, id, {', '.join(_SESSION[2:])}) VALUES (?{', ?' * len(_SESSION)})",
-            [key, *(record[name] for name in _SESSION)],
-        )
+        archive.receive_session(db, record | {"key": key})
         return True
     title = db.value("SELECT title FROM sessions WHERE key = ?", (key,))
-    db.run("UPDATE sessions SET title = ? WHERE key = ?", (most_redacted(title, record["title"]), key))
+    archive.set_title(db, key, most_redacted(title, record["title"]))
     if (before[1], record["state"]) == ("active", "forgotten"):
-        db.run("UPDATE sessions SET state = 'forgotten' WHERE key = ?", (key,))
+        forget.mark_forgotten(db, key)
     return STATES.index(record["state"]) > STATES.index(before[1])
 
 
@@ -104,10 +101,8 @@ def merge_turns(workspace: Workspace, records: list[Json], redacted: set[int]) -
     prepared = archive.prepare(workspace, _heading(records[0]), turns, times.now())
     added = archive.store(db, prepared._replace(rows=[_joined(db, row, redacted) for row in prepared.rows]))
     ids = {row.turn: row.id for row in prepared.rows}
-    db.run_many(
-        "INSERT OR IGNORE INTO citations SELECT m.id, t.id FROM memories m, turns t WHERE m.id = ? AND t.id = ?",
-        [(memory, ids.get(each["turn"])) for each in records for memory in each["cited_by"]],
-    )
+    kept = [each for each in records if each["turn"] in ids]
+    citations.add(db, [(memory, ids[each["turn"]]) for each in kept for memory in each["cited_by"]])
     return added
 
 

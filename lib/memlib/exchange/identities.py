@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from memlib.base import times
 from memlib.base.git import find_checkout
 from memlib.base.ids import text_key
 from memlib.base.record import Json
@@ -44,20 +43,6 @@ def match(db: Database, theirs: Json) -> str | None:
         if set(each["roots"]) & set(theirs["roots"]) and not (each["remotes"] and theirs["remotes"])
     ]
     return str(same[0]["id"]) if same else None
-
-
-def adopt(db: Database, theirs: Json, ours: str | None) -> str:
-    """Note another store's repository: as another name for `ours`, or else as a new one."""
-    db.run(
-        "INSERT OR IGNORE INTO scopes (id, name, merged_into, created) VALUES (?, ?, ?, ?)",
-        (theirs["id"], theirs["name"], ours, times.now()),
-    )
-    scope = str(ours or theirs["id"])
-    db.run_many(
-        "INSERT OR IGNORE INTO repository_keys VALUES (?, ?, ?)",
-        [(kind, value, scope) for kind in ("remote", "root") for value in theirs[kind + "s"]],
-    )
-    return scope
 
 
 def portable_name(db: Database, scope: str) -> str:

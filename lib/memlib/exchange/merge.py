@@ -19,9 +19,9 @@ from memlib.embed.vectors import erase_vectors
 from memlib.exchange import conversations, identities, rows
 from memlib.exchange.records import scope_holders
 from memlib.exchange.validation import Checker
-from memlib.facts import table as facts
+from memlib.facts import table as fact_table
 from memlib.facts.model import Fact, statement
-from memlib.memories import lineage, purge, table
+from memlib.memories import lineage, purge, repositories, table
 from memlib.memories.model import Source
 from memlib.memories.scopes import current_repository, scope_to_write
 from memlib.memories.shortcuts import newly_excuses
@@ -139,7 +139,7 @@ class Staged:
                 f"no record says which repository {scope} is",
                 "Keep the export's `scope` lines, or pass --scope. Nothing was imported.",
             )
-        return identities.adopt(self._db, theirs, identities.match(self._db, theirs))
+        return repositories.adopt(self._db, theirs, identities.match(self._db, theirs))
 
     def _placed(self, record: Json) -> Json:
         for holder in scope_holders(record):
@@ -210,12 +210,9 @@ class Staged:
         return "others"
 
     def _fact(self, fact: Json, *, redacted: bool) -> None:
-        facts.merge(self._db, Fact(**fact).replace(source=Source(**fact["source"])))
+        fact_table.merge(self._db, Fact(**fact).replace(source=Source(**fact["source"])))
         if redacted:
-            sql = (
-                "UPDATE facts SET subject = :subject, predicate = :predicate, object = :object WHERE id = :id"
-            )
-            facts.rederive(self._db, self._db.column(f"{sql} RETURNING n", fact))
+            fact_table.reword(self._db, fact)
 
     def _session(self, record: Json) -> str | None:
         scope, state = conversations.stored(self._db, record) or (record["scope"], record["state"])

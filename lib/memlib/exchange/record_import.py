@@ -17,7 +17,7 @@ from memlib.exchange import identities
 from memlib.exchange.jsonl import at_line, read_objects
 from memlib.exchange.merge import Merged, Staged, staging
 from memlib.hosts.callers import in_agent_shell
-from memlib.memories import lineage, table, writes
+from memlib.memories import lineage, repositories, table, writes
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
 from memlib.memories.shortcuts import needs_approval
@@ -92,7 +92,7 @@ def _claim_unnamed(workspace: Workspace, staged: Staged) -> None:
     if len(unnamed) == 1 and workspace.checkout:
         [theirs] = unnamed
         if staged.scopes.get(theirs["id"]) == "" and not identities.known_as(workspace.db, theirs["id"]):
-            identities.adopt(workspace.db, theirs, scope_to_write(workspace, "repo"))
+            repositories.adopt(workspace.db, theirs, scope_to_write(workspace, "repo"))
             workspace.warn(f"{theirs['name']} had no commit or remote, so it is taken to be this repository")
 
 

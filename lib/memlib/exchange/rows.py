@@ -9,7 +9,11 @@ from typing import Any, NamedTuple
 from memlib.base.record import Json
 from memlib.base.redaction import MARKER
 from memlib.facts.model import Fact
+from memlib.memories import feedback, links, purge
+from memlib.sessions import focus, handoffs
 from memlib.store.connection import Connection
+from memlib.store.database import Database
+from memlib.upkeep.pairs import verdicts
 
 _JSON_COLUMNS = ("source", "decisions", "files", "next")
 
@@ -51,6 +55,15 @@ TABLES = {
     "priority": _table("priorities", "id", "scope state position created updated text", "t.scope"),
 }
 FEEDBACK = _table("feedback", "id", "memory signal weight time source place situation")
+# Each table is written by the folder that owns it. Facts have a merge of their own.
+_WRITERS = {
+    "tombstones": purge.receive_tombstone,
+    "links": links.receive,
+    "feedback": feedback.receive,
+    "verdicts": verdicts.receive,
+    "handoffs": handoffs.receive,
+    "priorities": focus.receive,
+}
 
 
 def quoted(names: tuple[str, ...]) -> str:
@@ -81,13 +94,12 @@ def scopes_of(db: Connection, table: Table, record: Json) -> set[str | None]:
     return set(db.rows(sql, [record[name] for name in names])[0])
 
 
-def put(db: Connection, table: Table, record: Json) -> None:
-    names = table.key + table.others
-    db.run(
-        f"INSERT INTO {table.name} ({quoted(names)}) VALUES ({', '.join('?' * len(names))}) ON CONFLICT"
-        " DO UPDATE SET " + ", ".join(f'"{name}" = excluded."{name}"' for name in table.others),
-        [json.dumps(record[n], ensure_ascii=False) if n in _JSON_COLUMNS else record[n] for n in names],
-    )
+def put(db: Database, table: Table, record: Json) -> None:
+    row = {
+        name: json.dumps(record[name], ensure_ascii=False) if name in _JSON_COLUMNS else record[name]
+        for name in table.key + table.others
+    }
+    _WRITERS[table.name](db, row)
 
 
 def most_redacted(ours: Any, theirs: Any) -> Any:

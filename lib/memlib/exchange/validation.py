@@ -15,8 +15,8 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.facts.writes import clean_parts
-from memlib.memories.content import DEFAULTS, Cleaner, clean_kind, split_tags
-from memlib.memories.model import LINK_KINDS, SIGNALS, STATES, Source
+from memlib.memories.content import Cleaner, clean_kind, split_tags
+from memlib.memories.model import DEFAULTS, LINK_KINDS, SIGNALS, STATES, Source
 from memlib.memories.scopes import USER, space_id
 from memlib.store.workspace import Workspace
 from memlib.upkeep.pairs.verdicts import VERDICTS

@@ -93,3 +93,9 @@ def rebuild_index(db: Connection) -> None:
 
 def move_scope(db: Connection, origin: str, target: str) -> None:
     rederive(db, db.column("UPDATE facts SET scope = ? WHERE scope = ? RETURNING n", (target, origin)))
+
+
+def reword(db: Connection, fact: Json) -> None:
+    """A fact's words change only when another store has redacted them."""
+    sql = "UPDATE facts SET subject = :subject, predicate = :predicate, object = :object WHERE id = :id"
+    rederive(db, db.column(f"{sql} RETURNING n", fact))

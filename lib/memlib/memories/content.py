@@ -22,17 +22,6 @@ MAX_ITEMS = 100  # tags, triggers or anchors
 MAX_ITEM_CHARACTERS = 1_000
 NEVER = ("", "never", "none")
 
-DEFAULTS: Json = {
-    "state": "active",
-    "kind": "fact",
-    "tags": [],
-    "when": [],
-    "anchors": [],
-    "pinned": False,
-    "branch": None,
-    "expires": None,
-}
-
 
 def clean_kind(kind: object) -> str:
     word = coerce.as_text(kind, "kind").strip().lower()

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError
 from memlib.base.ids import new_id
+from memlib.base.record import Json
 from memlib.base.text import choice
 from memlib.memories import irrelevance, reads, table
 from memlib.memories.confidence import QUARANTINE
 from memlib.memories.writes import changing
+from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -52,4 +55,23 @@ def carry_over(db: Database, event: str, memory_id: str, weight: float, time: st
         "INSERT OR IGNORE INTO feedback (id, memory, signal, weight, time, source, place)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT count(*) FROM feedback WHERE memory = ?2))",
         (event, memory_id, signal, weight, time, source),
+    )
+
+
+def copy(db: Database, sources: Sequence[str], target: str) -> None:
+    """Give `target` all the events of `sources`, in the order of their times."""
+    sql = "SELECT id FROM feedback WHERE memory IN (SELECT value FROM json_each(?)) ORDER BY time, place, id"
+    db.run_many(
+        "INSERT INTO feedback (id, memory, place, signal, weight, time, source, situation)"
+        " SELECT ?, ?, ?, signal, weight, time, source, situation FROM feedback WHERE id = ?",
+        [(new_id(), target, place, event) for place, event in enumerate(db.column(sql, (as_list(sources),)))],
+    )
+
+
+def receive(db: Database, row: Json) -> None:
+    """Store another store's event. Events never change, so a known one is left."""
+    db.run(
+        "INSERT INTO feedback (id, memory, signal, weight, time, source, place, situation)"
+        " VALUES (:id, :memory, :signal, :weight, :time, :source, :place, :situation) ON CONFLICT DO NOTHING",
+        row,
     )

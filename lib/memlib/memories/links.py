@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError
+from memlib.base.record import Json
 from memlib.memories import reads
 from memlib.memories.model import Graph, Link, Revision
 from memlib.store.connection import as_list
@@ -53,3 +54,13 @@ def history(db: Database, name: str) -> list[Revision]:
     """The revisions of a memory and of all that it superseded or was superseded by, oldest first."""
     chain, _ = _walk(db, reads.resolve_id(db, name), None, "supersedes")
     return reads.revisions(db, chain)
+
+
+def receive(db: Database, row: Json) -> None:
+    """Store a link as the merge with another store has settled it."""
+    db.run(
+        "INSERT INTO links (origin, target, kind, updated, removed)"
+        " VALUES (:origin, :target, :kind, :updated, :removed)"
+        " ON CONFLICT DO UPDATE SET updated = :updated, removed = :removed",
+        row,
+    )

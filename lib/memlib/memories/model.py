@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlib.base.record import Record
+from memlib.base.record import Json, Record
 
 KINDS = (
     "fact",
@@ -18,6 +18,17 @@ KINDS = (
 STATES = ("active", "proposed", "superseded", "quarantined", "forgotten")
 SIGNALS = ("up", "down", "weak-down", "irrelevant")
 LINK_KINDS = ("related", "supersedes", "supports", "contradicts", "refines", "derived_from")
+# The content of a new memory, where its writer says nothing.
+DEFAULTS: Json = {
+    "state": "active",
+    "kind": "fact",
+    "tags": [],
+    "when": [],
+    "anchors": [],
+    "pinned": False,
+    "branch": None,
+    "expires": None,
+}
 
 
 class Source(Record):

@@ -8,12 +8,14 @@ from contextlib import closing
 from memlib.base import times
 from memlib.base.errors import StorageError
 from memlib.base.ids import text_key
+from memlib.base.record import Json
 from memlib.embed.vectors import erase_vectors
 from memlib.memories import links, reads
 from memlib.memories.model import Purged
 from memlib.store import activity
 from memlib.store.backups import backup_lock, list_backups
 from memlib.store.connection import Connection
+from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 
@@ -54,3 +56,10 @@ def _may_hold(backup: str, memory_id: str) -> bool:
             return bool(copy.value("SELECT 1 FROM memories WHERE id = ?", (memory_id,)))
     except StorageError:
         return True
+
+
+def receive_tombstone(db: Database, row: Json) -> None:
+    """Store a tombstone as the merge with another store has settled it."""
+    db.run(
+        "INSERT INTO tombstones (id, time) VALUES (:id, :time) ON CONFLICT DO UPDATE SET time = :time", row
+    )

@@ -11,6 +11,7 @@ import os
 from memlib.base import times
 from memlib.base.git import Checkout, find_checkout
 from memlib.base.ids import new_id
+from memlib.base.record import Json
 from memlib.store.database import Database
 
 
@@ -131,3 +132,17 @@ def merge_identity(db: Database, source: str, target: str) -> None:
     with db.write():
         db.run("UPDATE OR REPLACE repository_keys SET scope = ? WHERE scope = ?", (target, source))
         db.run("UPDATE scopes SET merged_into = ?1 WHERE id = ?2 OR merged_into = ?2", (target, source))
+
+
+def adopt(db: Database, theirs: Json, ours: str | None) -> str:
+    """Note another store's repository: as another name for `ours`, or else as a new one."""
+    db.run(
+        "INSERT OR IGNORE INTO scopes (id, name, merged_into, created) VALUES (?, ?, ?, ?)",
+        (theirs["id"], theirs["name"], ours, times.now()),
+    )
+    scope = str(ours or theirs["id"])
+    db.run_many(
+        "INSERT OR IGNORE INTO repository_keys VALUES (?, ?, ?)",
+        [(kind, value, scope) for kind in ("remote", "root") for value in theirs[kind + "s"]],
+    )
+    return scope

@@ -18,6 +18,7 @@ from memlib.store.connection import Connection
 from memlib.store.database import Database, take_sequence
 from memlib.store.workspace import Workspace
 
+TEXT_COLUMNS = {"memories": ("text", "tags", "triggers", "anchors"), "revisions": ("content",)}
 FEED = Feed("memories", "SELECT sequence, scope, text_key AS key, text FROM memories WHERE +state = 'active'")
 
 

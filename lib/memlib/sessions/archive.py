@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memlib.base import times
 from memlib.base.ids import text_key
+from memlib.base.record import Json
 from memlib.base.text import one_line, storable
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.search.terms import extra_terms, terms_beyond_ascii
@@ -23,6 +24,7 @@ from memlib.store.workspace import Workspace
 
 IMPORT = "import"
 TITLE_CHARACTERS = 120
+TEXT_COLUMNS = {"turns": ("text", "output", "speaker", "files"), "sessions": ("title",)}
 
 
 class Heading(NamedTuple):
@@ -260,3 +262,16 @@ def move_scope(db: Database, origin: str, target: str) -> None:
             ((target, first + at, n) for at, n in enumerate(rows)),
         )
         db.run("UPDATE sessions SET scope = ? WHERE scope = ?", (target, origin))
+
+
+def receive_session(db: Database, row: Json) -> None:
+    """Store another store's session that is new here, ahead of its turns."""
+    db.run(
+        "INSERT INTO sessions (key, host, id, scope, state, cwd, worktree, parent, title, branch)"
+        " VALUES (:key, :host, :session, :scope, :state, :cwd, :worktree, :parent, :title, :branch)",
+        row,
+    )
+
+
+def set_title(db: Database, key: str, title: str | None) -> None:
+    db.run("UPDATE sessions SET title = ? WHERE key = ?", (title, key))

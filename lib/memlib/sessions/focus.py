@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memlib.base import coerce, times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.ids import new_id
-from memlib.base.record import Record
+from memlib.base.record import Json, Record
 from memlib.base.text import count, one_line
 from memlib.memories import scopes
 from memlib.sessions.handoffs import age, worktree_of
@@ -191,3 +191,14 @@ def focus_lines(db: Database, focus: Focus) -> list[str]:
             more = " and more" * (len(each.files) > _FILES_SHOWN)
             lines.append(f"  changed {', '.join(each.files[:_FILES_SHOWN])}{more}")
     return lines
+
+
+def receive(db: Database, row: Json) -> None:
+    """Store a priority as the merge with another store has settled it."""
+    db.run(
+        "INSERT INTO priorities (id, scope, state, position, created, updated, text)"
+        " VALUES (:id, :scope, :state, :position, :created, :updated, :text)"
+        " ON CONFLICT DO UPDATE SET scope = :scope, state = :state, position = :position, created ="
+        " :created, updated = :updated, text = :text",
+        row,
+    )

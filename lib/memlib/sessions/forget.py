@@ -8,6 +8,7 @@ from memlib.sessions.model import Session
 from memlib.sessions.reads import find_session
 from memlib.store import activity
 from memlib.store.connection import as_list
+from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 _FAMILY = """
@@ -47,3 +48,8 @@ def set_state(workspace: Workspace, name: str, state: str) -> Session:
     )
     workspace.warn("backups made before now still hold it; `mem backup list` shows them")
     return session.replace(state=state, title=None, turns=0)
+
+
+def mark_forgotten(db: Database, key: str) -> None:
+    """Only this session: another store says of each sub-agent's session whether it is forgotten too."""
+    db.run("UPDATE sessions SET state = 'forgotten' WHERE key = ?", (key,))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
-from memlib.sessions.handoffs import LABELS, LISTS, Handoff
+from memlib.sessions.model import LABELS, LISTS, Handoff
 from memlib.sessions.stored_text import clean
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace

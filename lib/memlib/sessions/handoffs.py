@@ -9,35 +9,16 @@ from typing import Any
 from memlib.base import times
 from memlib.base.git import Checkout
 from memlib.base.ids import new_id
-from memlib.base.record import Json, Record
+from memlib.base.record import Json
 from memlib.base.text import storable
 from memlib.memories import scopes
+from memlib.sessions.model import LABELS, LISTS, Handoff
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-LABELS = {"goal": "Goal", "state": "State", "decisions": "Decisions", "files": "Files", "next": "Next steps"}
-LISTS = ("decisions", "files", "next")
 TEXT_COLUMNS: dict[str, tuple[str, ...]] = {"handoffs": tuple(LABELS)}
 PROMPTS_THAT_TAKE_IT_UP = 5  # a quick question in between does not use a handoff up
 _DETACHED_CANDIDATES = 3
-
-
-class Handoff(Record):
-    id: str
-    scope: str
-    time: str
-    worktree: str
-    branch: str | None
-    commit: str | None
-    host: str | None
-    session: str | None
-    agent: str | None
-    goal: str
-    state: str
-    decisions: list[str]
-    files: list[str]
-    next: list[str]
-    status: str  # open, taken, expired, replaced or cleared
 
 
 _STORED = [name for name in Handoff._fields if name != "status"]
@@ -241,3 +222,13 @@ def handoff_lines(db: Database, handoff: Handoff) -> list[str]:
                 [f"{label}:", *(f"- {item}" for item in value)] if name in LISTS else [f"{label}: {value}"]
             )
     return lines
+
+
+def receive(db: Database, row: Json) -> None:
+    """Store a handoff as the merge with another store has settled it."""
+    changes = ", ".join(f'"{name}" = :{name}' for name in _STORED if name != "id")
+    db.run(
+        f"INSERT INTO handoffs (cleared, {_COLUMNS}) VALUES (:cleared, :{', :'.join(_STORED)})"
+        f" ON CONFLICT DO UPDATE SET cleared = :cleared, {changes}",
+        row,
+    )

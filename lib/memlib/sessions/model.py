@@ -1,4 +1,4 @@
-"""What the archive holds."""
+"""What the archive holds, and handoffs."""
 
 from __future__ import annotations
 
@@ -44,3 +44,26 @@ class Synced(Record):
     excluded: int = 0  # sessions for which capture is switched off
     paths: Sequence[str] = ()
     dry_run: bool = False
+
+
+# A handoff's content: each field's label, and the fields that are lists.
+LABELS = {"goal": "Goal", "state": "State", "decisions": "Decisions", "files": "Files", "next": "Next steps"}
+LISTS = ("decisions", "files", "next")
+
+
+class Handoff(Record):
+    id: str
+    scope: str
+    time: str
+    worktree: str
+    branch: str | None
+    commit: str | None
+    host: str | None
+    session: str | None
+    agent: str | None
+    goal: str
+    state: str
+    decisions: list[str]
+    files: list[str]
+    next: list[str]
+    status: str  # open, taken, expired, replaced or cleared

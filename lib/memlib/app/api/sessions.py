@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from memlib.app.brief.compose import Brief
     from memlib.recall.hits import TurnHit
     from memlib.sessions.focus import Focus
-    from memlib.sessions.handoffs import Handoff
-    from memlib.sessions.model import Session, Synced, Turn
+    from memlib.sessions.model import Handoff, Session, Synced, Turn
     from memlib.store.activity import Activity
 
 

@@ -8,6 +8,7 @@ from memlib.app.brief.section import Item, Situation
 from memlib.base import times
 from memlib.base.text import one_line, printable
 from memlib.sessions import focus, handoffs
+from memlib.sessions.model import LABELS, LISTS
 from memlib.store.activity import BYTES_PER_TOKEN
 
 MAX_HANDOFF_BYTES = 2_400
@@ -35,8 +36,8 @@ def handoff(here: Situation) -> Iterator[Item]:
     if not (offered := handoffs.on_offer(workspace, here.scopes)):
         return
     whole = {
-        label: printable(" ".join(("; ".join(value) if name in handoffs.LISTS else value).split()))
-        for name, label in handoffs.LABELS.items()
+        label: printable(" ".join(("; ".join(value) if name in LISTS else value).split()))
+        for name, label in LABELS.items()
         if (value := getattr(offered, name))
     }
     budget = workspace.config.number("brief.tokens") * BYTES_PER_TOKEN

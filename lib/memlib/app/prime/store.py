@@ -9,8 +9,9 @@ from memlib.base.ids import text_key
 from memlib.base.record import Json, Record
 from memlib.exchange.importers import ledger
 from memlib.memories import table, writes
-from memlib.memories.content import DEFAULTS, Cleaner
+from memlib.memories.content import Cleaner
 from memlib.memories.filters import list_memories, read_filters
+from memlib.memories.model import DEFAULTS
 from memlib.memories.scopes import scope_to_write
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace

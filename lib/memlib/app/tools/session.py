@@ -14,7 +14,7 @@ from memlib.base.text import choice, count, excerpt, framed, one_line
 from memlib.memories.scopes import visible_scopes
 from memlib.recall.wording import as_data
 from memlib.sessions import digest, focus, handoffs, reads
-from memlib.sessions.model import Session, Turn
+from memlib.sessions.model import LABELS, LISTS, Session, Turn
 from memlib.store.workspace import Workspace
 
 RESULT_BYTES = 28_000  # of stored text, which leaves room under 30 KB for the frame and warnings
@@ -146,7 +146,7 @@ _ACTIONS: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
     "transcript": (_transcript, ("id", "offset", "limit")),
     "search": (_search, ("query", "regex", "limit")),
     "save": (_save, ("id",)),
-    "handoff": (_handoff, (*handoffs.LABELS, "text", "clear")),
+    "handoff": (_handoff, (*LABELS, "text", "clear")),
     "focus": (_focus, ("add", "done", "set", "clear", "scope")),
     "wrap": (_wrap, ("then",)),
 }
@@ -176,7 +176,7 @@ TOOLS = [
             "limit": Argument(int),
             "query": Argument(str),
             "regex": Argument(bool),
-            **{name: Argument(list if name in handoffs.LISTS else str) for name in handoffs.LABELS},
+            **{name: Argument(list if name in LISTS else str) for name in LABELS},
             "text": Argument(str, "A handoff as Markdown"),
             "add": Argument(list),
             "done": Argument(list),

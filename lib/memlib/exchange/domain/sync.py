@@ -16,7 +16,8 @@ from memlib.exchange.domain.ledger import Entry
 from memlib.exchange.domain.model import DomainSynced, Item, Listing, Rule
 from memlib.exchange.identities import derived_id, portable_name
 from memlib.memories import lineage, table, writes
-from memlib.memories.content import DEFAULTS, Cleaner
+from memlib.memories.content import Cleaner
+from memlib.memories.model import DEFAULTS
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 

@@ -57,7 +57,7 @@ class Placer:
             return str(destination.scope)
         with self._db.write():  # it has no clone here yet
             record = _described(destination.remotes)
-            return identities.match(self._db, record) or identities.adopt(self._db, record, None)
+            return identities.match(self._db, record) or repositories.adopt(self._db, record, None)
 
     def _at(self, folder: str) -> Destination | None:
         if not (os.path.isabs(folder) and os.path.isdir(folder) and (checkout := find_checkout(folder))):

@@ -21,8 +21,8 @@ from memlib.facts.reads import values_of, with_id
 from memlib.facts.writes import clean_parts
 from memlib.memories import feedback, lineage, table, writes
 from memlib.memories.confidence import QUARANTINE, posterior_mean
-from memlib.memories.content import DEFAULTS, Cleaner
-from memlib.memories.model import Source
+from memlib.memories.content import Cleaner
+from memlib.memories.model import DEFAULTS, Source
 from memlib.memories.shortcuts import needs_approval
 from memlib.sessions import archive
 from memlib.store.workspace import Workspace

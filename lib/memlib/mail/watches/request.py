@@ -65,7 +65,6 @@ def for_command(
     workspace: Workspace, watch: Watch, exit_codes: Sequence[int] | Texts | None, timeout: int | None
 ) -> Watch:
     from memlib.mail.watches import command as command_watch
-    from memlib.mail.watches.request import admit
 
     command, path = watch.target, os.environ.get("PATH", os.defpath)
     if not 0 < len(command) <= MAX_COMMAND_CHARACTERS:

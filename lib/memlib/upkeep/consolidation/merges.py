@@ -10,12 +10,12 @@ from collections.abc import Sequence
 
 from memlib.base.errors import ConflictError, InvalidInputError
 from memlib.base.record import Json
-from memlib.memories import links, reads, table
+from memlib.memories import feedback, links, reads, table
 from memlib.memories.by_session import Undone
 from memlib.memories.model import Link, Memory
 from memlib.memories.shortcuts import needs_approval
+from memlib.sessions import citations
 from memlib.store.database import Database
-from memlib.upkeep.consolidation.tables import copy_evidence
 
 ACTION = "merge"
 AGENT = "consolidator"
@@ -107,7 +107,9 @@ def approve(db: Database, proposal: str, source: str) -> None:
 
 
 def _take_over(db: Database, merged: str, sources: list[str], source: str) -> None:
-    copy_evidence(db, sources, merged)
+    # The sources keep their own evidence, so that undoing has nothing to put back.
+    feedback.copy(db, sources, merged)
+    citations.copy(db, sources, merged)
     for link in links.links_of(db, sources):
         origin, target = (merged if end in sources else end for end in (link.from_, link.to))
         if link.kind not in _LINEAGE and origin != target:

@@ -18,8 +18,7 @@ from memlib.memories.writes import changing
 from memlib.store import jobs
 from memlib.store.backups import make_backup
 from memlib.store.workspace import Workspace
-from memlib.upkeep.consolidation import merges as consolidated
-from memlib.upkeep.consolidation import wording
+from memlib.upkeep.consolidation import merges, wording
 
 JOB = "consolidate"
 UNASKED_REQUESTS = 10  # in one run, so that a backlog neither holds up other jobs nor eats the day's tokens
@@ -43,7 +42,7 @@ class Consolidated(Record):
 
 
 def describe(workspace: Workspace, merged: str) -> Merge:
-    memory, *sources = reads.by_ids(workspace, [merged, *consolidated.sources_of(workspace.db, merged)])
+    memory, *sources = reads.by_ids(workspace, [merged, *merges.sources_of(workspace.db, merged)])
     return Merge(id=memory.id, text=memory.text, state=memory.state, sources=sources)
 
 
@@ -63,12 +62,12 @@ class _Run:
             return
         propose = self._unasked and (
             (by_model and config.flag("llm.propose"))
-            or any(consolidated.is_by_a_person(self._db, each) for each in group)
+            or any(merges.is_by_a_person(self._db, each) for each in group)
         )
         if not propose:
             self.backup = self.backup or make_backup(self._db, "consolidation").path
         with changing(self._workspace):
-            merged = consolidated.make(self._db, group, text, propose=propose)
+            merged = merges.make(self._db, group, text, propose=propose)
         if merged:
             self.merges.append(describe(self._workspace, merged))
         else:
@@ -118,7 +117,7 @@ def _survey(
     proposals, groups = [], []
     for scope in scopes:
         for proposal in open_proposals(workspace, scope):
-            if not consolidated.is_outdated(workspace.db, proposal.id):
+            if not merges.is_outdated(workspace.db, proposal.id):
                 proposals.append(describe(workspace, proposal.id))
             elif not dry_run:
                 with changing(workspace) as source:
@@ -160,7 +159,7 @@ def undo_merges(workspace: Workspace, names: Sequence[str]) -> list[Merge]:
     ids = list(dict.fromkeys(reads.resolve_id(workspace.db, name) for name in names))
     with changing(workspace) as source:
         for merged in ids:
-            consolidated.undo(workspace.db, merged, source)
+            merges.undo(workspace.db, merged, source)
     return [describe(workspace, merged) for merged in ids]
 
 

@@ -9,13 +9,13 @@ from memlib.base import times
 from memlib.base.ids import text_key
 from memlib.base.record import Json
 from memlib.memories import reads, table
-from memlib.memories.content import DEFAULTS, Cleaner
-from memlib.memories.model import Memory
+from memlib.memories.content import Cleaner
+from memlib.memories.model import DEFAULTS, Memory
 from memlib.memories.scopes import USER
+from memlib.sessions import citations
 from memlib.sessions.model import Session, Turn
 from memlib.store.workspace import Workspace
 from memlib.upkeep import proposals
-from memlib.upkeep.distill import tables
 from memlib.upkeep.distill.prompt import Note
 from memlib.upkeep.related import SUMMARY_TAG
 
@@ -57,7 +57,7 @@ class Keeper:
                 olds = [old for old in olds if old not in guarded and self._state == "active"]
         else:
             memory_id = self._insert(fields | ({"state": "proposed"} if guarded else {}), said)
-        tables.cite(self._db, memory_id, [turn.id for turn in note.turns])
+        citations.add(self._db, [(memory_id, turn.id) for turn in note.turns])
         self.superseded += proposals.replace(self._db, memory_id, [old.id for old in olds], self._source)
 
     def keep_summary(self, text: str, earlier_id: str | None, turns: list[Turn]) -> str | None:
@@ -72,7 +72,7 @@ class Keeper:
         else:
             memory_id = self._insert(fields, turns[-1].time)
             proposals.replace(self._db, memory_id, [earlier.id] if earlier else [], self._source)
-        tables.cite(self._db, memory_id, [turns[0].id, turns[-1].id])
+        citations.add(self._db, [(memory_id, turns[0].id), (memory_id, turns[-1].id)])
         return memory_id
 
     def _insert(self, fields: Json, said: str) -> str:

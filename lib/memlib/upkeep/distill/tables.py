@@ -1,15 +1,12 @@
-"""The rows that distilling keeps: how far each session has got, and which turns each memory came from."""
+"""The rows that distilling keeps: how far each session has got. None holds a text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlib.store.connection import as_list
 from memlib.store.database import Database
-
-# For `mem redact`. These tables hold only ids and numbers; what the model writes is kept as memories.
-TEXT_COLUMNS: dict[str, tuple[str, ...]] = {}
 
 
 class Progress(NamedTuple):
@@ -50,10 +47,3 @@ def unfinished(db: Database, scopes: Sequence[str], since: str, limit: int | Non
         " ORDER BY s.ended DESC, s.n DESC LIMIT ?",
         (as_list(scopes), since, -1 if limit is None else limit),
     )[::-1]
-
-
-def cite(db: Database, memory_id: str, turn_ids: Iterable[str]) -> None:
-    db.run(
-        "INSERT OR IGNORE INTO citations SELECT ?, id FROM turns WHERE id IN (SELECT value FROM json_each(?))",
-        (memory_id, as_list(turn_ids)),
-    )

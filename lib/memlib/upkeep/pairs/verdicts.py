@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError
-from memlib.base.record import Record
+from memlib.base.record import Json, Record
 from memlib.base.text import choice
 from memlib.memories import table
 from memlib.memories.reads import resolve_id
@@ -41,3 +41,13 @@ def give(workspace: Workspace, first: str, second: str, verdict: str) -> Verdict
 def judged(db: Database) -> set[frozenset[str]]:
     """The pairs of revisions that have a verdict."""
     return set(map(frozenset, db.rows("SELECT lower, higher FROM verdicts WHERE verdict != 'open'")))
+
+
+def receive(db: Database, row: Json) -> None:
+    """Store a verdict as the merge with another store has settled it."""
+    db.run(
+        "INSERT INTO verdicts (lower, higher, verdict, time, source)"
+        " VALUES (:lower, :higher, :verdict, :time, :source)"
+        " ON CONFLICT DO UPDATE SET verdict = :verdict, time = :time, source = :source",
+        row,
+    )
