@@ -10,7 +10,7 @@ from bench.common import MODELS, print_table, throwaway_home
 from bench.filler import NOTES
 from memlib.embed.catalog import place_of
 from memlib.embed.model import load_model, prefixes_for
-from support.home import MODELS as CACHE
+from support.home import MODEL_PATHS
 
 TEXTS = [*NOTES[::4], "Le résumé de la Straße", "部署之前先备份数据库", "getUserById(id) -> C++ 🙂"]
 
@@ -27,7 +27,7 @@ def reference_vectors(name):
 def compare(name):
     expected, token_count = reference_vectors(name)
     with throwaway_home(name):
-        model, start = load_model(place_of(name, str(CACHE))), time.perf_counter()
+        model, start = load_model(place_of(name, MODEL_PATHS)), time.perf_counter()
         cosines = (model.embed_passages(TEXTS)[1] * expected).sum(axis=1)
         return (
             f"{cosines.min():.4f}",

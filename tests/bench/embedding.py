@@ -21,7 +21,7 @@ from bench.peers_install import FOLDER, LLAMA_CPP, install, is_installed
 from memlib.embed import llama
 from memlib.embed.catalog import place_of
 from memlib.embed.model import LocalModel
-from support.home import MINILM, MODELS
+from support.home import MINILM, MODEL_PATHS
 
 THREADS = (1, 2)
 BATCHES = {"idle": (32, 128, 256, 512), "busy": (32, 512)}
@@ -56,7 +56,7 @@ def reference_rate(home, file, threads, tokens, repeats):
 
 
 def rates(home, threads, batches, repeats):
-    file = place_of(MINILM, str(MODELS))
+    file = place_of(MINILM, MODEL_PATHS)
     with mock.patch.object(llama, "THREADS", threads):
         model = LocalModel(file)
     references = []

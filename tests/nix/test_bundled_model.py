@@ -2,14 +2,15 @@
 
 import shutil
 
+from memlib.base.paths import locate
 from memlib.embed.catalog import BGE, place_of
-from support.home import MINILM, MODELS
+from support.home import MINILM, MODEL_PATHS
 
 
 def test_a_bundled_model_serves_with_no_download(home, models):
     bundle, cache = home.root / "bundle", home.root / "cache"
     bundle.mkdir()
-    shutil.copy(place_of(MINILM, MODELS).path, bundle / BGE.file)
+    shutil.copy(place_of(MINILM, MODEL_PATHS).path, bundle / BGE.file)
     home.env |= {"MEM_MODEL": "default", "MEM_MODEL_CACHE": cache, "MEM_BUNDLED_MODELS": bundle}
 
     home.mem("add", "We deploy on Tuesdays")
@@ -20,6 +21,6 @@ def test_a_bundled_model_serves_with_no_download(home, models):
     assert not list(cache.glob("*.gguf*"))
 
 
-def test_a_bundle_that_is_gone_is_passed_over(home, monkeypatch):
-    monkeypatch.setenv("MEM_BUNDLED_MODELS", str(home.root / "collected"))
-    assert place_of("default", "/cache").path == f"/cache/{BGE.file}"
+def test_a_bundle_that_is_gone_is_passed_over(home):
+    paths = locate({"MEM_MODEL_CACHE": "/cache", "MEM_BUNDLED_MODELS": str(home.root / "collected")})
+    assert place_of("default", paths).path == f"/cache/{BGE.file}"

@@ -7,14 +7,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from memlib.embed.catalog import place_of
 from memlib.embed.model import load_model
-from support.home import MINILM, MODELS
+from support.home import MINILM, MODEL_PATHS
 
 MAX_TEXTS = 128
 
 
 @cache
 def _vector(model, text):
-    return load_model(place_of(model, str(MODELS))).embed_queries([text])[0].tolist()
+    return load_model(place_of(model, MODEL_PATHS)).embed_queries([text])[0].tolist()
 
 
 class Embeddings(ThreadingHTTPServer):

@@ -8,12 +8,14 @@ import sys
 import time
 from pathlib import Path
 
+from memlib.base.paths import locate
 from memlib.store.workspace import Workspace
 
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 CACHE = Path(os.environ.get("MEM_TEST_CACHE", PROJECT / ".cache")).resolve()
 MODELS = CACHE / "models"
+MODEL_PATHS = locate({"MEM_MODEL_CACHE": str(MODELS)})
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
 
@@ -103,7 +105,10 @@ class Home:
 
     def fetch(self, model):
         """Like `prefetch`, for a model that is not an embedder."""
-        script = "import sys; from memlib.embed.fetch import fetch; fetch(*sys.argv[1:], print)"
+        script = (
+            "import sys; from memlib.base.paths import locate; from memlib.embed.fetch import fetch;"
+            "fetch(sys.argv[1], locate({'MEM_MODEL_CACHE': sys.argv[2]}), print)"
+        )
         self.run(sys.executable, "-c", script, model, MODELS, env=self.online())
 
     def online(self):

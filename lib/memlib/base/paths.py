@@ -15,6 +15,7 @@ class Paths(Record):
     data: str
     cache: str
     models: str
+    bundled_models: str  # a read-only folder that a package may bring, or ""
     db: str
     user_config: str
     system_config: str
@@ -37,6 +38,7 @@ def locate(env: Environment, db: str | os.PathLike[str] | None = None) -> Paths:
         data=data,
         cache=cache,
         models=absolute(env.get("MEM_MODEL_CACHE") or os.path.join(cache, "models")),
+        bundled_models=env.get("MEM_BUNDLED_MODELS", ""),
         db=absolute(db or env.get("MEM_DB") or os.path.join(data, "mem.db")),
         user_config=os.path.join(config, "config.toml"),
         system_config=env.get("MEM_SYSTEM_CONFIG") or "/etc/mem/config.toml",

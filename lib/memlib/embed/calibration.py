@@ -36,15 +36,14 @@ class Calibration:
         return (cosine - self.mean) / self.spread
 
 
-def _places(model: Model, paths: Paths) -> list[str]:
-    name = f"{model.fingerprint}.v{VERSION}.calibration"
-    return [
-        os.path.join(folder, name) for folder in (paths.models, paths.cache)
-    ]  # the first may be read-only
+def _places(fingerprint: str, paths: Paths) -> list[str]:
+    """The first may be read-only."""
+    name = f"{fingerprint}.v{VERSION}.calibration"
+    return [os.path.join(folder, name) for folder in (paths.models, paths.cache)]
 
 
 def stored_calibration(model: Model, paths: Paths) -> Calibration | None:
-    for path in _places(model, paths):
+    for path in _places(model.fingerprint, paths):
         with suppress(OSError, ValueError):
             return Calibration(
                 np.fromfile(path, np.float32).reshape(NOTE_COUNT + REQUEST_COUNT, model.dimensions or -1)
@@ -52,8 +51,8 @@ def stored_calibration(model: Model, paths: Paths) -> Calibration | None:
     return None
 
 
-def forget_calibration(model: Model, paths: Paths) -> None:
-    files.remove(*filter(os.path.exists, _places(model, paths)))
+def forget_calibration(fingerprint: str, paths: Paths) -> None:
+    files.remove(*filter(os.path.exists, _places(fingerprint, paths)))
 
 
 def calibrate(model: Model, paths: Paths) -> Calibration:
@@ -63,7 +62,7 @@ def calibrate(model: Model, paths: Paths) -> Calibration:
     from memlib.embed.unrelated import NOTES, REQUESTS
 
     vectors = np.concatenate([model.embed_passages(NOTES)[1], model.embed_queries(REQUESTS)])
-    for path in _places(model, paths):
+    for path in _places(model.fingerprint, paths):
         with suppress(StorageError):
             files.write_atomically(path, vectors.tobytes(), 0o644)
             break

@@ -9,6 +9,7 @@ from memlib.base.errors import ModelError
 from memlib.base.hashing import blake2b
 from memlib.base.ids import text_key
 from memlib.base.model_choice import DEFAULT, is_endpoint, is_hub_name
+from memlib.base.paths import Paths
 from memlib.base.record import Record
 
 
@@ -28,6 +29,7 @@ BGE = Pinned(
     "ec38e8da142596baa913124ae50550de284b6916bf59577ef2f0cb9660c2f514",
 )
 FALLBACK = "sentence-transformers/all-MiniLM-L6-v2"
+SECOND_SEGMENT_KEY = "mem.second_segment_offset"  # in the metadata of a converted reranker
 _SAMPLE_BYTES = 1 << 16
 
 
@@ -54,31 +56,39 @@ class ModelFile(Record):
         return digest.hexdigest()
 
 
-def place_of(choice: str, cache: str) -> ModelFile:
-    """Where the model is, or will be once it has been fetched or converted."""
+def name_of(choice: str) -> str:
     if is_endpoint(choice):
         from memlib.embed.endpoint import Endpoint
 
-        return ModelFile(name=Endpoint.read(choice).name, path=choice)
+        return Endpoint.read(choice).name
     if choice in (DEFAULT, BGE.repository):
-        bundled = os.path.join(os.environ.get("MEM_BUNDLED_MODELS", ""), BGE.file)  # a package may bring it
-        is_bundled = os.path.isabs(bundled) and os.path.isfile(bundled)
-        return ModelFile(
-            name=BGE.file.removesuffix(".gguf"), path=bundled if is_bundled else os.path.join(cache, BGE.file)
-        )
-    if is_hub_name(choice):
-        return ModelFile(name=choice, path=os.path.join(cache, choice.replace("/", "--") + ".gguf"))
-    name = os.path.basename(choice).removesuffix(".gguf")
-    if os.path.isdir(choice):
-        return ModelFile(name=name, path=os.path.join(cache, f"{name}-{abs(text_key(choice)):x}.gguf"))
-    return ModelFile(name=name, path=choice)
+        return BGE.file.removesuffix(".gguf")
+    return choice if is_hub_name(choice) else os.path.basename(choice).removesuffix(".gguf")
 
 
-def find_cached(choice: str, cache: str) -> ModelFile | None:
+def place_of(choice: str, paths: Paths) -> ModelFile:
+    """Where the model is, or will be once it has been fetched or converted."""
+    name = name_of(choice)
     if is_endpoint(choice):
-        return place_of(choice, cache)
+        path = choice
+    elif choice in (DEFAULT, BGE.repository):
+        path = os.path.join(paths.bundled_models, BGE.file)
+        if not (os.path.isabs(path) and os.path.isfile(path)):
+            path = os.path.join(paths.models, BGE.file)
+    elif is_hub_name(choice):
+        path = os.path.join(paths.models, choice.replace("/", "--") + ".gguf")
+    elif os.path.isdir(choice):
+        path = os.path.join(paths.models, f"{name}-{abs(text_key(choice)):x}.gguf")
+    else:
+        path = choice
+    return ModelFile(name=name, path=path)
+
+
+def find_cached(choice: str, paths: Paths) -> ModelFile | None:
+    if is_endpoint(choice):
+        return place_of(choice, paths)
     choices = (DEFAULT, FALLBACK) if choice == DEFAULT else (choice,)
-    return next((model for each in choices if os.path.isfile((model := place_of(each, cache)).path)), None)
+    return next((model for each in choices if os.path.isfile((model := place_of(each, paths)).path)), None)
 
 
 def missing(choice: str) -> ModelError:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from memlib.base.errors import ModelError
-from memlib.embed.reranker import SECOND_SEGMENT_KEY
+from memlib.embed.catalog import SECOND_SEGMENT_KEY
 
 REQUIRED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 POOLING_FILE = "1_Pooling/config.json"

@@ -44,21 +44,21 @@ def find_model(workspace: Workspace, *, download: bool) -> ModelFile | None:
 
     A caller that may not download, such as a hook, gets no hosted model either.
     """
-    choice, cache = workspace.model, workspace.paths.models
+    choice, paths = workspace.model, workspace.paths
     if choice == model_choice.NONE or (
         model_choice.is_endpoint(choice) and (workspace.in_hook or not download)
     ):
         return None
-    if model := catalog.find_cached(choice, cache):
+    if model := catalog.find_cached(choice, paths):
         return model
     try:
         if not download or (os.path.isabs(choice) and not os.path.isdir(choice)):
             raise catalog.missing(choice)
         from memlib.embed.fetch import fetch_unless_failed_lately
 
-        return fetch_unless_failed_lately(choice, cache, workspace.warn)
+        return fetch_unless_failed_lately(choice, paths, workspace.warn)
     except ModelError as error:
-        if not (model := catalog.find_cached(model_choice.DEFAULT, cache)):
+        if not (model := catalog.find_cached(model_choice.DEFAULT, paths)):
             raise
         workspace.warn(f"{error.message}, so {model.name} takes over. {error.hint}")
         return model
@@ -233,8 +233,9 @@ def _load_hosted(workspace: Workspace, file: ModelFile, hasty: bool) -> Model:
     from memlib.embed.calibration import calibrate
     from memlib.embed.endpoint import HASTY, PATIENT
     from memlib.embed.hosted import HostedModel
+    from memlib.store.redactions import Redactor
 
-    model = HostedModel(file)
+    model = HostedModel(file, Redactor(workspace.db))
     model.patience = HASTY if hasty else PATIENT
     model.hold_to(calibrate(model, workspace.paths))
     return model

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from memlib.base import files, model_choice
 from memlib.base.errors import ModelError, write_failure
 from memlib.base.model_choice import DEFAULT
+from memlib.base.paths import Paths
 from memlib.embed import catalog
 from memlib.embed.catalog import FALLBACK, ModelFile
 
@@ -34,30 +35,30 @@ def is_intact(model: ModelFile) -> bool:
     return not os.path.exists(record) or files.read_text(record, 1000).strip() == sha256_of(model.path)
 
 
-def fetch_unless_failed_lately(choice: str, cache: str, notify: Notify) -> ModelFile:
+def fetch_unless_failed_lately(choice: str, paths: Paths, notify: Notify) -> ModelFile:
     """For commands that would like a model, but can do without."""
-    note = catalog.place_of(choice, cache).path + ".failed"
-    with _cache_lock(cache):
-        if model := catalog.find_cached(choice, cache):  # another process was first
+    note = catalog.place_of(choice, paths).path + ".failed"
+    with _cache_lock(paths.models):
+        if model := catalog.find_cached(choice, paths):  # another process was first
             return model
         if os.path.exists(note) and time.time() - os.path.getmtime(note) < RETRY_SECONDS:
             raise catalog.missing(choice)
         try:
-            return _fetch(choice, cache, notify)
+            return _fetch(choice, paths, notify)
         except ModelError:
             files.write_atomically(note, b"")
             raise
 
 
-def fetch(choice: str, cache: str, notify: Notify) -> ModelFile:
+def fetch(choice: str, paths: Paths, notify: Notify) -> ModelFile:
     """Get the model unless an intact copy is there. For `default`, this tries bge even if the fallback is."""
-    model = catalog.place_of(choice, cache)
+    model = catalog.place_of(choice, paths)
     if os.path.isfile(model.path) and is_intact(model):
         return model
     if model.path == choice:
         raise _damaged(model) if os.path.isfile(model.path) else catalog.missing(choice)
-    with _cache_lock(cache):
-        return _fetch(choice, cache, notify)
+    with _cache_lock(paths.models):
+        return _fetch(choice, paths, notify)
 
 
 def _damaged(model: ModelFile) -> ModelError:
@@ -72,34 +73,34 @@ def _cache_lock(cache: str) -> Iterator[None]:
         yield
 
 
-def _fetch(choice: str, cache: str, notify: Notify) -> ModelFile:
+def _fetch(choice: str, paths: Paths, notify: Notify) -> ModelFile:
     if choice != DEFAULT:
-        return _fetch_one(choice, cache)
+        return _fetch_one(choice, paths)
     try:
-        return _fetch_one(DEFAULT, cache)
+        return _fetch_one(DEFAULT, paths)
     except ModelError as error:
         refusal = error.message
     try:
-        model = _fetch_one(FALLBACK, cache)
+        model = _fetch_one(FALLBACK, paths)
     except ModelError:
         raise ModelError(f"{refusal}; the fallback {FALLBACK} could not be had either", _HINT) from None
     notify(f"{refusal}. Using {FALLBACK} instead; `mem model use default` tries again")
     return model
 
 
-def _fetch_one(choice: str, cache: str) -> ModelFile:
-    model = catalog.place_of(choice, cache)
+def _fetch_one(choice: str, paths: Paths) -> ModelFile:
+    model = catalog.place_of(choice, paths)
     if os.path.isfile(model.path) and is_intact(model):
         return model
-    staging = os.path.join(cache, "incoming")
+    staging = os.path.join(paths.models, "incoming")
     shutil.rmtree(staging, ignore_errors=True)  # what an interrupted run left
     files.make_private_folder(staging)
     try:
-        with files.writing(cache):
+        with files.writing(paths.models):
             ready = (
                 _download_pinned(staging)
                 if choice in (DEFAULT, catalog.BGE.repository)
-                else _build(choice, staging)
+                else _build(choice, model.name, staging)
             )
             files.write_atomically(model.path + ".sha256", sha256_of(ready).encode())
             with files.replacing(model.path, 0o644) as scratch:
@@ -118,7 +119,7 @@ def _download_pinned(staging: str) -> str:
     return path
 
 
-def _build(choice: str, staging: str) -> str:
+def _build(choice: str, model_name: str, staging: str) -> str:
     from memlib.embed import convert
 
     folder = choice
@@ -132,15 +133,17 @@ def _build(choice: str, staging: str) -> str:
             from huggingface_hub import list_repo_files
 
             has_pooling = convert.POOLING_FILE in list_repo_files(choice)
-        for name in [convert.POOLING_FILE] * has_pooling + [weights]:
-            _download(choice, name, staging)
+        if has_pooling:
+            _download(choice, convert.POOLING_FILE, staging)
+        _download(choice, weights, staging)
     target = os.path.join(staging, "converted.gguf")
-    convert.convert(folder, catalog.place_of(choice, staging).name, target)
+    convert.convert(folder, model_name, target)
     return target
 
 
 @contextmanager
 def _hub_errors(repository: str) -> Iterator[None]:
+    # The hub's library reads these from the process's own variables, as it is imported.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

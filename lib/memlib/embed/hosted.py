@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from memlib.base.errors import ModelError
-from memlib.base.redaction import redact
 from memlib.embed.catalog import ModelFile
 from memlib.embed.endpoint import PATIENT, Endpoint, failure
 from memlib.embed.model import Model, prefixes_for, unit
 from memlib.embed.unrelated import NOTES, REQUESTS
+from memlib.store.redactions import Redactor
 
 if TYPE_CHECKING:
     from memlib.embed.calibration import Calibration
@@ -25,10 +25,11 @@ SAME_MODEL_COSINE = 0.98  # services do not repeat a vector exactly
 
 
 class HostedModel(Model):
-    def __init__(self, file: ModelFile) -> None:
+    def __init__(self, file: ModelFile, redactor: Redactor) -> None:
         self.endpoint = Endpoint.read(file.path)
         self.endpoint.check()
         self.file, self.fingerprint = file, file.fingerprint()
+        self._redactor = redactor
         self.dimensions = 0  # until it is calibrated
         self.patience = PATIENT
         self._prefixes = prefixes_for(self.endpoint.name)
@@ -41,7 +42,7 @@ class HostedModel(Model):
         return self._chunks(text[: 10 * CHUNK_CHARACTERS])[0]
 
     def _chunks(self, text: str) -> list[str]:
-        text = redact(text)[0].strip() or "-"  # OpenAI refuses an empty text
+        text = self._redactor.redact(text)[0].strip() or "-"  # OpenAI refuses an empty text
         starts = range(0, max(len(text) - OVERLAP_CHARACTERS, 1), CHUNK_CHARACTERS - OVERLAP_CHARACTERS)
         return [text[start : start + CHUNK_CHARACTERS] for start in starts]
 

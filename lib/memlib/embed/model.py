@@ -107,11 +107,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def load_model(file: ModelFile) -> Model:
-    """The model, loaded once in each process unless its file changes."""
-    if file.is_hosted:
-        from memlib.embed.hosted import HostedModel
-
-        return HostedModel(file)
+    """A local model, loaded once in each process unless its file changes."""
     status = os.stat(file.path)
     return _load(file, status.st_mtime_ns, status.st_size)
 

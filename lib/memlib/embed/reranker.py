@@ -12,7 +12,6 @@ from memlib.embed.llama import Encoder
 from memlib.store.workspace import Workspace
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-SECOND_SEGMENT_KEY = "mem.second_segment_offset"
 QUERY_TOKENS = 64
 PAIR_TOKENS = 192
 _CHARACTERS_PER_TOKEN = 12
@@ -21,7 +20,7 @@ _CHARACTERS_PER_TOKEN = 12
 class Reranker:
     def __init__(self, path: str) -> None:
         self._encoder = Encoder(path)
-        self._offset = int(self._encoder.metadata(SECOND_SEGMENT_KEY) or 0)
+        self._offset = int(self._encoder.metadata(catalog.SECOND_SEGMENT_KEY) or 0)
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """The log odds that each text answers the query."""
@@ -36,11 +35,10 @@ class Reranker:
 
 def load_reranker(workspace: Workspace) -> Reranker:
     """It is downloaded and converted on first need."""
-    cache = workspace.paths.models
-    if not (file := catalog.find_cached(RERANKER, cache)):
+    if not (file := catalog.find_cached(RERANKER, workspace.paths)):
         from memlib.embed.fetch import fetch_unless_failed_lately
 
-        file = fetch_unless_failed_lately(RERANKER, cache, workspace.warn)
+        file = fetch_unless_failed_lately(RERANKER, workspace.paths, workspace.warn)
     return _load(file.path, os.stat(file.path).st_mtime_ns)
 
 

@@ -8,7 +8,6 @@ from memlib.base.text import excerpt
 from memlib.memories import links, reads
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall.hits import CodeHit, Hit, MemoryHit
-from memlib.recall.sources import DEEP_CANDIDATES
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 from memlib.store.connection import as_list
@@ -17,13 +16,10 @@ from memlib.store.workspace import Workspace
 if TYPE_CHECKING:
     from memlib.embed.reranker import Reranker
 
+CANDIDATES = 30  # from each source, for the reranker to read
 PASSAGE_CHARACTERS = 700
-RERANK_WEIGHTS = {
-    "memory": 0.06,
-    "fact": 0.06,
-    "turn": 0.5,
-    "code": 0.2,
-}  # for each unit of log odds, on that source's own scale
+# For each unit of log odds, on that source's own scale.
+RERANK_WEIGHTS = {"memory": 0.06, "fact": 0.06, "turn": 0.5, "code": 0.2}
 LINKED_FROM = 3
 LINK_SHARE = 0.8  # of the score of the hit that a memory is linked to
 
@@ -50,7 +46,7 @@ def with_linked(workspace: Workspace, filters: Filters, hits: list[Hit]) -> list
 
 def reranked(reranker: Reranker, query: str, hits: list[Hit]) -> list[Hit]:
     """The reranker only adds, so the hits that it did not read stay behind those that it did."""
-    head, tail = hits[:DEEP_CANDIDATES], hits[DEEP_CANDIDATES:]
+    head, tail = hits[:CANDIDATES], hits[CANDIDATES:]
     odds = reranker.score(query, [_passage(hit) for hit in head])
     judged = []
     for hit, value in zip(head, odds, strict=True):
@@ -66,4 +62,5 @@ def _passage(hit: Hit) -> str:
         return f"{hit.symbol}: {excerpt(hit.text, PASSAGE_CHARACTERS, hit.matched)}"
     if not isinstance(hit, Turn):
         return excerpt(hit.text, PASSAGE_CHARACTERS, hit.matched)
-    return f"{hit.speaker}: " * bool(hit.speaker) + excerpt(said(hit), PASSAGE_CHARACTERS, hit.matched)
+    passage = excerpt(said(hit), PASSAGE_CHARACTERS, hit.matched)
+    return f"{hit.speaker}: {passage}" if hit.speaker else passage

@@ -18,14 +18,14 @@ from memlib.memories.scopes import space_defaults
 from memlib.recall.blending import blend
 from memlib.recall.hits import Hit, Request
 from memlib.recall.memory_search import search_memories
-from memlib.search.query import parse_query
+from memlib.search.query import Query, parse_query
 from memlib.sessions import reads
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
+    from memlib.embed.embedder import Embedder
     from memlib.embed.reranker import Reranker
 
-DEEP_CANDIDATES = 30
 REFRESH_SECONDS = 2.0  # for changed files, when code is asked for
 BRIEF_REFRESH_SECONDS = 0.3  # when it is only one source among all
 SOURCE_NAMES = ("memories", "sessions", "code", "facts")
@@ -147,13 +147,25 @@ class Finder:
             for source in self._sources if embedder else ():
                 assert embedder is not None
                 embedder.catch_up(*source.feeds)
-            reranker = self._reranker() if deep else None
+            reranker, limit = None, self._limit
+            if deep:
+                from memlib.recall.deep import CANDIDATES
+
+                reranker, limit = self._reranker(), max(limit, CANDIDATES)
             for text in texts:
-                request = Request(parse_query(text), max(self._limit, DEEP_CANDIDATES * deep))
+                request = Request(parse_query(text), limit)
                 if embedder and request.query.terms:
-                    vector = embedder.query_vector(request.query.spoken)
+                    vector = embedder.query_vector(self._spoken(request.query, embedder))
                     request = request._replace(embedder=None if vector is None else embedder, vector=vector)
                 yield self._run_deep(request, reranker) if deep else self._run(request)
+
+    def _spoken(self, query: Query, embedder: Embedder) -> str:
+        """An endpoint's text is redacted here too, since a secret is not recognised once its words are parted."""
+        if embedder.model.file.is_hosted:
+            from memlib.store.redactions import Redactor
+
+            query = query._replace(text=Redactor(self._workspace.db).redact(query.text)[0])
+        return query.spoken
 
     def _run(self, request: Request) -> list[Hit]:
         found = [source.search(self._workspace, self._filters, request) for source in self._sources]

@@ -28,17 +28,19 @@ class Redactor:
     def __init__(self, db: Connection) -> None:
         self._banned = db.rows("SELECT digest, salt, cue, length FROM redactions ORDER BY length DESC")
 
-    def redact(self, text: str) -> tuple[str, list[str]]:
-        """`text` without secrets, and what kinds of secret there were."""
-        allowed = self.without_banned(text)
-        cleaned, found = redact(allowed)
+    def redact(self, text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
+        """`text` without secrets, and what kinds of secret there were. `keep_lines` moves no line."""
+        allowed = self.without_banned(text, keep_lines=keep_lines)
+        cleaned, found = redact(allowed, keep_lines=keep_lines)
         return cleaned, found if allowed == text else [*found, "string given to `mem redact`"]
 
-    def without_banned(self, text: str) -> str:
+    def without_banned(self, text: str, *, keep_lines: bool = False) -> str:
         for digest, salt, cue, length in self._banned:
             place = text.find(cue)
             while place >= 0:
-                if _digest(text[place : place + length], salt) == digest:
-                    text = text.replace(text[place : place + length], MARKER)
+                found = text[place : place + length]
+                if _digest(found, salt) == digest:
+                    line_ends = "\n" * found.count("\n") if keep_lines else ""
+                    text = text.replace(found, MARKER + line_ends)
                 place = text.find(cue, place + 1)
         return text

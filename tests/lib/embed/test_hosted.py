@@ -150,6 +150,14 @@ def test_secrets_in_a_query_stay_here(hosted, server):
     assert token.lower() not in str(server.requests).lower()
 
 
+@pytest.mark.parametrize("secret", ["quince-jelly", "quinceJelly"])
+def test_a_string_given_to_redact_stays_here(hosted, server, secret):
+    hosted.redact(secret)
+    hosted.ask(f"why is {secret} refused")
+    assert "refused" in str(server.requests)
+    assert "quince" not in str(server.requests)
+
+
 def test_each_model_has_its_own_vectors_and_prefixes(hosted, server, workspace):
     assert use_model(workspace, server.url, name="nomic-embed-text").pending == 2
     assert [len(request["input"]) for request in server.requests] == [64, 8, 32, 2]

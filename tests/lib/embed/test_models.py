@@ -7,7 +7,7 @@ import pytest
 
 from memlib.embed import catalog
 from memlib.embed.model import prefixes_for
-from support.home import MINILM, MODELS, jsonl, texts
+from support.home import MINILM, MODEL_PATHS, MODELS, jsonl, texts
 from support.hub import Hub
 from support.tiny_model import write_tiny_bert, write_tiny_gguf
 
@@ -100,7 +100,7 @@ def test_a_model_that_cannot_be_converted_is_refused_before_its_weights_are_fetc
 
 
 def test_a_truncated_model_is_named_and_changes_nothing(home, models):
-    whole = catalog.place_of(MINILM, str(MODELS)).path
+    whole = catalog.place_of(MINILM, MODEL_PATHS).path
     broken = home.root / "broken.gguf"
     with open(whole, "rb") as file:
         broken.write_bytes(file.read(3_000_000))

@@ -73,7 +73,7 @@ def model_status(workspace: Workspace) -> ModelStatus:
     choice = workspace.model
     hosted = model_choice.is_endpoint(choice)
     try:
-        model = catalog.place_of(choice, "") if hosted else find_model(workspace, download=False)
+        model = catalog.place_of(choice, workspace.paths) if hosted else find_model(workspace, download=False)
     except ModelError:
         model = None
     return ModelStatus(
@@ -82,7 +82,7 @@ def model_status(workspace: Workspace) -> ModelStatus:
         path=model.path if model and not hosted else None,
         endpoint=choice.partition("#")[0] if hosted else None,
         state="ready" if model else "none" if choice == model_choice.NONE else "missing",
-        fallback=bool(model) and model != catalog.place_of(choice, workspace.paths.models),
+        fallback=bool(model) and model != catalog.place_of(choice, workspace.paths),
         pending=pending_texts(workspace, model),
     )
 
@@ -96,19 +96,18 @@ def describe(status: ModelStatus) -> str:
         )
     if status.endpoint:
         return f"{status.name} at {status.endpoint}"
-    wanted = catalog.place_of(status.choice, "").name
+    wanted = catalog.name_of(status.choice)
     return f"{status.name} (standing in for {wanted})" if status.fallback else str(status.name)
 
 
 def try_endpoint(workspace: Workspace, choice: str) -> None:
     """Fails unless the endpoint answers, and with the model that made the stored vectors."""
-    with closing(Embedder(workspace, catalog.place_of(choice, ""))) as embedder:
+    with closing(Embedder(workspace, catalog.place_of(choice, workspace.paths))) as embedder:
         embedder.model.embed_queries(["check"])
 
 
 def _make_endpoint_ready(workspace: Workspace, choice: str) -> None:
     from memlib.embed.calibration import forget_calibration
-    from memlib.embed.model import load_model
 
     try:
         try_endpoint(workspace, choice)
@@ -116,9 +115,9 @@ def _make_endpoint_ready(workspace: Workspace, choice: str) -> None:
         if error.code != "model_changed":
             raise
         workspace.warn(f"{error.message}, so all text is being embedded again")
-        model = load_model(catalog.place_of(choice, ""))
-        delete_vectors_of_model(workspace.paths.cache, model.fingerprint)
-        forget_calibration(model, workspace.paths)
+        fingerprint = catalog.place_of(choice, workspace.paths).fingerprint()
+        delete_vectors_of_model(workspace.paths.cache, fingerprint)
+        forget_calibration(fingerprint, workspace.paths)
         try_endpoint(workspace, choice)
 
 
@@ -132,9 +131,9 @@ def _make_ready(workspace: Workspace, choice: str, *, accept_fallback: bool) -> 
     if model_choice.is_endpoint(choice):
         _make_endpoint_ready(workspace, choice)
         return
-    model = catalog.find_cached(choice, workspace.paths.models) if accept_fallback else None
+    model = catalog.find_cached(choice, workspace.paths) if accept_fallback else None
     if not model or not is_intact(model):
-        model = fetch(choice, workspace.paths.models, workspace.warn)
+        model = fetch(choice, workspace.paths, workspace.warn)
     calibrate(load_model(model), workspace.paths)
 
 

@@ -10,6 +10,7 @@ from memlib.base.errors import InvalidInputError, StorageError
 from memlib.base.record import Record
 from memlib.base.redaction import MARKER
 from memlib.base.text import storable
+from memlib.code.index.run import rebuild_indexes_holding
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.exchange.domain import ledger
@@ -59,6 +60,7 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
             "old pages stay in the database's log until other sessions finish reading; run this again then"
         )
     erase_vectors(workspace, old_keys)
+    rebuild_indexes_holding(workspace, secret)
     with backups.backup_lock(db.path):
         cleaned = [
             each.path for each in backups.list_backups(db.path) if _clean_backup(workspace, each.path, secret)

@@ -46,7 +46,7 @@ def introduction(here: Situation) -> Iterator[Item]:
 def health(here: Situation) -> Iterator[Item]:
     workspace = here.workspace
     choice = workspace.model
-    model = None if choice == model_choice.NONE else catalog.find_cached(choice, workspace.paths.models)
+    model = None if choice == model_choice.NONE else catalog.find_cached(choice, workspace.paths)
     problems = []
     if choice != model_choice.NONE and not model:
         problems.append("the model is missing")

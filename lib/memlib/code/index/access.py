@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from typing import cast
 
 from memlib.base.errors import StorageError
 from memlib.code.index import places
-from memlib.code.index.snapshot import Drift, Snapshot, drift_from
-from memlib.code.index.tables import IndexDatabase
+from memlib.code.index.snapshot import read_drift
+from memlib.code.index.tables import IndexDatabase, open_current
 from memlib.store.workspace import Workspace
 
 _UNWRITABLE = ("read_only", "disk_full")
@@ -41,29 +40,6 @@ def open_index(workspace: Workspace, *, refresh: float | None = 1.0, build: bool
             workspace, root, "the code index is damaged or from another release, and is being rebuilt"
         )
     return CodeIndex(db, root) if db else None
-
-
-def open_current(path: str) -> IndexDatabase | None:
-    """None if the file is missing, is not a database, or was made by another release."""
-    if not os.path.exists(path):
-        return None
-    db = IndexDatabase(path)
-    try:
-        if db.is_current():
-            return db
-    except StorageError as error:
-        if error.code != "damaged" and os.path.exists(path):
-            raise
-    db.close()
-    return None
-
-
-def include_patterns(workspace: Workspace) -> list[str]:
-    return cast(list[str], workspace.config.entry("index.include").value)
-
-
-def read_drift(workspace: Workspace, db: IndexDatabase, root: str) -> Drift:
-    return drift_from(Snapshot(*db.state("snapshot")), root, include_patterns(workspace))
 
 
 def _refreshed(workspace: Workspace, db: IndexDatabase, root: str, seconds: float) -> IndexDatabase | None:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from memlib.base import files
 from memlib.base.errors import StorageError
 from memlib.code.index import places
-from memlib.code.index.access import include_patterns, open_current, read_drift
 from memlib.code.index.requests import after_update
-from memlib.code.index.snapshot import Drift, Snapshot
-from memlib.code.index.tables import IndexDatabase
+from memlib.code.index.snapshot import Drift, Snapshot, include_patterns, read_drift
+from memlib.code.index.tables import IndexDatabase, open_current
 from memlib.code.index.update import Update
 from memlib.store.workspace import Workspace
 

@@ -12,11 +12,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memlib.base.ids import text_key
-from memlib.base.redaction import redact
 from memlib.base.text import storable
 from memlib.code import roles
 from memlib.search import terms
 from memlib.store.connection import Connection, as_list
+from memlib.store.redactions import Redactor
 
 if TYPE_CHECKING:
     from memlib.code.facts import Definition, ParsedFile
@@ -52,9 +52,9 @@ _LEADERS = ("#", "//", "/*", "*", "@")  # comments, decorators and attributes be
 _MINOR_KINDS = ("variable", "constant", "field")
 
 
-def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
+def chunks_of(path: str, text: str, parsed: ParsedFile | None, redactor: Redactor) -> list[Chunk]:
     """The file's pieces, without its secrets."""
-    text, secrets = redact(storable(text), keep_lines=True)
+    text, secrets = redactor.redact(storable(text), keep_lines=True)
     lines, file_role = text.split("\n"), roles.role_of(path)
     place = " ".join(spoken(part) for part in path.rsplit(".", 1)[0].split("/")[-2:])
     definitions = parsed.definitions if parsed else []
@@ -75,7 +75,7 @@ def chunks_of(path: str, text: str, parsed: ParsedFile | None) -> list[Chunk]:
             elif not chunks and role not in (roles.DATA, roles.COPY):
                 card = _file_card(place, body, definitions)
             if card:
-                card = " ".join((redact(card)[0] if secrets else card).split())[:CARD_CHARACTERS]
+                card = " ".join((redactor.redact(card)[0] if secrets else card).split())[:CARD_CHARACTERS]
             name, kind = (owner.name, owner.kind) if owner else ("", "")
             names = f"{place} {_name_words(name)}" if defines or not chunks else ""
             extra = _extra_terms(body, role)

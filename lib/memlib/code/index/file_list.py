@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout
+from memlib.base.paths import Environment
 from memlib.code.index.ignore_rules import Rules, read_rules
 from memlib.code.index.snapshot import FOLDER, checksum, read_folder, stamp
 
@@ -28,8 +29,10 @@ class TooManyFilesError(MemError):
 class Lister:
     """Git says which files count, where it can. The walk finds the folders in which a new one may appear."""
 
-    def __init__(self, root: str, checkout: Checkout | None, include: list[str], own: list[str]) -> None:
-        self._root, self._checkout = root, checkout
+    def __init__(
+        self, root: str, checkout: Checkout | None, include: list[str], own: list[str], env: Environment
+    ) -> None:
+        self._root, self._checkout, self._env = root, checkout, env
         self._own = {os.path.relpath(os.path.realpath(folder), root) + "/" for folder in own}
         patterns = [pattern.removeprefix("./").strip("/") for pattern in include]
         patterns = [] if {"", "."} & set(patterns) else patterns
@@ -89,7 +92,7 @@ class Lister:
                 rules = [read_rules(f"{self._root}/{folder}.gitignore", folder), *rules]
             for name, kind in entries.items():
                 is_folder = kind == FOLDER
-                path = folder + name + "/" * is_folder
+                path = f"{folder}{name}/" if is_folder else folder + name
                 if name == ".git" or _ignored_by(rules, path):
                     continue
                 if not is_folder and self._wants_file(path):
@@ -100,7 +103,7 @@ class Lister:
     def _rules_of_git(self) -> list[Rules]:
         if not self._checkout:
             return []
-        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        settings = self._env.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         named = self._checkout.git("config", "--path", "core.excludesFile")
         sources = [
             os.path.realpath(os.path.join(self._checkout.common_dir, "info/exclude")),
@@ -121,7 +124,7 @@ class Lister:
             done = subprocess.run(
                 ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"],
                 cwd=checkout.root,
-                env={name: value for name, value in os.environ.items() if name not in redirecting},
+                env={name: value for name, value in self._env.items() if name not in redirecting},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_GIT_SECONDS,

@@ -7,7 +7,6 @@ import marshal
 import os
 from typing import Any, NamedTuple
 
-from memlib.base.redaction import redact
 from memlib.code.contents import contents_of
 from memlib.code.facts import Definition, ParsedFile
 from memlib.code.index import snapshot
@@ -16,6 +15,7 @@ from memlib.code.parse.gists import gist_in
 from memlib.code.parse.parser import language_of, parse_file
 from memlib.code.resolve.project import RecordingProject, packed
 from memlib.code.source import decoded, is_bundle, read_source
+from memlib.store.redactions import Redactor
 
 EdgeRow = tuple[str, str, str, float, int]
 
@@ -48,27 +48,34 @@ def last_component(name: str) -> str:
     return name.rpartition(".")[2].split("::")[-1] or name
 
 
-def examine(root: str, path: str, known_digest: bytes | None) -> Examined:
+def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor) -> Examined:
     stamp = snapshot.stamp(os.path.join(root, path))
     data = read_source(root, path)
     if isinstance(data, str):
         return Examined(path, stamp, skipped=data)
     digest = hashlib.sha256(data).digest()[:16]
     return Examined(
-        path, stamp, digest, content=None if digest == known_digest else _content(path, data, digest)
+        path,
+        stamp,
+        digest,
+        content=None if digest == known_digest else _content(path, data, digest, redactor),
     )
 
 
-def _content(path: str, data: bytes, digest: bytes) -> Content:
+def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Content:
+    text = decoded(data)
+    # A banned string goes before the parse, which would keep it as a name, or in a doc with its lines joined.
+    allowed = redactor.without_banned(text, keep_lines=True)
+    source = data if allowed == text else allowed.encode()
     try:
-        parsed = None if is_bundle(path) else parse_file(path, data, exact=False)
+        parsed = None if is_bundle(path) else parse_file(path, source, exact=False)
     except RecursionError:
         parsed = None  # it is still searchable as text
-    chunks = chunks_of(path, decoded(data), parsed)
+    chunks = chunks_of(path, allowed, parsed, redactor)
     if not parsed:
         # The fingerprint that an anchor keeps, by which it follows a renamed file.
         return Content(chunks, digest.hex() if language_of(path) else contents_of(path, data).fingerprint)
-    definitions = _without_secrets(parsed.definitions)
+    definitions = _without_secrets(parsed.definitions, redactor)
     symbols = tuple(
         (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))
         for each in definitions
@@ -84,13 +91,14 @@ def _content(path: str, data: bytes, digest: bytes) -> Content:
     )
 
 
-def _without_secrets(definitions: list[Definition]) -> list[Definition]:
+def _without_secrets(definitions: list[Definition], redactor: Redactor) -> list[Definition]:
     """A signature can hold a default value, and a variable's holds its value."""
     text = "\n".join(f"{each.signature}\n{each.doc}" for each in definitions)
-    if not redact(text)[1]:
+    if not redactor.redact(text)[1]:
         return definitions
     return [
-        each._replace(signature=redact(each.signature)[0], doc=redact(each.doc)[0]) for each in definitions
+        each._replace(signature=redactor.redact(each.signature)[0], doc=redactor.redact(each.doc)[0])
+        for each in definitions
     ]
 
 

@@ -118,6 +118,20 @@ def _evict(path: str) -> None:
                 places.remove_index(path)
 
 
+def rebuild_indexes_holding(workspace: Workspace, secret: str) -> None:
+    """For a string that has just been banned. A new file keeps none of the old pages."""
+    for path in places.index_paths(workspace):
+        try:
+            with closing(IndexDatabase(path)) as db:
+                holds = db.value("SELECT 1 FROM chunks WHERE instr(text, ?) LIMIT 1", (secret,))
+            if holds and (root := _root_of(path)):
+                index_now(workspace, root, rebuild=True)
+            elif holds:
+                _evict(path)
+        except StorageError as error:
+            workspace.warn(f"the code index {path} could not be cleaned ({error.message}). Delete it")
+
+
 def rebuild_indexes(workspace: Workspace) -> int:
     """Rebuild every worktree's index, and return how many there are."""
     own = places.index_root(workspace)

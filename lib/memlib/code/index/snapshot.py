@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 import time
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from memlib.code.index.tables import IndexDatabase
+from memlib.store.workspace import Workspace
 
 UNSURE = 0  # matches nothing, so the file is looked at again
 ABSENT = 1
@@ -65,7 +68,15 @@ class Drift(NamedTuple):
         return self.relist or bool(self.files)
 
 
-def drift_from(snapshot: Snapshot, root: str, include: list[str]) -> Drift:
+def include_patterns(workspace: Workspace) -> list[str]:
+    return cast(list[str], workspace.config.entry("index.include").value)
+
+
+def read_drift(workspace: Workspace, db: IndexDatabase, root: str) -> Drift:
+    return _drift_from(Snapshot(*db.state("snapshot")), root, include_patterns(workspace))
+
+
+def _drift_from(snapshot: Snapshot, root: str, include: list[str]) -> Drift:
     relist = not snapshot.listing or include != snapshot.include
     for path in [] if relist else differing(root, snapshot.listing):
         # Saving through a temporary file changes a folder's times, and leaves its names as they were.

@@ -10,6 +10,7 @@ from typing import Any
 
 import apsw
 
+from memlib.base.errors import StorageError
 from memlib.base.version import __version__
 from memlib.store.connection import Connection
 
@@ -79,6 +80,21 @@ class IndexDatabase(Connection):
         return bool(
             version and (self.state("installation") == installation() or version == current_version())
         )
+
+
+def open_current(path: str) -> IndexDatabase | None:
+    """None if the file is missing, is not a database, or was made by another release."""
+    if not os.path.exists(path):
+        return None
+    db = IndexDatabase(path)
+    try:
+        if db.is_current():
+            return db
+    except StorageError as error:
+        if error.code != "damaged" and os.path.exists(path):
+            raise
+    db.close()
+    return None
 
 
 @cache

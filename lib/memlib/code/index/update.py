@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 from memlib.base.progress import progress_bar
@@ -21,6 +22,7 @@ from memlib.code.resolve.project import (
     files_that_asked,
 )
 from memlib.code.source import skipped_by_name
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -47,6 +49,7 @@ class Update:
         db.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._known = {row[0]: row[1:] for row in db.rows("SELECT path, digest, skipped FROM listed")}
         self._fresh = not self._known
+        examine_file = partial(self._examine, Redactor(self._workspace.db))
         snapshot, paths = self._list(include, ceiling) if drift.relist else (drift.snapshot, set(self._known))
         stamps = {path: stamp for path, stamp in drift.snapshot.files.items() if path in paths}
         # A file with no stamp is new, is skipped for its name, or came with a copy of a sibling's index.
@@ -55,7 +58,7 @@ class Update:
         with db.write():
             self._remove(sorted(self._known.keys() - paths))
             self._store([Examined(path, skipped=reason) for path, reason in unstamped.items() if reason])
-            for batch in self._spread("Parsing", self._examine, sorted(to_read), workers_for(len(to_read))):
+            for batch in self._spread("Parsing", examine_file, sorted(to_read), workers_for(len(to_read))):
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
@@ -68,7 +71,7 @@ class Update:
 
         workspace = self._workspace
         own = [workspace.paths.data, workspace.paths.cache, workspace.paths.models]
-        lister = Lister(self._root, workspace.checkout, include, own)
+        lister = Lister(self._root, workspace.checkout, include, own, workspace.env)
         paths = lister.paths(ceiling)
         if include and not any(map(lister.includes, paths)):
             workspace.warn(
@@ -79,8 +82,8 @@ class Update:
             workspace.warn(f"not indexing files whose names are not UTF-8: {len(unnameable):,}")
         return Snapshot(include, lister.stamps, {}, lister.entries), paths - unnameable
 
-    def _examine(self, path: str) -> Examined:
-        return examine(self._root, path, self._known.get(path, (None, None))[0])
+    def _examine(self, redactor: Redactor, path: str) -> Examined:
+        return examine(self._root, path, self._known.get(path, (None, None))[0], redactor)
 
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int

@@ -1,4 +1,4 @@
-"""Running a function over many items on every core."""
+"""Running a function over many items on every core, in forked processes."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ BATCH = 16
 MIN_BATCHES_PER_WORKER = 3
 MAX_WORKERS = 12  # beyond which the one process that writes cannot keep up
 BATCHES_AHEAD = 48  # how far the others may go on while one batch is slow; their results wait in memory
+_NUMBER_BYTES = 4
+_PIPE_BYTES = 1 << 20
 
 
 def workers_for(items: int) -> int:
@@ -44,8 +46,6 @@ def spread(
     if workers == 1:
         yield from ([function(_in_time(item, deadline)) for item in batch] for batch in batches)
         return
-    from memlib.code.index.workers import Crew
-
     with closing(Crew(lambda number: [function(item) for item in batches[number]])) as crew:
         for _ in range(workers):
             crew.add_worker()
@@ -66,11 +66,9 @@ def _in_time(item: Item, deadline: float | None) -> Item:
     return item
 
 
-_NUMBER_BYTES = 4
-_PIPE_BYTES = 1 << 20
-
-
 class Crew:
+    """Forked processes that take numbered tasks from one pipe, and each answer on its own."""
+
     def __init__(self, task: Callable[[int], object]) -> None:
         self._task = task
         self._children: dict[int, int] = {}  # the process at the other end of each pipe

@@ -6,6 +6,10 @@ from memlib.code.facts import Definition, ParsedFile
 from memlib.code.index.chunks import SCHEMA, add_chunks, chunks_of, remove_chunks
 from memlib.code.roles import role_of
 from memlib.store.connection import Connection
+from memlib.store.database import Database
+from memlib.store.redactions import Redactor
+
+NO_BANS = Redactor(Database("/nowhere/mem.db", print))
 
 
 def parsed(*spans):
@@ -14,7 +18,7 @@ def parsed(*spans):
 
 
 def pieces(path, text, file=None):
-    return [(line, owner, body) for _, line, owner, *_, body in chunks_of(path, text, file)]
+    return [(line, owner, body) for _, line, owner, *_, body in chunks_of(path, text, file, NO_BANS)]
 
 
 def test_a_line_belongs_to_the_innermost_definition_and_a_comment_to_what_follows():
@@ -55,7 +59,7 @@ def test_secrets_are_left_out_and_later_lines_keep_their_numbers():
     file = ParsedFile(
         "python", [Definition("after", "function", 73, 74, "", f"Uses {token}", "")], "", {}, None
     )
-    chunks = chunks_of("a.py", f'KEY = """{key}"""\ndef after():\n    "Uses {token}"\n', file)
+    chunks = chunks_of("a.py", f'KEY = """{key}"""\ndef after():\n    "Uses {token}"\n', file, NO_BANS)
     assert "MIIE" not in repr(chunks)
     assert token not in repr(chunks)
     assert (chunks[-1][1], chunks[-1][-1]) == (73, 'def after():\n    "Uses [redacted]"')
@@ -63,14 +67,16 @@ def test_secrets_are_left_out_and_later_lines_keep_their_numbers():
 
 def test_unit_tests_inside_a_rust_file_count_as_tests():
     text = "fn add() {}\nmod tests {\n    fn adds() {}\n}\n"
-    chunks = chunks_of("src/lib.rs", text, parsed(("add", 1, 1), ("tests", 2, 4), ("tests.adds", 3, 3)))
+    chunks = chunks_of(
+        "src/lib.rs", text, parsed(("add", 1, 1), ("tests", 2, 4), ("tests.adds", 3, 3)), NO_BANS
+    )
     assert [role for role, *_ in chunks] == ["source", "test", "test"]
 
 
 def test_removing_a_file_leaves_the_word_index_sound():
     db = Connection(":memory:")
     db.run(SCHEMA)
-    add_chunks(db, {path: chunks_of(path, "sharedWord here", None) for path in ("a.txt", "b.txt")})
+    add_chunks(db, {path: chunks_of(path, "sharedWord here", None, NO_BANS) for path in ("a.txt", "b.txt")})
     remove_chunks(db, ["a.txt"])
     db.run("INSERT INTO chunks_fts (chunks_fts, rank) VALUES ('integrity-check', 1)")
     assert db.column("SELECT rowid FROM chunks_fts('word')") == [2]

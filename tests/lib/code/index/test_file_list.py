@@ -126,6 +126,17 @@ def test_secrets_stay_out(home, mem):
     assert token.encode() not in home.bytes_on_disk()
 
 
+@pytest.mark.parametrize("indexed_before", [False, True])
+def test_a_string_given_to_redact_stays_out(home, mem, indexed_before):
+    secret = "quince-jelly\nrhubarb-fool"
+    write(home.repo, {"a.py": f'def login():\n    """Say {secret}."""\n\ndef after():\n    pass\n'})
+    if indexed_before:
+        mem.index()
+    mem.redact(secret)
+    assert [hit.line for hit in mem.search("after", sources="code")] == [5]
+    assert b"rhubarb" not in home.bytes_on_disk()
+
+
 def test_awkward_files_are_survived(home, mem):
     write(
         home.repo,
