@@ -25,7 +25,7 @@ def notify(app: App, text: str, title: str, mode: str | None, log_problems: bool
     from memlib.mail import desktop
 
     workspace = app.workspace
-    notified = desktop.notify(workspace.config, read_text_argument(app, text), title=title, mode=mode)
+    notified = desktop.notify(workspace, read_text_argument(app, text), title=title, mode=mode)
     for problem in notified.problems:
         workspace.warn(problem)
         if log_problems:

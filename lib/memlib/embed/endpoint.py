@@ -6,16 +6,13 @@ import json
 import os
 import re
 import time
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import closing
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from memlib.base import http
 from memlib.base.errors import ModelError
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER, redact
-from memlib.base.text import one_line
-
-if TYPE_CHECKING:
-    import httpx
 
 MAX_REPLY_BYTES = 32 << 20  # a full batch of the widest vectors takes a fifth of this
 MAX_TRIES = 4
@@ -60,7 +57,7 @@ class Endpoint(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+        return urlsplit(self.url).hostname in http.LOCAL_HOSTS
 
     def check(self) -> None:
         """Nothing is quoted, in case a key was put there."""
@@ -80,58 +77,44 @@ class Endpoint(NamedTuple):
 
     def _key(self) -> str:
         key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
-        if self.key_variable and not (key and key.isascii() and key.isprintable()):
+        if self.key_variable and not (key and http.is_sendable(key)):
             name = self.key_variable if self.key_variable.isupper() else "the variable that was named"
             raise failure(f"there is no key in {name}", "Export it where mem and your agent start.")
         return key
 
     def post(self, request: Json, patience: Patience) -> Any:
         """The decoded reply. A busy endpoint is asked again, for as long as patience lasts."""
-        key, left = self._key(), patience.pause_seconds
-        for tried in range(1, MAX_TRIES + 1):
-            response, body = self._send(request, key, patience.answer_seconds)
-            if response.is_success:
-                return json.loads(body)
-            asked = response.headers.get("retry-after", "")
-            pause = float(asked) if re.fullmatch(r"\d+(\.\d+)?", asked) else 2.0 ** (tried - 1)
-            passing = response.status_code in _PASSING and "insufficient_quota" not in body
-            if not passing or pause > left or tried == MAX_TRIES:
-                break
-            time.sleep(pause)
-            left -= pause
-        said = one_line(redact(_complaint(body).replace(key, MARKER) if key else _complaint(body))[0], 200)
+        seconds, left = patience.answer_seconds, patience.pause_seconds
+        # A proxy must not see what was meant to stay here.
+        with closing(http.Client(self.url, self._key(), seconds, use_proxy=not self.is_local)) as client:
+            for tried in range(1, MAX_TRIES + 1):
+                reply = self._send(client, request, seconds)
+                if reply.is_success:
+                    return json.loads(reply.text)
+                pause = 2.0 ** (tried - 1) if reply.retry_after is None else reply.retry_after
+                passing = reply.status in _PASSING and "insufficient_quota" not in reply.text
+                if not passing or pause > left or tried == MAX_TRIES:
+                    break
+                time.sleep(pause)
+                left -= pause
         raise failure(
-            f"{self.url} answered {response.status_code} ({said or response.reason_phrase})",
-            "Try again later." if passing else self._cure(response.status_code),
+            f"{self.url} answered {reply.status} ({client.quoted(_complaint(reply.text)) or reply.reason})",
+            "Try again later." if passing else self._cure(reply.status),
         )
 
-    def _send(self, request: Json, key: str, seconds: float) -> tuple[httpx.Response, str]:
-        import httpx
-
-        body, deadline = bytearray(), time.monotonic() + seconds
+    def _send(self, client: http.Client, request: Json, seconds: float) -> http.Reply:
+        # httpx's own JSON would fail on a lone surrogate.
+        body, headers = json.dumps({"model": self.name} | request), {"Content-Type": "application/json"}
         try:
-            with httpx.stream(
-                "POST",
-                self.url + "/embeddings",
-                headers={"Content-Type": "application/json"}
-                | ({"Authorization": f"Bearer {key}"} if key else {}),
-                content=json.dumps({"model": self.name} | request),
-                timeout=seconds,
-                trust_env=not self.is_local,  # a proxy must not see what was meant to stay here
-            ) as response:
-                for piece in response.iter_bytes():
-                    body += piece
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("the reply trickles")
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise failure(f"the reply of {self.url} is too large", "Check the URL.")
-        except httpx.TimeoutException:
-            raise failure(f"{self.url} gave no answer in {seconds:g} seconds", "Try again later.") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise failure(
-                f"cannot reach {self.url} ({type(error).__name__})", "Check the server and the network."
-            ) from None
-        return response, body.decode(errors="replace")
+            return client.call("POST", "embeddings", content=body, headers=headers, max_bytes=MAX_REPLY_BYTES)
+        except http.TooLargeError:
+            raise failure(f"the reply of {self.url} is too large", "Check the URL.") from None
+        except http.NoReplyError as error:
+            if error.timed_out:
+                raise failure(
+                    f"{self.url} gave no answer in {seconds:g} seconds", "Try again later."
+                ) from None
+            raise failure(f"cannot reach {self.url} ({error})", "Check the server and the network.") from None
 
     def _cure(self, status: int) -> str:
         if status in (401, 403):
@@ -146,5 +129,5 @@ def _complaint(body: str) -> str:
     try:
         reply = json.loads(body)
         return str(reply["detail"] if "detail" in reply else reply["error"]["message"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except http.MALFORMED:
         return body

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
 from typing import IO
 
 from memlib.base import coerce, files
@@ -78,7 +77,7 @@ def _hold(workspace: Workspace, memory_id: str, author: str) -> None:
 
 def _leave_purging_to_a_person(workspace: Workspace, doomed: list[str]) -> None:
     """An agent may be handed any file, and nothing in `mem import` warns that it erases for good."""
-    if doomed and (workspace.author == "agent" or in_agent_shell(os.environ)):
+    if doomed and (workspace.author == "agent" or in_agent_shell(workspace.env)):
         raise MemError(
             f"this file would purge {one_line(', '.join(doomed), 200)}, so nothing was imported",
             "If that is wanted, the user must import it in a terminal of their own.",

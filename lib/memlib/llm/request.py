@@ -12,14 +12,14 @@ from memlib.store.activity import estimate_tokens
 from memlib.store.workspace import Workspace
 
 
-def check_ready(llm: Llm) -> None:
+def check_ready(workspace: Workspace, llm: Llm) -> None:
     """Raise what can be known to be wrong without a request."""
     if llm.provider in CLIENTS:
         one_shot.find_client(llm.provider)
     elif llm.provider == "local":
         local.model_file(llm)
     else:
-        apis.api_key(llm)
+        apis.api_key(llm, workspace.env)
 
 
 def generate(workspace: Workspace, llm: Llm, prompt: str, schema: Json) -> Answer:
@@ -29,8 +29,10 @@ def generate(workspace: Workspace, llm: Llm, prompt: str, schema: Json) -> Answe
     try:
         if llm.provider in CLIENTS:
             answer = one_shot.ask(llm.provider, prompt, llm.model, workspace.paths.cache, llm.timeout)
+        elif llm.provider == "local":
+            answer = local.ask(llm, prompt, schema)
         else:
-            answer = local.ask(llm, prompt, schema) if llm.provider == "local" else apis.ask(llm, prompt)
+            answer = apis.ask(llm, prompt, workspace.env)
     except MemError as error:
         if error.code != "provider_timeout":  # which may well have been billed
             budget.charge(db, day, -reserved)

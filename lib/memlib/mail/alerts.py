@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from memlib.base import programs
+from memlib.base.paths import Environment
 from memlib.store import visits
 from memlib.store.database import Database
 
@@ -38,8 +38,8 @@ def claim(db: Database, session: str, kind: str, quiet_seconds: int) -> bool:
         return bool(visits.tell(db, session, topic, [str(now)]))
 
 
-def send(title: str, text: str, mode: str, *, log_problems: bool) -> None:
+def send(env: Environment, title: str, text: str, mode: str, *, log_problems: bool) -> None:
     """Leave it to another process, since a desktop can take seconds to answer."""
     if program := programs.find_program("mem"):
         options = [f"--title={title}", f"--mode={mode}", *(["--log-problems"] if log_problems else [])]
-        programs.start_detached([program, "notify", *options, "--", text], dict(os.environ))
+        programs.start_detached([program, "notify", *options, "--", text], dict(env))

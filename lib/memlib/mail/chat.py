@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.ids import new_id
@@ -83,7 +81,7 @@ class Chat:
 
         mailbox, text = self.mailbox, self._cleaned(text)
         to_all = names.canonical(to) == names.EVERYONE
-        data = {"agent_shell": True} if self._is_person and in_agent_shell(os.environ) else None
+        data = {"agent_shell": True} if self._is_person and in_agent_shell(self._workspace.env) else None
         message_id = new_id()
         with self._db.write():
             sender = self._sender()

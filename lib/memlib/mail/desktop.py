@@ -9,11 +9,12 @@ import shutil
 import subprocess
 import sys
 
-from memlib.base.config import Config
 from memlib.base.errors import InvalidInputError
+from memlib.base.paths import Environment
 from memlib.base.record import Record
 from memlib.base.settings import NOTIFY_MODES
 from memlib.base.text import choice, one_line, printable, storable
+from memlib.store.workspace import Workspace
 
 TITLE_CHARACTERS, BANNER_CHARACTERS, SPEECH_CHARACTERS = 80, 500, 200
 BANNER_SECONDS, SPEECH_SECONDS = 5, 30
@@ -32,8 +33,9 @@ class Notified(Record):
         return " and ".join(done).capitalize() or "Nothing was shown or spoken"
 
 
-def notify(config: Config, text: str, *, title: str = "mem", mode: str | None = None) -> Notified:
+def notify(workspace: Workspace, text: str, *, title: str = "mem", mode: str | None = None) -> Notified:
     """A missing desktop is among the result's `problems`. With `notify.mode` off, `mode` changes nothing."""
+    config, env = workspace.config, workspace.env
     preferred = config.text("notify.mode")
     mode = choice(mode or preferred, NOTIFY_MODES, "way to notify")
     if preferred == "off":
@@ -43,10 +45,10 @@ def notify(config: Config, text: str, *, title: str = "mem", mode: str | None = 
     title = _plain(title, TITLE_CHARACTERS) or "mem"
     failures = {}
     if mode in ("banner", "both"):
-        failures["banner"] = _show(title, text, _plain(config.text("notify.sound"), TITLE_CHARACTERS))
+        failures["banner"] = _show(env, title, text, _plain(config.text("notify.sound"), TITLE_CHARACTERS))
     if mode in ("voice", "both"):
         words = text if title == "mem" else f"{title}. {text}"
-        failures["speech"] = _speak(words, _plain(config.text("notify.voice"), TITLE_CHARACTERS))
+        failures["speech"] = _speak(env, words, _plain(config.text("notify.voice"), TITLE_CHARACTERS))
     return Notified(
         mode=mode,
         shown=failures.get("banner") == "",
@@ -63,22 +65,26 @@ def _is_macos() -> bool:
     return sys.platform == "darwin"
 
 
-def _show(title: str, text: str, sound: str) -> str:
+def _is_installed(env: Environment, program: str) -> bool:
+    return bool(shutil.which(program, path=env.get("PATH", os.defpath)))
+
+
+def _show(env: Environment, title: str, text: str, sound: str) -> str:
     if _is_macos():  # the script is fixed, and the words are its arguments
         display = "display notification (item 2 of argv) with title (item 1 of argv)"
         display += " sound name (item 3 of argv)" if sound else ""
         script = ["-e", "on run argv", "-e", display, "-e", "end run"]
-        return _run(["osascript", *script, "--", title, text, sound], BANNER_SECONDS)
-    if not shutil.which("notify-send"):
+        return _run(env, ["osascript", *script, "--", title, text, sound], BANNER_SECONDS)
+    if not _is_installed(env, "notify-send"):
         return "notify-send is not installed; it comes with libnotify (libnotify-bin on Debian)"
     # notify-send expands backslashes in the body, and the desktop then reads it as markup.
     body = html.escape(text, quote=False).replace("\\", "\\\\")
     hints = [f"--hint=string:sound-name:{sound}"] if sound else []
-    failure = _run(["notify-send", "--app-name=mem", *hints, "--", title, body], BANNER_SECONDS)
+    failure = _run(env, ["notify-send", "--app-name=mem", *hints, "--", title, body], BANNER_SECONDS)
     return failure and f"no desktop answered ({failure})"
 
 
-def _speak(text: str, voice: str) -> str:
+def _speak(env: Environment, text: str, voice: str) -> str:
     # Synthesisers take [[…]] for commands or phonemes, and some take <…> for SSML.
     words = one_line(re.sub(r"[\[\]<>]", " ", text), SPEECH_CHARACTERS)
     speakers = (
@@ -92,14 +98,14 @@ def _speak(text: str, voice: str) -> str:
     )
     failure = f"found none of {', '.join(speakers)}; install one"
     for program, (voice_flag, arguments) in speakers.items():
-        if shutil.which(program):
+        if _is_installed(env, program):
             command = [program, *([voice_flag, voice] if voice else []), *arguments]
-            if not (failure := _run(command, SPEECH_SECONDS, words)):
+            if not (failure := _run(env, command, SPEECH_SECONDS, words)):
                 break
     return failure
 
 
-def _run(command: list[str], seconds: float, stdin: str = "") -> str:
+def _run(env: Environment, command: list[str], seconds: float, stdin: str = "") -> str:
     """Why the program failed, or nothing."""
     program = command[0]
     try:
@@ -109,7 +115,7 @@ def _run(command: list[str], seconds: float, stdin: str = "") -> str:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             # Hosts may pass on no locale, and notify-send then refuses all but ASCII.
-            env=os.environ | ({"LC_ALL": "C.UTF-8"} if program == "notify-send" else {}),
+            env=dict(env) | ({"LC_ALL": "C.UTF-8"} if program == "notify-send" else {}),
             timeout=seconds,
             check=False,
         )

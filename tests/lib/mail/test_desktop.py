@@ -41,7 +41,7 @@ def recorder(folder, name):
 
 
 def notify(text, **options):
-    return notifying.notify(workspace_in().config, text, **options)
+    return notifying.notify(workspace_in(), text, **options)
 
 
 def test_a_banner_reaches_the_desktop(home, desktop):

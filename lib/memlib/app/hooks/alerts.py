@@ -70,5 +70,7 @@ def _alert(hook: Hook, kind: str) -> Reply | None:
     project = os.path.basename(workspace.checkout.root if workspace.checkout else workspace.cwd)
     text = f"{_HOST_TITLES.get(host, host.capitalize())} {_SAYINGS[kind]}"
     # A missing desktop is worth one line in the log for each session, not one for each alert.
-    alerts.send(project, text, mode, log_problems=bool(hook.tell("alert problems", ["logged"])))
+    alerts.send(
+        hook.workspace.env, project, text, mode, log_problems=bool(hook.tell("alert problems", ["logged"]))
+    )
     return Reply(notice=text) if host in _HOSTS_WITH_TOASTS else None

@@ -12,7 +12,7 @@ def _run(workspace: Workspace, text: str, title: str = "", mode: str = "") -> st
     from memlib.mail import desktop
 
     project = os.path.basename(workspace.checkout.root if workspace.checkout else workspace.cwd)
-    notified = desktop.notify(workspace.config, text, title=title or project, mode=mode)
+    notified = desktop.notify(workspace, text, title=title or project, mode=mode)
     for problem in notified.problems:
         workspace.warn(problem)
     reached = notified.shown or notified.spoken

@@ -6,9 +6,10 @@ import re
 from functools import partial
 
 from memlib.base.errors import InvalidInputError
+from memlib.base.http import MALFORMED
 from memlib.base.record import Json
 from memlib.exchange.domain.model import Item, Listing, Rule, field_named, names_of
-from memlib.exchange.domain.service import MALFORMED, PAGE_SIZE, Service
+from memlib.exchange.domain.service import PAGE_SIZE, Service
 
 _FIELDS = "name,notes,permalink_url,tags.name,custom_fields.name,custom_fields.display_value"
 _PROJECT = re.compile(r"([0-9]+)$|.*/project/([0-9]+)|.*asana\.com/0/([0-9]+)")

@@ -7,9 +7,10 @@ from functools import partial
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.http import MALFORMED
 from memlib.base.record import Json
 from memlib.exchange.domain.model import Item, Listing, Rule, field_named, names_of
-from memlib.exchange.domain.service import MALFORMED, PAGE_SIZE, Service
+from memlib.exchange.domain.service import PAGE_SIZE, Service
 
 HEADERS = {"Notion-Version": "2026-03-11"}
 # Edit times are rounded down to the minute, so a page this fresh can change and keep its time.

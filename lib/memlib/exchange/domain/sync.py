@@ -47,6 +47,10 @@ class Sync:
         self._taken = {entry.memory for key, entry in self._known.items() if key in self._items}
 
     def run(self, *, full: bool) -> DomainSynced:
+        with self._db.holding_worker():
+            return self._run(full)
+
+    def _run(self, full: bool) -> DomainSynced:
         listing, changes, failures = self._listing, list[_Change](), 0
         with progress_bar("Syncing", len(self._items), "rules") as advance:
             for key, item in self._items.items():

@@ -48,7 +48,8 @@ def move_in(
         workspace, path and os.path.abspath(os.path.join(workspace.cwd, os.path.expanduser(path))), haul
     )
     move = _Move(workspace, system, haul, placer, dry_run)
-    with nullcontext() if dry_run else files.lock(workspace.db.path + ".import.lock"):
+    lock = nullcontext() if dry_run else files.lock(workspace.db.path + ".import.lock")
+    with workspace.db.holding_worker(), lock:
         move.run()
     redactor = Redactor(workspace.db)
     return MovedIn(

@@ -18,8 +18,8 @@ _NEUTRAL_RATING, _WEIGHT_PER_POINT = 5, 0.6  # so that 10 is just strong, and 1 
 
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
-    usual = os.path.join(folder(os.environ, "XDG_CONFIG_HOME", ".config"), "thatch", "thatch.db")
-    path = path or os.environ.get("THATCH_DB_PATH") or usual
+    usual = os.path.join(folder(workspace.env, "XDG_CONFIG_HOME", ".config"), "thatch", "thatch.db")
+    path = path or workspace.env.get("THATCH_DB_PATH") or usual
     path = os.path.join(path, "thatch.db") if os.path.isdir(path) else path
     with opened(path) as tables:
         if "entries" not in tables.names:

@@ -31,7 +31,7 @@ _STATES = {"proposed": "proposed", "deprecated": "forgotten"}
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
     here = [workspace.cwd, *([workspace.checkout.root] if workspace.checkout else [])]
-    named = path or os.path.expanduser(os.environ.get("THOTH_ROOT", ""))
+    named = path or os.path.expanduser(workspace.env.get("THOTH_ROOT", ""))
     if named:
         starts = [inner if os.path.isdir(inner := os.path.join(named, ".thoth")) else os.path.abspath(named)]
     else:

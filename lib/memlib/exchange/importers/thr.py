@@ -16,7 +16,7 @@ _NEWEST_FORMAT = 2
 
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
-    path = path or os.path.expanduser(os.environ.get("THR_DB") or "~/.thr/thr.db")
+    path = path or os.path.expanduser(workspace.env.get("THR_DB") or "~/.thr/thr.db")
     path = os.path.join(path, "thr.db") if os.path.isdir(path) else path
     with opened(path) as tables:
         if any(number(row["version"]) > _NEWEST_FORMAT for row in tables.rows("database_format", "version")):

@@ -58,7 +58,7 @@ def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -
 
     if not is_mirrored(workspace):
         return []
-    with _lock(workspace):
+    with workspace.db.holding_worker(), _lock(workspace):
         mirrors = _mirrors(workspace, only)
         for mirror in mirrors:
             _read(workspace, mirror, Scan(mirror))
@@ -131,7 +131,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
             )
         if content["state"] == "forgotten":
             raise InvalidInputError(f"{memory_id} is forgotten", f"Run `mem restore {memory_id}` first.")
-    with _lock(workspace):
+    with workspace.db.holding_worker(), _lock(workspace):
         mirror = of_worktree(db, checkout, scope, everything=False)
         if _clone(workspace) in tables.opted_in(db):
             _read(workspace, mirror, Scan(mirror))
@@ -147,7 +147,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
 def read_at_start(workspace: Workspace) -> list[Mirrored]:
     """Read a few changed files now, so that the brief has them. Anything slower becomes a job."""
     done = []
-    with _lock(workspace, wait=False) as held:
+    with workspace.db.holding_worker(), _lock(workspace, wait=False) as held:
         later = not held
         for mirror in _mirrors(workspace) if held else []:
             if (scan := Scan(mirror)).differences > FILES_IN_A_HOOK:
@@ -161,7 +161,6 @@ def read_at_start(workspace: Workspace) -> list[Mirrored]:
 
 
 def request_reading(workspace: Workspace) -> None:
-
     folder = workspace.checkout.root if workspace.checkout else workspace.cwd
     jobs.enqueue(workspace.db, "mirror", workspace.job_settings() | {"folder": folder})
 

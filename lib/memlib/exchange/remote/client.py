@@ -5,45 +5,33 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import IO, Any
 
-import httpx
-
+from memlib.base import http
 from memlib.base.errors import InvalidInputError, MemError
-from memlib.base.redaction import MARKER
-from memlib.base.text import one_line
 from memlib.exchange.remote.key import read_key
 from memlib.store.workspace import Workspace
 
 _KEPT = "Nothing is lost: the next sync catches up."
 
-
-def _address(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query or url.fragment:
-        raise InvalidInputError(
-            "MEM_URL or `remote.url` is not a server's address",
-            "Write it like https://mem.example.com or http://127.0.0.1:7411, with no key in it.",
-        )
-    return url
+_QUOTED_CHARACTERS = 300
 
 
 class Server:
     def __init__(self, workspace: Workspace) -> None:
-        address = _address(workspace.config.text("remote.url"))
-        local = address.host in ("localhost", "127.0.0.1", "::1")
-        self.url = str(address).rstrip("/").removesuffix("/mcp")
-        self.exposed = address.scheme == "http" and not local
-        self._key = read_key(workspace)
-        self._client = httpx.Client(  # it follows no redirect, so the key goes to no other place
-            base_url=f"{self.url}/sync/v1",
-            headers={"Authorization": f"Bearer {self._key}"},
-            timeout=max(workspace.config.number("remote.timeout"), 1),
-            trust_env=not local,  # a proxy has another loopback
-        )
+        url = http.parse_url(workspace.config.text("remote.url"))
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query or url.fragment:
+            raise InvalidInputError(
+                "MEM_URL or `remote.url` is not a server's address",
+                "Write it like https://mem.example.com or http://127.0.0.1:7411, with no key in it.",
+            )
+        local = url.host in http.LOCAL_HOSTS
+        self.url = str(url).rstrip("/").removesuffix("/mcp")
+        self.exposed = url.scheme == "http" and not local
+        seconds = max(workspace.config.number("remote.timeout"), 1)
+        # A proxy has another loopback.
+        self._client = http.Client(f"{self.url}/sync/v1", read_key(workspace), seconds, use_proxy=not local)
 
     def close(self) -> None:
         self._client.close()
@@ -69,35 +57,31 @@ class Server:
             return json.loads(into.readline())["cursor"]
 
     @contextmanager
-    def _call(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+    def _call(self, method: str, path: str, **request: Any) -> Iterator[http.Stream]:
         try:
             with self._client.stream(method, path, **request) as response:
-                if response.status_code != httpx.codes.OK:
-                    raise self._refusal(response)
+                if response.status_code != HTTPStatus.OK:
+                    raise self._refusal(response.status_code, response.read())
                 yield response
-        except httpx.TimeoutException:
-            raise MemError(
-                f"{self.url} gave no answer in time",
-                f"{_KEPT} Or raise `remote.timeout`.",
-                code="unavailable",
-            ) from None
-        except httpx.HTTPError as error:
-            raise MemError(
-                f"cannot reach {self.url}: {self._quoted(error)}",
-                f"Check that `mem serve` runs there. {_KEPT}",
-                code="unavailable",
-            ) from None
+        except http.NoReplyError as error:
+            if error.timed_out:
+                message, hint = f"{self.url} gave no answer in time", f"{_KEPT} Or raise `remote.timeout`."
+            else:
+                message = f"cannot reach {self.url}: {error.detail}"
+                hint = f"Check that `mem serve` runs there. {_KEPT}"
+            raise MemError(message, hint, code="unavailable") from None
         except (ValueError, LookupError, TypeError, RecursionError):
             raise self._stranger("gave a strange answer") from None
 
-    def _refusal(self, response: httpx.Response) -> MemError:
-        status = response.status_code
-        if status == httpx.codes.UNAUTHORIZED:
+    def _refusal(self, status: int, body: bytes) -> MemError:
+        if status == HTTPStatus.UNAUTHORIZED:
             return MemError(f"{self.url} refused the key", "Use the one that the server has.", code="refused")
         try:
-            error = json.loads(response.read())["error"]
-            message, hint = self._quoted(error["message"]), self._quoted(error["hint"])
-        except (ValueError, LookupError, TypeError):
+            error = json.loads(body)["error"]
+            message, hint = (
+                self._client.quoted(error[part], _QUOTED_CHARACTERS) for part in ("message", "hint")
+            )
+        except http.MALFORMED:
             return self._stranger(f"answered with status {status}")
         return MemError(f"{self.url} says: {message}", hint, code="refused")
 
@@ -105,6 +89,3 @@ class Server:
         return MemError(
             f"{self.url} {what}", "Check that `mem serve` runs at that address.", code="unavailable"
         )
-
-    def _quoted(self, said: object) -> str:
-        return one_line(str(said).replace(self._key, MARKER), 300)

@@ -18,7 +18,7 @@ def read_key(workspace: Workspace, file: str | None = None) -> str:
     """From `file`, else MEM_API_KEY, else the file that `remote.key_file` names."""
     if file:
         key, origin = read_text(file, MAX_CHARACTERS), file
-    elif key := os.environ.get("MEM_API_KEY", "").strip():
+    elif key := workspace.env.get("MEM_API_KEY", "").strip():
         origin = "MEM_API_KEY"
     elif origin := os.path.expanduser(workspace.config.text("remote.key_file")):
         if not os.path.isabs(origin):  # it is not quoted, since it may be the key itself

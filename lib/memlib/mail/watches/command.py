@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.paths import Environment
 from memlib.base.text import one_line
 from memlib.mail.watches.table import Watch
 
@@ -24,12 +25,12 @@ def _shell(path: str) -> str:
     return shutil.which("bash", path=path) or "/bin/sh"
 
 
-def check(command: str, path: str) -> None:
+def check(command: str, path: str, env: Environment) -> None:
     """Refuse, without running it, a command that could never succeed."""
 
     def succeeds(*arguments: str) -> bool:
-        env = os.environ | {"PATH": path}
-        return not subprocess.run([_shell(path), *arguments], env=env, capture_output=True).returncode
+        done = subprocess.run([_shell(path), *arguments], env={**env, "PATH": path}, capture_output=True)
+        return done.returncode == 0
 
     if not succeeds("-n", "-c", "--", command):
         raise InvalidInputError(f"the shell cannot read {one_line(command, 60)!r}", "Check its quotes.")
@@ -39,13 +40,13 @@ def check(command: str, path: str) -> None:
         raise NotFoundError(f"there is no program `{program[1][:60]}`", "Check its spelling and your PATH.")
 
 
-def run(watch: Watch, folder: str, is_called_off: Callable[[], bool]) -> int | None:
+def run(watch: Watch, folder: str, env: Environment, is_called_off: Callable[[], bool]) -> int | None:
     """The exit status, as a shell gives it; None if it ran out of time or was called off."""
     deadline = time.monotonic() + watch.timeout
     with subprocess.Popen(
         ["/bin/sh", "-c", _WITH_LIFELINE, "sh", _shell(watch.path), "-c", "--", watch.target],
         cwd=folder,
-        env=os.environ | {"PATH": watch.path, "PWD": folder},
+        env={**env, "PATH": watch.path, "PWD": folder},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -8,12 +8,14 @@ from collections.abc import Callable
 
 from memlib.base import files, times
 from memlib.base.errors import explain
+from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 from memlib.base.text import count, one_line
 from memlib.mail import inbox
 from memlib.mail.watches import command, table
 from memlib.mail.watches.table import Watch
 from memlib.store.database import Database
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 FAILURES_BEFORE_NOTICE = 5
@@ -44,7 +46,7 @@ def poll(workspace: Workspace, watch_id: str, is_stopping: Callable[[], bool]) -
     with files.lock(table.lock_path(db, watch_id)):
         if not (watch := table.get(db, watch_id)):
             return []
-        outcome = _look(db, watch, is_stopping)
+        outcome = _look(db, watch, workspace.env, is_stopping)
         with db.write():
             posted = _record(db, watch, outcome) if table.get(db, watch_id) else []
     if posted:
@@ -56,15 +58,15 @@ def _notice(type: str, summary: str, key: str = "") -> _Event:
     return _Event(type=type, key=key or type, summary=summary)
 
 
-def _look(db: Database, watch: Watch, is_stopping: Callable[[], bool]) -> _Outcome:
+def _look(db: Database, watch: Watch, env: Environment, is_stopping: Callable[[], bool]) -> _Outcome:
     expired = watch.expires <= times.now()
     try:
         if watch.kind != "command":  # even if it has expired, so that what happened meanwhile is told
-            outcome = _look_at_github(watch, table.last_seen(db, watch.id))
+            outcome = _look_at_github(watch, table.last_seen(db, watch.id), env)
         elif expired:
             outcome = _Outcome()
         else:
-            outcome = _run_command(watch, lambda: is_stopping() or not table.get(db, watch.id))
+            outcome = _run_command(watch, env, lambda: is_stopping() or not table.get(db, watch.id))
     except Exception as error:
         outcome = _failure(watch, str(explain(error)))
     if expired and not outcome.ended:
@@ -89,12 +91,12 @@ def _failure(watch: Watch, reason: str, wait: float | None = None) -> _Outcome:
     )
 
 
-def _look_at_github(watch: Watch, seen: Json | None) -> _Outcome:
-    from memlib.mail.watches.github import poll as polling
+def _look_at_github(watch: Watch, seen: Json | None, env: Environment) -> _Outcome:
+    from memlib.mail.watches.github.poll import Backoff, poll_target
 
     try:
-        polled = polling.poll(watch.kind, watch.target, seen)
-    except polling.Backoff as backoff:
+        polled = poll_target(watch.kind, watch.target, seen, env)
+    except Backoff as backoff:
         return _failure(watch, str(backoff), backoff.seconds)
     events = [
         _Event(type=each.type, key=each.key, summary=each.summary, url=each.url, status=each.status)
@@ -109,11 +111,11 @@ def _look_at_github(watch: Watch, seen: Json | None) -> _Outcome:
     return _Outcome(events=tuple(events), seen=polled.state, ended=polled.finished)
 
 
-def _run_command(watch: Watch, is_called_off: Callable[[], bool]) -> _Outcome:
+def _run_command(watch: Watch, env: Environment, is_called_off: Callable[[], bool]) -> _Outcome:
     if not (folder := next(filter(os.path.isdir, watch.folders), None)):
         return _Outcome(events=(_notice("watch_ended", "the command's folder is gone"),), ended=True)
     start = time.monotonic()
-    status = command.run(watch, folder, is_called_off)
+    status = command.run(watch, folder, env, is_called_off)
     seconds = time.monotonic() - start
     if status is None:
         return _Outcome(
@@ -134,7 +136,8 @@ def _record(db: Database, watch: Watch, outcome: _Outcome) -> list[inbox.Message
     else:
         due = time.time() + max(watch.every, outcome.wait)
         failures = watch.failures + 1 if outcome.failed else 0
-        table.note_poll(db, watch.replace(due=due, failures=failures, last=outcome.last), outcome.seen)
+        last = Redactor(db).redact(outcome.last)[0]  # an error may quote what gh printed
+        table.note_poll(db, watch.replace(due=due, failures=failures, last=last), outcome.seen)
     return [_post(db, watch, each, outcome.ended and each is outcome.events[-1]) for each in outcome.events]
 
 
@@ -159,7 +162,7 @@ def _announce(workspace: Workspace, watch: Watch, posted: list[inbox.Message]) -
         from memlib.mail.desktop import notify
 
         more = f", and {count(len(posted) - 1, 'more event')}" if posted[1:] else ""
-        notify(workspace.config, posted[0].text + more, title="mem-watch")
+        notify(workspace, posted[0].text + more, title="mem-watch")
     else:
         from memlib.mail.wakes import announce
 

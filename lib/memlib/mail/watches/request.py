@@ -1,4 +1,4 @@
-"""Making a watch from what a person or an agent asked for."""
+"""Making a watch from what a person or an agent asked for. Its command must first pass the gate."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ from memlib.store.workspace import Workspace
 MAX_DAYS = 90
 MAX_COMMAND_CHARACTERS = 20_000
 LABEL_CHARACTERS = 100
+MESSAGE_CHARACTERS = 900  # of a rule
 TIMEOUT_SECONDS = 30
 
 
@@ -64,9 +65,9 @@ def _items(values: object, name: str) -> list[str]:
 def for_command(
     workspace: Workspace, watch: Watch, exit_codes: Sequence[int] | Texts | None, timeout: int | None
 ) -> Watch:
-    from memlib.mail.watches import command as command_watch
+    from memlib.mail.watches.command import check
 
-    command, path = watch.target, os.environ.get("PATH", os.defpath)
+    command, path = watch.target, workspace.env.get("PATH", os.defpath)
     if not 0 < len(command) <= MAX_COMMAND_CHARACTERS:
         raise InvalidInputError(f"give a command of 1 to {MAX_COMMAND_CHARACTERS:,} characters")
     if secrets := Redactor(workspace.db).redact(command)[1]:
@@ -78,7 +79,7 @@ def for_command(
     if max(codes) > 255:
         raise InvalidInputError("an exit code is from 0 to 255")
     limit = seconds(timeout, "timeout", TIMEOUT_SECONDS)
-    command_watch.check(command, path)
+    check(command, path, workspace.env)
     admit(workspace, command)
     return watch.replace(once=True, exit_codes=codes, timeout=limit, folders=_folders(workspace), path=path)
 
@@ -89,8 +90,10 @@ def _folders(workspace: Workspace) -> tuple[str, ...]:
     if not checkout or checkout.git_dir == checkout.common_dir:
         return (workspace.cwd,)
     main, name = os.path.split(checkout.common_dir)
+    if name != ".git":  # a bare repository has no main checkout
+        return (workspace.cwd,)
     inside = os.path.relpath(os.path.realpath(workspace.cwd), checkout.root)
-    return (workspace.cwd, os.path.normpath(os.path.join(main, inside)))[: 2 if name == ".git" else 1]
+    return (workspace.cwd, os.path.normpath(os.path.join(main, inside)))
 
 
 def for_github(
@@ -102,16 +105,13 @@ def for_github(
     known = poll.EVENT_TYPES[watch.kind]
     named = [each.lower().replace("-", "_") for each in _items(events, "events")]
     types = [choice(each.removeprefix(f"{watch.kind}_"), known, "event type") for each in named]
-    target = targets.check(watch.kind, watch.target, repo, workspace.cwd)
-    baseline = poll.poll(watch.kind, target, None)
+    target = targets.check(watch.kind, watch.target, repo, workspace.cwd, workspace.env)
+    baseline = poll.poll_target(watch.kind, target, None, workspace.env)
     if baseline.finished:
         raise InvalidInputError(f"{target} is finished, so there is nothing to wait for")
     if baseline.standing:
         workspace.warn(f"{baseline.standing}. Only what happens from now on is reported")
     return watch.replace(target=target, events=tuple(types), due=time.time() + watch.every), baseline.state
-
-
-MESSAGE_CHARACTERS = 900
 
 
 def admit(workspace: Workspace, command: str) -> None:

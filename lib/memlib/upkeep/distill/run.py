@@ -205,7 +205,7 @@ def check_distilling(workspace: Workspace) -> Iterator[tuple[str, str, str]]:
     from memlib.upkeep.distill.distiller import MIN_DAILY_TOKENS
 
     llm = read_llm(workspace.config)
-    check_ready(llm)
+    check_ready(workspace, llm)
     if llm.daily_tokens < MIN_DAILY_TOKENS:
         cure = f"Set `llm.daily_tokens` to {MIN_DAILY_TOKENS} or more."
         yield "warning", "the daily cap is too low for a request to be sure to fit", cure

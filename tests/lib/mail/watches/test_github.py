@@ -1,14 +1,23 @@
 import json
+import os
 import time
 
 import pytest
 
 from memlib.base.errors import InvalidInputError, MemError, NotFoundError
-from memlib.mail.watches.github.poll import EVENT_TYPES, Backoff, poll
-from memlib.mail.watches.github.targets import check
+from memlib.mail.watches.github import targets
+from memlib.mail.watches.github.poll import EVENT_TYPES, Backoff, poll_target
 from support.github import HOST, PROSE, REPO, WEB, serving
 
 PULL, BRANCH = f"{HOST}/{REPO}#7", f"{HOST}/{REPO}@main"
+
+
+def poll(kind, target, state):
+    return poll_target(kind, target, state, os.environ)
+
+
+def check(kind, spec, repo, cwd):
+    return targets.check(kind, spec, repo, cwd, os.environ)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def survey_branch(survey: Survey) -> tuple[bool, str]:
     try:
         sha = survey.read(target.path("branch"), lambda branch: branch["commit"]["sha"])
     except NotFoundError:
-        gh.get(target.host, target.api)  # losing access to the repository looks the same
+        gh.get(survey.env, target.host, target.api)  # losing access to the repository looks the same
         survey.report("state", "branch", "the branch was deleted", f"{target.web}/branches", "deleted")
         return True, "the branch was deleted"
 

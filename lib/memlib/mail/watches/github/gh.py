@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import time
 from typing import Any
 
 from memlib.base.errors import MemError, NotFoundError
+from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 from memlib.base.text import one_line, printable
 
@@ -47,17 +47,19 @@ def signed_out(host: str) -> Backoff:
     )
 
 
-def has_account(host: str) -> bool:
-    return _run(["auth", "status", f"--hostname={host}"]).returncode == 0
+def has_account(env: Environment, host: str) -> bool:
+    return _run(env, ["auth", "status", f"--hostname={host}"]).returncode == 0
 
 
-def get(host: str, path: str, etag: str | None = None) -> Reply:
+def get(env: Environment, host: str, path: str, etag: str | None = None) -> Reply:
     """With the `etag` of an earlier reply, status 304 says that nothing changed, and uses no quota."""
-    return _request(host, [*([f"--header=If-None-Match: {etag}"] if etag else []), path])
+    return _request(env, host, [*([f"--header=If-None-Match: {etag}"] if etag else []), path])
 
 
-def graphql(host: str, query: str, variables: Json) -> Any:
-    reply = _request(host, ["--input=-", "graphql"], json.dumps({"query": query, "variables": variables}))
+def graphql(env: Environment, host: str, query: str, variables: Json) -> Any:
+    reply = _request(
+        env, host, ["--input=-", "graphql"], json.dumps({"query": query, "variables": variables})
+    )
     if errors := reply.body.get("errors"):  # these come with status 200
         if _is_limited(reply) or any("RATE_LIMIT" in error.get("type", "") for error in errors):
             raise _rate_limit(reply)
@@ -65,8 +67,8 @@ def graphql(host: str, query: str, variables: Json) -> Any:
     return reply.body["data"]
 
 
-def _run(arguments: list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
-    env = {name: value for name, value in os.environ.items() if name not in _DECORATING_VARIABLES}
+def _run(env: Environment, arguments: list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
+    plain = {name: value for name, value in env.items() if name not in _DECORATING_VARIABLES}
     try:
         return subprocess.run(
             ["gh", *arguments],
@@ -75,7 +77,7 @@ def _run(arguments: list[str], stdin: str = "") -> subprocess.CompletedProcess[s
             encoding="utf-8",
             errors="replace",
             cwd="/",
-            env=env | {"GH_NO_UPDATE_NOTIFIER": "1", "GH_PROMPT_DISABLED": "1"},
+            env=plain | {"GH_NO_UPDATE_NOTIFIER": "1", "GH_PROMPT_DISABLED": "1"},
             timeout=TIMEOUT_SECONDS,
             check=False,
         )
@@ -90,8 +92,8 @@ def _run(arguments: list[str], stdin: str = "") -> subprocess.CompletedProcess[s
         ) from None
 
 
-def _request(host: str, arguments: list[str], stdin: str = "") -> Reply:
-    done = _run(["api", "--include", f"--hostname={host}", *arguments], stdin)
+def _request(env: Environment, host: str, arguments: list[str], stdin: str = "") -> Reply:
+    done = _run(env, ["api", "--include", f"--hostname={host}", *arguments], stdin)
     # gh fails on any status above 299, even 304, so the status line is what counts.
     if not done.stdout.startswith("HTTP/"):
         if done.returncode == _NEEDS_LOGIN:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memlib.base.errors import NotFoundError
+from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 from memlib.mail.watches.github import targets
 from memlib.mail.watches.github.branches import survey_branch
@@ -10,7 +11,7 @@ from memlib.mail.watches.github.gh import Backoff
 from memlib.mail.watches.github.pulls import survey_pull
 from memlib.mail.watches.github.survey import Happening, Survey
 
-__all__ = ["EVENT_TYPES", "Backoff", "Happening", "Polled", "poll"]
+__all__ = ["EVENT_TYPES", "Backoff", "Happening", "Polled", "poll_target"]
 
 _SHARED_TYPES = ("commit", "check", "status", "ci", "state")
 EVENT_TYPES: dict[str, tuple[str, ...]] = {
@@ -26,9 +27,9 @@ class Polled(Record):
     standing: str = ""  # what is over already, such as CI, and so no use waiting for
 
 
-def poll(kind: str, target: str, state: Json | None) -> Polled:
+def poll_target(kind: str, target: str, state: Json | None, env: Environment) -> Polled:
     """What has happened since `state`; None takes the baseline. After a Backoff, try again with the same state."""
-    survey = Survey(targets.parse(kind, target), state)
+    survey = Survey(targets.parse(kind, target), state, env)
     try:
         finished, standing = survey_pull(survey) if kind == "pr" else survey_branch(survey)
     except NotFoundError:

@@ -8,7 +8,6 @@ from memlib.base.record import Json
 from memlib.mail.watches.github import gh
 from memlib.mail.watches.github.commits import survey_head
 from memlib.mail.watches.github.survey import MOST_PAGES, Survey, digest, label, too_long
-from memlib.mail.watches.github.targets import Target
 
 # REST does not say whether a thread is resolved.
 _THREADS = """
@@ -60,17 +59,19 @@ def _survey_reviews(survey: Survey, page: str) -> None:
         survey.report("review_comment", comment["id"], f"{what} by {comment['by']}", url, status)
 
     # A query always uses quota, and without a comment there is no thread.
-    for thread in _threads(survey.target) if comments else ():
+    for thread in _threads(survey) if comments else ():
         status = "resolved" if thread["isResolved"] else "reopened"
         if change := survey.change(thread["id"], status, first="reopened"):
             url = next((comment["url"] for comment in thread["comments"]["nodes"]), page)
             survey.report("thread", change, f"a review thread was {status}", url, status)
 
 
-def _threads(target: Target) -> Iterator[Json]:
+def _threads(survey: Survey) -> Iterator[Json]:
+    target = survey.target
     variables: Json = {"owner": target.owner, "repo": target.repo, "number": int(target.name)}
     for _ in range(MOST_PAGES):
-        threads = gh.graphql(target.host, _THREADS, variables)["repository"]["pullRequest"]["reviewThreads"]
+        data = gh.graphql(survey.env, target.host, _THREADS, variables)
+        threads = data["repository"]["pullRequest"]["reviewThreads"]
         yield from threads["nodes"]
         if not threads["pageInfo"]["hasNextPage"]:
             return

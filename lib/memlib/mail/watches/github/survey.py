@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 from memlib.mail.watches.github import gh
 from memlib.mail.watches.github.targets import Target
@@ -37,9 +38,9 @@ def digest(*values: object) -> str:
 class Survey:
     """Builds the next state without touching the last, so that a poll which fails half-way loses nothing."""
 
-    def __init__(self, target: Target, state: Json | None) -> None:
+    def __init__(self, target: Target, state: Json | None, env: Environment) -> None:
         state = state or {}
-        self.target = target
+        self.target, self.env = target, env
         self.events: list[Happening] = []
         self.values: Json = dict(state.get("values", {}))
         self._seen: set[str] = set(state.get("seen", ()))
@@ -89,7 +90,7 @@ class Survey:
 
     def _fetch(self, path: str, keep: Callable[[Any], Any]) -> tuple[Any, gh.Reply]:
         etag, kept = self._earlier_replies.get(path, (None, None))
-        reply = gh.get(self.target.host, path, etag)
+        reply = gh.get(self.env, self.target.host, path, etag)
         if reply.status != 304:
             etag, kept = reply.headers.get("etag"), keep(reply.body)
         self._replies[path] = [etag, kept]

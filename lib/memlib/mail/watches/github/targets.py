@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.git import Checkout, canonical_remote, find_checkout
+from memlib.base.paths import Environment
 from memlib.base.record import Record
 from memlib.base.text import one_line
 from memlib.mail.watches.github import gh
@@ -36,21 +37,21 @@ class Target(Record):
         return f"{self.api}/{'pulls' if kind == 'pr' else 'branches'}/{quote(self.name)}"
 
 
-def check(kind: str, spec: str, repo: str | None, cwd: str | os.PathLike[str]) -> str:
+def check(kind: str, spec: str, repo: str | None, cwd: str | os.PathLike[str], env: Environment) -> str:
     """The canonical target for what a user typed, once GitHub has confirmed that it exists."""
     if max(len(spec), len(repo or "")) > _LONGEST_SPEC:
         raise InvalidInputError(f"a watch's target is at most {_LONGEST_SPEC:,} characters long")
     checkout = find_checkout(os.fspath(cwd))
     named, name = _split_pr(spec.strip()) if kind == "pr" else _split_branch(spec.strip(), checkout)
-    default_host = os.environ.get("GH_HOST", "").lower() or PUBLIC_HOST
+    default_host = env.get("GH_HOST", "").lower() or PUBLIC_HOST
     target = _target(named or repo or _own_repo(kind, checkout), name, default_host)
     # gh would hand an enterprise token from the environment to any host that a link names.
-    if target.host not in (default_host, PUBLIC_HOST) and not gh.has_account(target.host):
+    if target.host not in (default_host, PUBLIC_HOST) and not gh.has_account(env, target.host):
         raise gh.signed_out(target.host)
     prefix = "" if target.host == PUBLIC_HOST else f"{target.host}/"
     canonical = f"{prefix}{target.owner}/{target.repo}{_MARKS[kind]}{name}"
     try:
-        gh.get(target.host, target.path(kind))
+        gh.get(env, target.host, target.path(kind))
     except NotFoundError:
         raise missing(kind, canonical) from None
     return canonical
