@@ -144,17 +144,19 @@ def digest_lines(digest: Digest) -> list[str]:
     branch = f" on {digest.branch}" if digest.branch else ""
     span = f", {digest.started} to {digest.ended}" if digest.started else ""
     lines = [f"Session {digest.session} in {digest.host}{branch}: {count(digest.turns, 'turn')}{span}"]
-    failed = [
-        each.command + " (passed later)" * each.passed_later + (f" -> {each.error}" if each.error else "")
-        for each in digest.failed
-    ]
+    failed = []
+    for each in digest.failed:
+        passed = " (passed later)" if each.passed_later else ""
+        error = f" -> {each.error}" if each.error else ""
+        failed.append(f"{each.command}{passed}{error}")
     for name, heading, part, items in (
         ("asked", "Asked", " (the first and the last)", digest.asked),
         ("files", "Files changed", " (the latest)", digest.files),
         ("failed", "Commands that failed", " (the latest)", failed),
     ):
         if items:
-            lines += [f"{heading}{part * (name in digest.partial)}:", *(f"- {item}" for item in items)]
+            lines.append(f"{heading}{part}:" if name in digest.partial else f"{heading}:")
+            lines += [f"- {item}" for item in items]
     if digest.outcome != "answered":
         lines.append(
             f"{_ENDINGS[digest.outcome]}." + (f" Last reply: {digest.ending}" if digest.ending else "")

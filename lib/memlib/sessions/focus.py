@@ -179,7 +179,8 @@ def focus_lines(db: Database, focus: Focus) -> list[str]:
     """Stored text: the caller frames it for an agent, or escapes it for a terminal."""
     lines = ["Priorities:" if focus.priorities else "No priorities."]
     lines += [priority_line(number, each) for number, each in enumerate(focus.priorities, 1)]
-    lines += ["Recent activity:"] * bool(focus.recent)
+    if focus.recent:
+        lines.append("Recent activity:")
     for each in focus.recent:
         branch = f" on {each.branch}" if each.branch else ""
         outcome = "" if each.outcome == "answered" else f", {each.outcome}"
@@ -188,7 +189,7 @@ def focus_lines(db: Database, focus: Focus) -> list[str]:
             f"- [{each.session}] {age(db, each.ended or '')} in {each.host}{branch}{outcome}: {title}"
         )
         if each.files:
-            more = " and more" * (len(each.files) > _FILES_SHOWN)
+            more = " and more" if len(each.files) > _FILES_SHOWN else ""
             lines.append(f"  changed {', '.join(each.files[:_FILES_SHOWN])}{more}")
     return lines
 

@@ -115,7 +115,8 @@ class Sync:
         text = "\n\n".join(filter(None, [rule.title.strip(), rule.body.strip()]))
         tags = [tag for tag in (rule.context, rule.kind, *rule.tags) if tag]
         fields = self._cleaner.clean(text=text, kind="domain", tags=tags, when=rule.when, about=rule.about)
-        self._counts["redacted"] += fields["text"].count(MARKER) > text.count(MARKER)
+        if fields["text"].count(MARKER) > text.count(MARKER):
+            self._counts["redacted"] += 1
         if not self._scope.startswith("repo:") and rule.about is None:
             fields.pop("anchors", None)  # a word that happens to name something in this repository
         return fields

@@ -137,7 +137,8 @@ def consolidate(
             for group in groups
         ]
     else:
-        with files.lock(workspace.db.path + ".consolidate.lock"):  # or two runs could pay for one merge
+        # Without the lock, two runs could pay for one merge.
+        with workspace.db.holding_worker(), files.lock(workspace.db.path + ".consolidate.lock"):
             proposals, groups = _survey(workspace, scopes, dry_run=False)
             with progress_bar("Merging", len(groups), "groups") as advance:
                 for group in groups:

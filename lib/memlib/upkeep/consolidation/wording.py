@@ -63,7 +63,8 @@ def distinct(texts: Sequence[str]) -> list[str]:
 def joined(texts: Sequence[str]) -> str:
     """With a stop after a last word, or the texts would run together where they are shown on one line."""
     *earlier, last = distinct(texts)
-    return "\n".join([*(text + "." * bool(re.fullmatch(r".* [^\W\d_]+", text)) for text in earlier), last])
+    stopped = [f"{text}." if re.fullmatch(r".* [^\W\d_]+", text) else text for text in earlier]
+    return "\n".join([*stopped, last])
 
 
 def fits(texts: Sequence[str]) -> bool:

@@ -94,7 +94,9 @@ def add_sections(workspace: Workspace, markdown: str, scope: str | None, shared:
     """Save all of them or none. Returns each id, and whether it was there already."""
     cleaner, memories = Cleaner(workspace), []
     for name, text in split_sections(cleaner.clean(text=markdown)["text"], workspace.warn):
-        tags = [*shared.get("tags", []), *[SUMMARY_TAG] * (name == SUMMARY)]
+        tags = list(shared.get("tags", []))
+        if name == SUMMARY:
+            tags.append(SUMMARY_TAG)
         memories.append(shared | cleaner.clean(text=text, kind=KINDS[name], tags=tags))
     place = {"scope": scope_to_write(workspace, scope)}
     saved: dict[str, bool] = {}

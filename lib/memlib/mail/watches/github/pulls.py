@@ -36,7 +36,8 @@ def survey_pull(survey: Survey) -> tuple[bool, str]:
         survey.report("comment", comment["id"], f"comment by {comment['by']}", url, "posted")
     _survey_reviews(survey, page)
     _, standing = survey_head(survey, pull["head"])
-    summary = f"the pull request is {'a ' * (pull['state'] == 'draft')}{pull['state']}"
+    state_in_words = "a draft" if pull["state"] == "draft" else pull["state"]
+    summary = f"the pull request is {state_in_words}"
     if change := survey.change("state", pull["state"]):
         survey.report("state", change, summary, page, pull["state"])
     return pull["state"] == "merged", summary if pull["state"] in ("merged", "closed") else standing
