@@ -235,7 +235,7 @@ def _load_hosted(workspace: Workspace, file: ModelFile, hasty: bool) -> Model:
     from memlib.embed.hosted import HostedModel
     from memlib.store.redactions import Redactor
 
-    model = HostedModel(file, Redactor(workspace.db))
+    model = HostedModel(file, Redactor(workspace.db), workspace.env)
     model.patience = HASTY if hasty else PATIENT
     model.hold_to(calibrate(model, workspace.paths))
     return model

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import time
 from contextlib import closing
@@ -12,6 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from memlib.base import http
 from memlib.base.errors import ModelError
+from memlib.base.paths import Environment
 from memlib.base.record import Json
 
 MAX_REPLY_BYTES = 32 << 20  # a full batch of the widest vectors takes a fifth of this
@@ -75,18 +75,18 @@ class Endpoint(NamedTuple):
         if not re.fullmatch(r"([A-Za-z_]\w*)?", self.key_variable):
             raise failure("`--key-variable` takes the name of a variable, not the key", _USAGE)
 
-    def _key(self) -> str:
-        key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
+    def _key(self, env: Environment) -> str:
+        key = env.get(self.key_variable, "").strip() if self.key_variable else ""
         if self.key_variable and not (key and http.is_sendable(key)):
             name = self.key_variable if self.key_variable.isupper() else "the variable that was named"
             raise failure(f"there is no key in {name}", "Export it where mem and your agent start.")
         return key
 
-    def post(self, request: Json, patience: Patience) -> Any:
+    def post(self, request: Json, patience: Patience, env: Environment) -> Any:
         """The decoded reply. A busy endpoint is asked again, for as long as patience lasts."""
         seconds, left = patience.answer_seconds, patience.pause_seconds
         # A proxy must not see what was meant to stay here.
-        with closing(http.Client(self.url, self._key(), seconds, use_proxy=not self.is_local)) as client:
+        with closing(http.Client(self.url, self._key(env), seconds, use_proxy=not self.is_local)) as client:
             for tried in range(1, MAX_TRIES + 1):
                 reply = self._send(client, request, seconds)
                 if reply.is_success:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from memlib.base.errors import ModelError
+from memlib.base.paths import Environment
 from memlib.embed.catalog import ModelFile
 from memlib.embed.endpoint import PATIENT, Endpoint, failure
 from memlib.embed.model import Model, prefixes_for, unit
@@ -25,11 +26,11 @@ SAME_MODEL_COSINE = 0.98  # services do not repeat a vector exactly
 
 
 class HostedModel(Model):
-    def __init__(self, file: ModelFile, redactor: Redactor) -> None:
+    def __init__(self, file: ModelFile, redactor: Redactor, env: Environment) -> None:
         self.endpoint = Endpoint.read(file.path)
         self.endpoint.check()
         self.file, self.fingerprint = file, file.fingerprint()
-        self._redactor = redactor
+        self._redactor, self._env = redactor, env
         self.dimensions = 0  # until it is calibrated
         self.patience = PATIENT
         self._prefixes = prefixes_for(self.endpoint.name)
@@ -75,7 +76,7 @@ class HostedModel(Model):
         try:
             by_index = {
                 item["index"]: item["embedding"]
-                for item in self.endpoint.post(request, self.patience)["data"]
+                for item in self.endpoint.post(request, self.patience, self._env)["data"]
             }
             vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)
             if vectors.ndim == 2 and np.isfinite(vectors).all() and vectors.any(axis=1).all():

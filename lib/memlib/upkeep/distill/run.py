@@ -166,7 +166,7 @@ def distill_now(workspace: Workspace, names: dict[int, str], *, dry_run: bool) -
     llm, propose = read_llm(workspace.config), workspace.config.flag("llm.propose")
     steps: list[Step] = []
     done, errors, rows = [], [], list(names)
-    with progress_bar("Distilling", len(rows), "sessions") as advance:
+    with workspace.db.holding_worker(), progress_bar("Distilling", len(rows), "sessions") as advance:
         for place, row in enumerate(rows):
             try:
                 for step in _steps(workspace, llm, row, propose):
