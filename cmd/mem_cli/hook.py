@@ -35,7 +35,7 @@ def is_hook(arguments: list[str]) -> bool:
 def _wait(delivery: Delivery) -> int:
     from memlib.app.hooks.boundary import reply_to
     from memlib.app.hooks.waiter import wait
-    from memlib.hosts.waking import WAKE_STATUS
+    from memlib.hosts.wakers import WAKE_STATUS
 
     reply = reply_to(delivery, wait)[2]
     with suppress(OSError):

@@ -21,9 +21,9 @@ Usage: mem-gate --host HOST [--explain]
   goes ahead and `mem doctor` says why.
 
 Options:
-  --host HOST  claude, codex, opencode or cursor.
+  --host HOST  {hosts} or {last}.
   --explain    Change nothing; print the intent, the decision and its reasons.
-               It takes --cwd and --json, and the host is claude by default.
+               It takes --cwd and --json, and the host is {default} by default.
   --db FILE    Use this database.
   --version    Show the version and exit.
   -h, --help   Show this message and exit."""
@@ -41,7 +41,7 @@ def run(arguments: list[str]) -> int:
 
         return _say(f"mem-gate {__version__}")
     if {"-h", "--help"} & set(arguments) or not sys.stdin or sys.stdin.isatty():
-        return _say(HELP)
+        return _say(_help())
     host, db = _option(arguments, "--host"), _option(arguments, "--db")
     raw = read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--explain" in arguments:
@@ -50,6 +50,12 @@ def run(arguments: list[str]) -> int:
     from memlib.app.hooks.boundary import Delivery
 
     return _say(answer_call(Delivery(host, raw, os.environ, db)))
+
+
+def _help() -> str:
+    from memlib.hosts import DEFAULT_HOST, HOSTS
+
+    return HELP.format(hosts=", ".join(HOSTS[:-1]), last=HOSTS[-1], default=DEFAULT_HOST)
 
 
 def _option(arguments: list[str], name: str) -> str:
@@ -66,11 +72,14 @@ def _explain(arguments: list[str], host: str, raw: bytes, db: str) -> int:
     from mem_console import boundary
     from memlib.app.gate.answer import explain_call
     from memlib.app.hooks.boundary import Delivery
+    from memlib.hosts import DEFAULT_HOST
     from memlib.hosts.events import completed_call
 
     def work(app: App) -> int:
         app.cwd, app.db = _option(arguments, "--cwd") or None, db or None
-        told = explain_call(Delivery(host or "claude", completed_call(raw, app.cwd or ""), os.environ, db))
+        told = explain_call(
+            Delivery(host or DEFAULT_HOST, completed_call(raw, app.cwd or ""), os.environ, db)
+        )
         app.emit(told, json.dumps(told))
         return 0
 

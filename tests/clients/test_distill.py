@@ -4,7 +4,7 @@ import json
 
 from clients.rig import pinned
 from clients.rig.isolation import run_isolated
-from memlib.hosts.one_shot import CHEAP_MODELS
+from memlib.hosts import get_host
 from support.distilling import PNPM, TALK, capture, configure, note, reply
 from support.home import read_jsonl, texts
 
@@ -30,7 +30,7 @@ def test_distilling_stores_a_memory_without_recursion(home, client):
 
     assert texts(home.json("list")) == [PNPM]
     [request] = [entry["body"] for entry in read_jsonl(log.read_text())]
-    assert CHEAP_MODELS.get(client.host, "gpt-5") in request["model"]
+    assert (get_host(client.host).cheap_model or "gpt-5") in request["model"]
     assert not request.get("tools")
     assert "### `exec_command`" not in json.dumps(request)  # where Codex lists its shell
     assert not started.exists()

@@ -34,6 +34,7 @@ def prime(app: App, no_sessions: bool, no_agent: bool) -> None:
 
 def _lines(done: Primed) -> Iterator[str]:
     from memlib.app.code.graph_text import indexed_lines
+    from memlib.app.prime.instructions import usual_files
 
     yield indexed_lines(done.index)[0]
     if done.sessions:
@@ -44,7 +45,7 @@ def _lines(done: Primed) -> Iterator[str]:
         elif fact.id:
             yield f"{fact.outcome.capitalize():10} {fact.id}  {one_line(fact.text, 400)}"
     if covered := [fact.topic for fact in done.facts if fact.outcome == "covered"]:
-        yield f"Already in CLAUDE.md or AGENTS.md: {', '.join(covered)}"
+        yield f"Already in {' or '.join(usual_files())}: {', '.join(covered)}"
     if not done.facts:
         yield "Saved no facts: found no source code or build file that mem knows"
 
@@ -53,15 +54,17 @@ def _offer_primer(app: App, root: str) -> None:
     from memlib.app.prime import primer
     from memlib.hosts.callers import in_agent_shell
 
-    if in_agent_shell(os.environ) or not (clients := primer.installed_clients()):
+    hosts = primer.installed_hosts(app.workspace.env)
+    if in_agent_shell(app.workspace.env) or not hosts:
         return
     click.echo(
         "\nAn agent can now study the project and save its design and conventions. That uses your plan or tokens."
     )
-    for client in clients:
+    for host in hosts:
+        client = host.program
         if click.confirm(f"Start {client} with the {primer.SKILL} skill?", default=False):
-            arguments = primer.primer_command(client)
-            env = os.environ | {"PWD": root} | ({"MEM_DB": app.workspace.db.path} if app.db else {})
+            arguments = primer.primer_command(host)
+            env = {**app.workspace.env, "PWD": root} | ({"MEM_DB": app.workspace.db.path} if app.db else {})
             app.close()
             os.chdir(root)
             try:

@@ -12,7 +12,7 @@ from mem_console.app import App
 from mem_console.options import group, read_text_argument, words
 from memlib.base.errors import MemError
 from memlib.base.text import count, printable
-from memlib.hosts.transcripts.readers import SOURCES
+from memlib.hosts import SOURCES
 from memlib.sessions.model import Session, Synced
 
 _SOURCES_HELP = ", ".join(SOURCES)
@@ -150,7 +150,7 @@ def sync(app: App, /, **options: Any) -> None:
 @click.option("--scope", help="Where to put it. Default: the current scope.")
 @click.pass_obj
 def import_command(app: App, /, file: str, **options: Any) -> None:
-    """Import JSON Lines of {session, id, role, time, text}, or a ChatGPT export."""
+    """Import JSON Lines of {session, id, role, time, text}, or a host's own file or data export."""
     _report(app, app.mem.session_import(app.stdin if file == "-" else app.path(file), **options))
 
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +13,7 @@ from mem_console.options import command, words
 from memlib.app.setup import offers
 from memlib.base.errors import MemError, NotFoundError
 from memlib.base.text import choice, count, printable
-from memlib.hosts import HOSTS, host_name
+from memlib.hosts import HOSTS, get_host, host_name, wired_hosts
 
 if TYPE_CHECKING:
     from memlib.app.setup.apply import HostReport, Report
@@ -27,7 +27,14 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, 
 _WOULD = {"created": "would create", "updated": "would update", "deleted": "would delete"}
 
 
-@command()
+def _one_of(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+@command(
+    help=f"Wire mem into {_one_of([host.title for host in wired_hosts().values()])}.\n\n"
+    f"HOST is {_one_of(HOSTS)}; by default, those that are installed."
+)
 @_hosts
 @_global
 @_dry_run
@@ -52,10 +59,6 @@ def setup(
     skills_only: bool,
     by_hand: bool,
 ) -> None:
-    """Wire mem into Claude Code, Codex, OpenCode or Cursor.
-
-    HOST is claude, codex, opencode or cursor; by default, those that are installed.
-    """
     from memlib.app.setup.apply import set_up
     from memlib.hosts.assets import LEVELS
     from memlib.hosts.wiring.features import choose_features
@@ -91,15 +94,13 @@ def setup(
         )
 
 
-@command()
+@command(
+    help=f"Take mem out of hosts' settings. Memories stay.\n\nHOST is {_one_of(HOSTS)}; by default, all of them."
+)
 @_hosts
 @_global
 @_dry_run
 def uninstall(app: App, hosts: tuple[str, ...], everywhere: bool, dry_run: bool) -> None:
-    """Take mem out of hosts' settings. Memories stay.
-
-    HOST is claude, codex, opencode or cursor; by default, all of them.
-    """
     from memlib.app.setup import apply
 
     chosen = [host_name(host) for host in hosts] or HOSTS
@@ -130,7 +131,7 @@ def _offer_distilling(app: App, wired: list[str]) -> None:
     workspace = app.workspace
     if not offers.distilling_is_undecided(workspace):
         return
-    if not (clients := offers.usable_clients(wired)):
+    if not (clients := offers.usable_clients(workspace, wired)):
         click.echo("\nTo have a language model distil sessions: mem config set llm.provider NAME")
         return
     click.echo(
@@ -150,23 +151,23 @@ def _offer_distilling(app: App, wired: list[str]) -> None:
 
 
 def _detect(app: App, *, ask: bool) -> list[str]:
-    from memlib.hosts.wiring.catalog import TITLES, is_installed
+    from memlib.hosts.wiring.setup import setup_of
 
-    found = [host for host in HOSTS if is_installed(host)]
+    found = [host for host in HOSTS if setup_of(host, None, app.workspace.env).is_installed()]
     if not found:
         raise NotFoundError(
             "found no agent host on this machine",
             f"Name one ({', '.join(HOSTS)}), or run `mem setup --print` for another MCP client.",
         )
     if ask and _can_ask(app):
-        return [host for host in found if click.confirm(f"Set up {TITLES[host]}?", default=True)]
+        return [host for host in found if click.confirm(f"Set up {get_host(host).title}?", default=True)]
     return found
 
 
 def _print_snippet(app: App) -> None:
     from memlib.app.setup.manual import manual_setup
 
-    manual = manual_setup()
+    manual = manual_setup(os.environ)
     app.emit(
         manual,
         "Add this server to the client's MCP settings, and have it start in the project's folder:\n\n"
@@ -207,10 +208,8 @@ def _lines(report: Report) -> Iterator[str]:
 
 
 def _host_lines(report: Report, host: HostReport) -> Iterator[str]:
-    from memlib.hosts.wiring.catalog import TITLES
-
     where = f"in {report.project}" if report.project else "for all projects"
-    yield f"{TITLES[host.host]}, {where}" + (": failed, so nothing was changed" if host.error else "")
+    yield f"{get_host(host.host).title}, {where}" + (": failed, so nothing was changed" if host.error else "")
     for change in host.changes:
         action = _WOULD.get(change.action, change.action) if report.dry_run else change.action
         path = os.path.relpath(change.path, report.project) if report.project else change.path

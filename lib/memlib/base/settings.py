@@ -78,7 +78,7 @@ SETTINGS = {
     "capture.output_characters": Setting(4000, "How much of a tool's output to keep: its two ends."),
     "capture.output_days": Setting(90, "How long to keep tools' output."),
     "llm.provider": Setting(
-        "none", "What distils sessions: claude, codex, opencode, anthropic, openai or local."
+        "none", "What distils sessions: an agent's client that setup offers, anthropic, openai or local."
     ),
     "llm.model": Setting("", "The provider's model, or a GGUF file. Default: a cheap one."),
     "llm.url": Setting("", "The base URL of an Anthropic or OpenAI-compatible endpoint."),

@@ -8,7 +8,7 @@ import json
 from memlib.base.record import Json
 from memlib.base.text import storable
 from memlib.hosts.actions import Action
-from memlib.hosts.callers import PLUGIN_ARGUMENT
+from memlib.hosts.interface import PLUGIN_ARGUMENT
 from memlib.store.database import Database
 
 SHOWN_CHARACTERS = 8_000

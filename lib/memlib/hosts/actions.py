@@ -6,13 +6,13 @@ import os
 import re
 
 from memlib.base.record import Json, Record
-from memlib.hosts.events import Event
+from memlib.hosts import get_host
+from memlib.hosts.interface import Event
 from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
 
-_OWN_TOOL = r"(?:mcp__mem__|mem_|MCP:)(\w+)"
 _KINDS = {
-    **dict.fromkeys(("bash", "shell", "exec_command"), "shell"),
-    **dict.fromkeys(("edit", "multiedit", "write", "notebookedit", "delete", "apply_patch", "patch"), "edit"),
+    **dict.fromkeys(("bash", "shell"), "shell"),
+    **dict.fromkeys(("edit", "multiedit", "write", "notebookedit", "apply_patch"), "edit"),
     "read": "read",
 }
 _CONTENT_KEYS = ("content", "contents", "new_string", "newString", "new_source")
@@ -30,8 +30,9 @@ class Action(Record):
 
 def action_of(event: Event) -> Action:
     given = {key: value for key, value in event.tool_input.items() if isinstance(value, str)}
-    own = re.fullmatch(_OWN_TOOL, event.tool)
-    kind = "own" if own else _KINDS.get(event.tool.lower(), "other")
+    host, name = get_host(event.host), event.tool.lower()
+    own = re.fullmatch(rf"(?:mcp__mem__|{re.escape(host.own_tool_prefix)})(\w+)", event.tool)
+    kind = "own" if own else host.tool_kinds.get(name) or _KINDS.get(name, "other")
     cwd = os.path.join(event.cwd, given.get("workdir") or given.get("working_directory") or "")
     named = [given[key] for key in PATH_KEYS if key in given] if kind in ("edit", "read") else []
     texts = [given[key] for key in _CONTENT_KEYS if key in given] if kind == "edit" else []

@@ -3,25 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memlib.base.ids import text_key
+from memlib.base.paths import Environment
 from memlib.base.record import Json
 from memlib.base.text import storable
-
-if TYPE_CHECKING:
-    from memlib.hosts.events import Event
-
-# Claude Code's is last: the others may have been started from its shell, and so have it as well.
-_SESSION_VARIABLES = {
-    "OPENCODE_SESSION_ID": "opencode",
-    "CODEX_SESSION_ID": "codex",
-    "CLAUDE_CODE_SESSION_ID": "claude",
-}
-_SESSION_META = {"sessionId": "codex", "ai.opencode/sessionID": "opencode"}
-_CALL_ID_META = "claudecode/toolUseId"
-PLUGIN_ARGUMENT = "_session"  # added by the plugin, since OpenCode 1.x tells a server nothing
+from memlib.hosts import get_host, wired_hosts
+from memlib.hosts.interface import Event
 
 
 class Caller(NamedTuple):
@@ -29,26 +18,34 @@ class Caller(NamedTuple):
     host: str
 
 
-def caller_in_environment(env: Mapping[str, str]) -> Caller | None:
-    return next((Caller(env[name], host) for name, host in _SESSION_VARIABLES.items() if env.get(name)), None)
+def caller_in_environment(env: Environment) -> Caller | None:
+    # The first host is asked last: the others are often started from its shell, and so have its variable too.
+    for name, host in reversed(wired_hosts().items()):
+        if session := env.get(host.session_variable):
+            return Caller(session, name)
+    return None
 
 
-def in_agent_shell(env: Mapping[str, str]) -> bool:
-    """Cursor marks its agent's shell, but names no session."""
-    return bool(caller_in_environment(env) or env.get("CURSOR_AGENT"))
+def in_agent_shell(env: Environment) -> bool:
+    return any(
+        env.get(host.session_variable) or env.get(host.shell_variable) for host in wired_hosts().values()
+    )
 
 
-def project_in_environment(env: Mapping[str, str]) -> str | None:
-    """Cursor may start a server outside the project."""
-    return env.get("WORKSPACE_FOLDER_PATHS", "").split(",")[0] or None
+def project_in_environment(env: Environment) -> str | None:
+    """A host may start a server outside the project."""
+    for host in wired_hosts().values():
+        if project := env.get(host.projects_variable, "").split(",")[0]:
+            return project
+    return None
 
 
 def caller_named_in_call(meta: Json, arguments: Json) -> Caller | None:
-    named = [(meta.get(key), host) for key, host in _SESSION_META.items()]
-    named.append((arguments.get(PLUGIN_ARGUMENT), "opencode"))
-    return next(
-        (Caller(storable(each), host) for each, host in named if each and isinstance(each, str)), None
-    )
+    for name, host in wired_hosts().items():
+        for session in host.sessions_in_call(meta, arguments):
+            if session and isinstance(session, str):
+                return Caller(storable(session), name)
+    return None
 
 
 def _content_key(tool: str, arguments: Json) -> str:
@@ -56,11 +53,14 @@ def _content_key(tool: str, arguments: Json) -> str:
 
 
 def announced_key(event: Event) -> str:
-    """What a before-tool event shares with the MCP call that follows: its id, or for Cursor only its content."""
-    if event.host == "cursor":
-        return _content_key(event.tool.rpartition(":")[2], event.tool_input)
-    return event.call_id
+    """What a before-tool event shares with the MCP call that follows: its id, or else its content."""
+    if get_host(event.host).announces_call_ids:
+        return event.call_id
+    return _content_key(event.tool.rpartition(":")[2], event.tool_input)
 
 
 def arriving_key(tool: str, meta: Json, arguments: Json) -> str:
-    return str(meta.get(_CALL_ID_META) or _content_key(tool, arguments))
+    for host in wired_hosts().values():
+        if host.call_id_meta and meta.get(host.call_id_meta):
+            return str(meta[host.call_id_meta])
+    return _content_key(tool, arguments)

@@ -7,16 +7,17 @@ import os
 import zlib
 
 from memlib.base.errors import InvalidInputError
-from memlib.base.record import Json, Record
+from memlib.base.record import Json
 from memlib.base.text import storable
+from memlib.hosts import get_host
+from memlib.hosts.interface import Event
+
+__all__ = ["MACHINE_PROMPTS", "Event", "completed_call", "read_event"]
 
 _KINDS = {
     "sessionstart": "start",
     "userpromptsubmit": "prompt",
-    "beforesubmitprompt": "prompt",
     "pretooluse": "before_tool",
-    "beforemcpexecution": "before_tool",
-    "beforeshellexecution": "before_tool",
     "posttooluse": "after_tool",
     "posttoolusefailure": "after_tool",
     "precompact": "before_compaction",
@@ -24,11 +25,8 @@ _KINDS = {
     "notification": "waiting",
     "stop": "stop",
     "sessionend": "end",
+    **dict.fromkeys(("postcompact", "subagentstart", "subagentstop"), "unused"),
 }
-_UNUSED = frozenset(
-    """postcompact subagentstart subagentstop afteragentresponse
-    afterfileedit aftershellexecution aftermcpexecution beforereadfile""".split()
-)
 _DIALOGS = ("permission_prompt", "elicitation_dialog")  # the notifications that mean waiting
 # Hosts deliver wake-ups and sub-agents' reports as prompts that begin with one of these.
 MACHINE_PROMPTS = (
@@ -42,34 +40,12 @@ _FINGERPRINT_BYTES = 20_000
 _OUTPUT_END = 4_000  # characters kept from each end
 
 
-class Event(Record):
-    host: str
-    name: str  # as the host spells it
-    kind: str  # one of _KINDS' values, or `unused`
-    session: str
-    cwd: str
-    transcript: str | None
-    source: str  # of a start: startup, resume, clear or compact
-    prompt: str  # empty unless a person typed it
-    subagent: str  # the id of the sub-agent that the event comes from, if any
-    tool: str
-    tool_input: Json
-    output: str = ""  # of a tool, or its error
-    failed: bool | None = None  # None where the host does not say
-    may_ask: bool = False  # whether the host can put this call to the user
-    continued: bool = False  # of a stop: it ends a turn that a hook asked for, or one that the user broke off
-    message: str = ""  # the host's words on what it waits for, or at a stop the agent's last ones
-    features: frozenset[str] = frozenset()  # that setup wired besides memory and the gate: chat, alerts
-    call_id: str
-    fingerprint: int  # equal for two deliveries of one event
-
-
 def _text(payload: Json, *names: str) -> str:
     return next((value for name in names if isinstance(value := payload.get(name), str) and value), "")
 
 
 def _tool_input(value: object) -> Json:
-    if isinstance(value, str):  # Cursor sends some as JSON text
+    if isinstance(value, str):  # some come as JSON text
         try:
             value = json.loads(value)
         except ValueError:
@@ -114,40 +90,36 @@ def completed_call(raw: bytes, cwd: str = "") -> bytes:
 
 def read_event(host: str, raw: bytes, features: str = "") -> Event:
     """`features` is the comma-separated list in the hook's command."""
-    payload = _payload(raw)
+    sender = get_host(host)
+    payload = sender.in_common_form(_payload(raw))
     name = _text(payload, "hook_event_name")
-    # Cursor also runs the hooks in Claude Code's settings; its own hook answers it.
-    is_borrowed = host != "cursor" and "cursor_version" in payload
     is_news = name.lower() == "notification" and payload.get("notification_type") not in _DIALOGS
-    if name.lower() in _UNUSED or is_borrowed or is_news:
+    kind = sender.event_kinds.get(name.lower()) or _KINDS.get(name.lower(), "")
+    if is_news or sender.ignores(payload):
         kind = "unused"
-    elif not (kind := _KINDS.get(name.lower(), "")):
+    if not kind:
         raise InvalidInputError(f"the event {name[:60]!r} is unknown")
     if not (session := storable(_text(payload, "conversation_id", "session_id")[:200])):
         raise InvalidInputError(f"the {name} event names no session")
-    roots = payload.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
     prompt, subagent = _text(payload, "prompt").lstrip(), storable(_text(payload, "agent_id"))
     ends = raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]
     output, failed = _outcome(name, payload) if kind == "after_tool" else ("", None)
-    is_shell = name.lower() == "beforeshellexecution"
     return Event(
         host=host,
         name=name,
         kind=kind,
         session=session,
-        cwd=root or _text(payload, "cwd") or os.getcwd(),
+        cwd=_text(payload, "cwd") or os.getcwd(),
         transcript=_text(payload, "transcript_path") or None,
         source=_text(payload, "source") or "startup",
         prompt="" if subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
         subagent=subagent,
-        tool="Shell" if is_shell else _text(payload, "tool_name"),
-        tool_input=payload if is_shell else _tool_input(payload.get("tool_input")),
+        tool=_text(payload, "tool_name"),
+        tool_input=_tool_input(payload.get("tool_input")),
         output=output,
         failed=failed,
-        may_ask=host == "claude" or name.lower().endswith("execution") or payload.get("may_ask") is True,
-        continued=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
-        or payload.get("status") in ("aborted", "error"),
+        may_ask=payload.get("may_ask") is True,
+        continued=bool(payload.get("stop_hook_active")) or payload.get("status") in ("aborted", "error"),
         message=storable(_text(payload, "message", "last_assistant_message")[:_OUTPUT_END]),
         features=frozenset(filter(None, features.split(","))),
         call_id=storable(_text(payload, "tool_use_id")),

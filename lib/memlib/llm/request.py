@@ -7,15 +7,15 @@ from memlib.base.record import Json
 from memlib.hosts import one_shot
 from memlib.hosts.one_shot import Answer
 from memlib.llm import apis, budget, local
-from memlib.llm.settings import CLIENTS, MAX_REPLY_TOKENS, Llm
+from memlib.llm.settings import MAX_REPLY_TOKENS, Llm
 from memlib.store.activity import estimate_tokens
 from memlib.store.workspace import Workspace
 
 
 def check_ready(workspace: Workspace, llm: Llm) -> None:
     """Raise what can be known to be wrong without a request."""
-    if llm.provider in CLIENTS:
-        one_shot.find_client(llm.provider)
+    if llm.provider in one_shot.client_names():
+        one_shot.find_client(llm.provider, workspace.env)
     elif llm.provider == "local":
         local.model_file(llm)
     else:
@@ -27,8 +27,10 @@ def generate(workspace: Workspace, llm: Llm, prompt: str, schema: Json) -> Answe
     db, reserved = workspace.db, estimate_tokens(prompt) + MAX_REPLY_TOKENS
     day = budget.reserve(db, reserved, llm.daily_tokens)
     try:
-        if llm.provider in CLIENTS:
-            answer = one_shot.ask(llm.provider, prompt, llm.model, workspace.paths.cache, llm.timeout)
+        if llm.provider in one_shot.client_names():
+            answer = one_shot.ask(
+                llm.provider, prompt, llm.model, workspace.paths.cache, llm.timeout, workspace.env
+            )
         elif llm.provider == "local":
             answer = local.ask(llm, prompt, schema)
         else:

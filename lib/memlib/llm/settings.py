@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from memlib.base.config import Config
 from memlib.base.errors import InvalidInputError
+from memlib.hosts.one_shot import client_names
 
-CLIENTS = ("claude", "codex", "opencode")
-PROVIDERS = (*CLIENTS, "anthropic", "openai", "local")
+_OTHER_PROVIDERS = ("anthropic", "openai", "local")  # than the hosts' own clients
 MAX_REPLY_TOKENS = 2_000
 
 
@@ -27,10 +27,11 @@ def has_provider(config: Config) -> bool:
 
 def read_llm(config: Config) -> Llm:
     provider = config.text("llm.provider").lower()
-    if provider not in PROVIDERS:
+    providers = (*client_names(), *_OTHER_PROVIDERS)
+    if provider not in providers:
         raise InvalidInputError(
             f"{provider[:40]!r} is not a provider" if has_provider(config) else "no language model is set",
-            f"Run `mem config set llm.provider NAME` with one of: {', '.join(PROVIDERS)}.",
+            f"Run `mem config set llm.provider NAME` with one of: {', '.join(providers)}.",
             code="no_provider",
         )
     return Llm(

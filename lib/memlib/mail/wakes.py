@@ -10,7 +10,7 @@ from memlib.base import pauses
 from memlib.base.errors import explain
 from memlib.base.record import Json
 from memlib.base.text import count, framed, one_line
-from memlib.hosts import waking
+from memlib.hosts import wakers
 from memlib.mail import inbox
 from memlib.store import visits
 from memlib.store.database import Database
@@ -88,14 +88,14 @@ def announce(workspace: Workspace, mailbox: str) -> None:
     try:
         waker = workspace.db.value("SELECT waker FROM sleepers WHERE session = ?", (mailbox,))
         if waker and not pauses.is_paused(workspace.paths) and (text := _claim(workspace, mailbox)):
-            waking.wake(json.loads(waker), mailbox, text)
+            wakers.wake(json.loads(waker), mailbox, text)
     except Exception as error:
         workspace.warn(f"the mail is stored, but its reader was not woken: {explain(error)}")
 
 
 def wait(workspace: Workspace, session: str) -> str:
     """The words to wake the session with. Nothing once it ends, its host dies, or a newer waiter takes over."""
-    db, host, deadline = workspace.db, os.getppid(), time.monotonic() + waking.WAIT_SECONDS
+    db, host, deadline = workspace.db, os.getppid(), time.monotonic() + wakers.WAIT_SECONDS
     with db.write():
         db.run(
             "INSERT INTO sleepers (session, waiter) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET waiter = ?2",

@@ -94,13 +94,15 @@ class SessionMethods:
     def session_import(
         self, file: PathLike | io.BufferedReader, *, source: str | None = None, scope: str | None = None
     ) -> Synced:
-        """Import neutral JSON Lines, or with `source` a host's own file or a ChatGPT export."""
-        from memlib.app.sessions.capture import import_transcripts
+        """Import neutral JSON Lines, or with `source` a host's own file or data export."""
+        from memlib.app.sessions.capture import import_transcripts, source_of_export
         from memlib.exchange.turn_import import import_turns
 
         given = os.fspath(file) if isinstance(file, (str, os.PathLike)) else file
-        if isinstance(given, str) and (source or given.endswith((".zip", "conversations.json"))):
-            return import_transcripts(self._workspace, source or "chatgpt", given, scope)
+        if isinstance(given, str):
+            source = source or source_of_export(given)
+            if source:
+                return import_transcripts(self._workspace, source, given, scope)
         if source:
             raise InvalidInputError("a host's own format must be in a file, not on standard input")
         return import_turns(self._workspace, given, scope)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 
 from memlib.app.hooks.hook import Hook
+from memlib.hosts import get_host
 from memlib.hosts.replies import Reply
 from memlib.mail import alerts
 
 _FEATURE = "alerts"
 _SAYINGS = {"waiting": "is waiting for you", "done": "has finished"}
-_HOST_TITLES = {"opencode": "OpenCode"}
-_HOSTS_WITH_TOASTS = ("opencode",)  # elsewhere a notice would be one more line in the conversation
 
 
 def begin_turn(hook: Hook) -> None:
@@ -61,16 +60,16 @@ def _is_bookkeeping(hook: Hook) -> bool:
 
 
 def _alert(hook: Hook, kind: str) -> Reply | None:
-    workspace, host = hook.workspace, hook.event.host
+    workspace, host = hook.workspace, get_host(hook.event.host)
     mode, quiet = workspace.config.text(f"alerts.{kind}"), workspace.config.number("alerts.debounce_seconds")
     if "off" in (mode, workspace.config.text("notify.mode")):
         return None
     if not hook.note(lambda: alerts.claim(hook.db, hook.session, kind, quiet), False):
         return None
     project = os.path.basename(workspace.checkout.root if workspace.checkout else workspace.cwd)
-    text = f"{_HOST_TITLES.get(host, host.capitalize())} {_SAYINGS[kind]}"
+    text = f"{host.title.partition(' ')[0]} {_SAYINGS[kind]}"  # short, since it may be spoken
     # A missing desktop is worth one line in the log for each session, not one for each alert.
     alerts.send(
         hook.workspace.env, project, text, mode, log_problems=bool(hook.tell("alert problems", ["logged"]))
     )
-    return Reply(notice=text) if host in _HOSTS_WITH_TOASTS else None
+    return Reply(notice=text) if host.shows_toasts else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
-from memlib.hosts import LOCATING_VARIABLES
+from memlib.hosts import get_host
 from memlib.mail.watches import table
 from memlib.store import jobs
 
@@ -18,7 +18,9 @@ def _queue(hook: Hook) -> None:
     event = hook.event
     if is_captured(hook.workspace, event.cwd):
         where = {"host": event.host, "session": event.session, "path": event.transcript, "cwd": event.cwd}
-        env = {name: hook.workspace.env[name] for name in LOCATING_VARIABLES if name in hook.workspace.env}
+        # The worker may have been started without these.
+        locating = ("HOME", *get_host(event.host).transcript_variables)
+        env = {name: hook.workspace.env[name] for name in locating if name in hook.workspace.env}
         settings = where | {
             "ended": event.kind == "end",
             "env": env,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
 from memlib.base.text import count, framed, one_line, printable
-from memlib.hosts import waking as hosts
+from memlib.hosts import get_host, wakers
 from memlib.hosts.replies import MAX_CONTEXT_BYTES, Reply
 from memlib.mail import inbox, wakes
 from memlib.store import visits
@@ -33,7 +33,7 @@ def _take(hook: Hook, room: int) -> tuple[str, str]:
 def at_prompt(hook: Hook) -> Reply | None:
     if hook.event.subagent or hook.room < len(_MORE) or not inbox.waiting(hook.db, hook.session):
         return None
-    if not hosts.shows_prompt_context(hook.event.host):  # it comes when the turn ends
+    if not get_host(hook.event.host).shows_prompt_context:  # it comes when the turn ends
         return None
     text, notice = _take(hook, hook.room)
     return Reply(context=text, notice=notice)
@@ -53,8 +53,8 @@ def at_stop(hook: Hook) -> Reply | None:
 def rest(hook: Hook) -> None:
     """After every step that may prolong the turn."""
     event = hook.event
-    rests = hosts.starts_idle(event) if event.kind == "start" else not hook.reply.follow_up
+    rests = get_host(event.host).starts_idle(event) if event.kind == "start" else not hook.reply.follow_up
     if rests and not event.subagent and visits.is_live(hook.db, hook.session):
-        waker = hosts.find_waker(event.host)
+        waker = wakers.find_waker(event.host, hook.workspace.env)
         hook.note(lambda: wakes.fall_idle(hook.db, hook.session, waker), None)
         wakes.announce(hook.workspace, hook.session)  # mail that came too late for this turn

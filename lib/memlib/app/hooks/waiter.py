@@ -6,7 +6,7 @@ import time
 
 from memlib.hosts.events import Event
 from memlib.hosts.replies import Reply
-from memlib.hosts.waking import may_wait
+from memlib.hosts.wakers import may_wait
 from memlib.mail import wakes
 from memlib.store import visits
 from memlib.store.workspace import Workspace
@@ -17,7 +17,9 @@ _START_SECONDS = 10  # the most that the hook which runs beside this one may tak
 def wait(workspace: Workspace, event: Event) -> Reply:
     """The reply's `follow_up` is what to wake the session with."""
     db, session = workspace.db, event.session
-    if not may_wait(event) or not ("chat" in event.features or wakes.expects_mail(db, session)):
+    if not may_wait(event, workspace.env) or not (
+        "chat" in event.features or wakes.expects_mail(db, session)
+    ):
         return Reply()
     for _ in range(int(_START_SECONDS / wakes.POLL_SECONDS)):
         if visits.state_of(db, session) in (visits.BUSY, visits.IDLE):

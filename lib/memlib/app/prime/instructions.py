@@ -1,4 +1,4 @@
-"""What CLAUDE.md and AGENTS.md already tell an agent."""
+"""What a project's instruction files already tell an agent."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from memlib.app.prime.folder import MAX_CHARACTERS
 from memlib.app.prime.toolchains import Step
 from memlib.base import files
 from memlib.base.errors import MemError
+from memlib.hosts import wired_hosts
 
-NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md")
 _MAX_FILES = 50
 _SPELLINGS = {
     "C": r"C(?![+#])",
@@ -21,10 +21,15 @@ _SPELLINGS = {
 }
 
 
+def usual_files() -> list[str]:
+    return list(dict.fromkeys(host.instruction_files[0] for host in wired_hosts().values()))
+
+
 class Instructions:
     def __init__(self, root: str, warn: Callable[[str], None]) -> None:
         texts: dict[str, str] = {}
-        waiting = [os.path.join(root, name) for name in NAMES]
+        names = dict.fromkeys(name for host in wired_hosts().values() for name in host.instruction_files)
+        waiting = [os.path.join(root, name) for name in names]
         while waiting and len(texts) < _MAX_FILES:
             path = os.path.realpath(waiting.pop(0))
             if path in texts or not path.startswith(os.path.join(root, "")) or not os.path.isfile(path):

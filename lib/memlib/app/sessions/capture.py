@@ -11,8 +11,8 @@ from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json
 from memlib.base.text import choice
-from memlib.hosts import HOSTS
-from memlib.hosts.transcripts.readers import SOURCES, reader_for
+from memlib.hosts import HOSTS, SOURCES, get_host
+from memlib.hosts.transcripts.readers import reader_for
 from memlib.hosts.transcripts.types import Transcript
 from memlib.memories import repositories, scopes
 from memlib.sessions import capture
@@ -29,6 +29,11 @@ def source_name(text: str) -> str:
     return choice(
         text.strip().lower().removesuffix("-code").removesuffix("-cli"), SOURCES, "source of conversations"
     )
+
+
+def source_of_export(path: str) -> str | None:
+    """The source whose exports have such a name."""
+    return next((name for name in SOURCES if path.endswith(get_host(name).export_endings)), None)
 
 
 def _of_session(host: str, session: str, path: str | None, cwd: str | None, env: Json) -> list[Transcript]:
@@ -69,7 +74,7 @@ def save_session(workspace: Workspace, name: str | None) -> Synced:
     found = [
         each
         for known in ([host] if host else HOSTS)
-        for each in _of_session(known, session, path, folder, dict(os.environ))
+        for each in _of_session(known, session, path, folder, dict(workspace.env))
     ]
     if not found:
         raise NotFoundError(f"no host has a transcript of the session {session[:80]!r}")
@@ -100,10 +105,13 @@ def sync(
     from memlib.base.dates import parse_time
 
     names = [source_name(name) for name in sources]
-    if "chatgpt" in names:
-        raise InvalidInputError(
-            "ChatGPT keeps nothing on this machine", "Run `mem session import --from chatgpt EXPORT.zip`."
-        )
+    for name in names:
+        host = get_host(name)
+        if host.export_endings:
+            raise InvalidInputError(
+                f"{host.title} keeps nothing on this machine",
+                f"Run `mem session import --from {name} EXPORT.zip`.",
+            )
     start, here = parse_time(since) if since else "", _Project(workspace)
     waiting = [
         Capture(workspace, each)
@@ -118,7 +126,7 @@ def sync(
 def _discover(workspace: Workspace, names: Sequence[str]) -> Iterator[Transcript]:
     for name in names:
         try:
-            yield from reader_for(name).discover(os.environ)
+            yield from reader_for(name).discover(workspace.env)
         except MemError as error:
             workspace.warn(f"{name}: {error}")
 

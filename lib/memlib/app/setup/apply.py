@@ -14,11 +14,11 @@ from memlib.app.setup.plan import Change, Plan
 from memlib.app.setup.skills import Skills
 from memlib.base import files
 from memlib.base.errors import InvalidInputError, MemError, StorageError, explain
-from memlib.base.paths import absolute
+from memlib.base.paths import Environment, absolute
 from memlib.base.record import Record
 from memlib.hosts import HOSTS
-from memlib.hosts.wiring.catalog import steps_for_skills, steps_left
 from memlib.hosts.wiring.features import CORE
+from memlib.hosts.wiring.setup import setup_of
 from memlib.store.workspace import Workspace
 
 
@@ -62,9 +62,9 @@ def _alone(workspace: Workspace, dry_run: bool) -> AbstractContextManager[object
     return nullcontext() if dry_run else files.lock(os.path.join(workspace.paths.data, "setup.lock"))
 
 
-def _read_only(blocked: list[Change]) -> MemError:
+def _read_only(blocked: list[Change], env: Environment) -> MemError:
     task = "Add what is shown" if blocked[0].snippet else "Take mem's part out"
-    by_nix = any(in_store(os.path.realpath(change.path)) for change in blocked)
+    by_nix = any(in_store(os.path.realpath(change.path), env) for change in blocked)
     how = (
         "in your Nix or Home Manager configuration, and switch" if by_nix else "yourself, or make it writable"
     )
@@ -87,11 +87,11 @@ def _each_host(
         draft = settled.copy()
         blocked: list[Change] = []
         try:
-            plan = Plan(host, project, draft, workspace.warn)
+            plan = Plan(workspace, host, project, draft)
             changes = edit(plan)
             plan.ledger.save(draft)
             if blocked := [change for change in changes if change.action == "blocked"]:
-                raise _read_only(blocked)
+                raise _read_only(blocked, workspace.env)
             if not dry_run:
                 draft.commit()
         except MemError as error:
@@ -102,8 +102,9 @@ def _each_host(
             yield HostReport(host=host, changes=changes)
 
 
-def _with_steps(report: HostReport, project: str | None, skills_only: bool) -> HostReport:
-    steps = steps_for_skills(report.host) if skills_only else steps_left(report.host, project)
+def _with_steps(report: HostReport, project: str | None, skills_only: bool, env: Environment) -> HostReport:
+    setup = setup_of(report.host, project, env)
+    steps = setup.steps_for_skills() if skills_only else setup.steps_left()
     return report if report.error else report.replace(steps=list(steps))
 
 
@@ -133,12 +134,12 @@ def set_up(
         return ([] if skills_only else plan.wire(features)) + Skills(plan).install(skills, hosts)
 
     project = None if everywhere else _require_project(workspace)
-    stale = links.stale_links()  # first, since it refuses a mem that is not installed
+    stale = links.stale_links(workspace.env)  # first, since it refuses a mem that is not installed
     if skills_only:
         stale = {}
     with _alone(workspace, dry_run):
         done = [
-            _with_steps(each, project, skills_only)
+            _with_steps(each, project, skills_only, workspace.env)
             for each in _each_host(workspace, hosts, project, dry_run, edit)
         ]
         report = Report(project=project, dry_run=dry_run, hosts=done)

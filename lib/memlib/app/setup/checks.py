@@ -10,8 +10,7 @@ from memlib.app.setup.draft import Draft
 from memlib.app.setup.plan import Plan, parsing
 from memlib.app.setup.skills import NONE, Skills
 from memlib.base.errors import MemError
-from memlib.hosts import HOSTS
-from memlib.hosts.wiring.catalog import TITLES, steps_left
+from memlib.hosts import HOSTS, get_host
 from memlib.hosts.wiring.launch import PROGRAMS
 from memlib.store.visits import last_seen
 from memlib.store.workspace import Workspace
@@ -24,7 +23,7 @@ def _cure(plan: Plan, command: str = "setup", flag: str = "") -> str:
 
 
 def _problems(plan: Plan) -> Iterator[Verdict]:
-    title, cure = TITLES[plan.host], f"Run {_cure(plan)}."
+    title, cure = get_host(plan.host).title, f"Run {_cure(plan)}."
     for part in plan.wiring().parts:
         try:
             with parsing(part):
@@ -43,7 +42,7 @@ def _problems(plan: Plan) -> Iterator[Verdict]:
 
 
 def _skills(plan: Plan, wired: bool) -> Iterator[Verdict]:
-    title, where = TITLES[plan.host], "here" if plan.project else "globally"
+    title, where = get_host(plan.host).title, "here" if plan.project else "globally"
     skills = Skills(plan)
     if skills.level == NONE:
         return
@@ -63,7 +62,7 @@ def _skills(plan: Plan, wired: bool) -> Iterator[Verdict]:
 
 def _activity(workspace: Workspace, plans: list[Plan]) -> Verdict:
     host = plans[0].host
-    wired = f"{TITLES[host]} is wired " + " and ".join(
+    wired = f"{get_host(host).title} is wired " + " and ".join(
         "here" if plan.project else "globally" for plan in plans
     )
     try:
@@ -72,30 +71,28 @@ def _activity(workspace: Workspace, plans: list[Plan]) -> Verdict:
         return "warning", f"{wired}; the database cannot say when its hooks last ran", "Mend the database."
     if seen:
         return "ok", f"{wired}; its hooks last ran at {seen}", ""
-    return "warning", f"{wired}, but its hooks have not run yet", " ".join(steps_left(host, plans[0].project))
+    return "warning", f"{wired}, but its hooks have not run yet", " ".join(plans[0].setup().steps_left())
 
 
 def check_hosts(workspace: Workspace) -> Iterator[Verdict]:
     draft, any_wired = Draft(), False
     for host in HOSTS:
-        plans = [
-            Plan(host, each, draft, workspace.warn) for each in dict.fromkeys([project_of(workspace), None])
-        ]
+        plans = [Plan(workspace, host, each, draft) for each in dict.fromkeys([project_of(workspace), None])]
         wired = [plan for plan in plans if plan.is_wired()]
         for plan in plans:
             if plan in wired:
                 yield from _problems(plan)
             elif plan.site in plan.ledger.sites:
                 cure = f"Run {_cure(plan)}, or {_cure(plan, 'uninstall')} if that was meant."
-                yield "warning", f"{TITLES[host]} was set up, but its wiring is gone", cure
+                yield "warning", f"{get_host(host).title} was set up, but its wiring is gone", cure
                 continue
-            yield from _skills(Plan(host, plan.project, draft.copy(), workspace.warn), plan in wired)
+            yield from _skills(Plan(workspace, host, plan.project, draft.copy()), plan in wired)
         if wired:
             any_wired = True
             yield _activity(workspace, wired)
     if not any_wired:
         yield "ok", "no host is wired here; `mem setup` does that", ""
-    elif lost := [name for name in PROGRAMS if not links.reachable(name)]:
+    elif lost := [name for name in PROGRAMS if not links.reachable(name, workspace.env)]:
         yield (
             "fault",
             f"hosts cannot find {' or '.join(lost)}: not on PATH, and not linked",

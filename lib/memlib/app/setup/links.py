@@ -8,7 +8,7 @@ from contextlib import suppress
 from memlib.app.setup.installed import installed_program, outside_store
 from memlib.base import files
 from memlib.base.ids import new_id
-from memlib.base.paths import absolute
+from memlib.base.paths import Environment, absolute
 from memlib.hosts.wiring.launch import LINK_FOLDER, PROGRAMS
 
 
@@ -16,14 +16,14 @@ def link_of(name: str) -> str:
     return absolute(f"~/{LINK_FOLDER}/{name}")
 
 
-def reachable(name: str) -> str | None:
+def reachable(name: str, env: Environment) -> str | None:
     """What a host that has this PATH would run."""
-    return outside_store(name, [*os.get_exec_path(), os.path.dirname(link_of(name))])
+    return outside_store(name, [*os.get_exec_path(env), os.path.dirname(link_of(name))], env)
 
 
-def stale_links() -> dict[str, str]:
+def stale_links(env: Environment) -> dict[str, str]:
     """Each link that does not lead to this installation, and where it should."""
-    found = {link_of(name): installed_program(name) for name in PROGRAMS}
+    found = {link_of(name): installed_program(name, env) for name in PROGRAMS}
     return {
         link: program
         for link, program in found.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from memlib.app.setup.draft import Draft, is_writable, missing_folders
@@ -11,9 +11,10 @@ from memlib.app.setup.ledger import Ledger, Receipt, patch_between
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Record
 from memlib.hosts import HOSTS
-from memlib.hosts.wiring.catalog import Wiring, wiring_of
 from memlib.hosts.wiring.features import CORE, FEATURES
 from memlib.hosts.wiring.part import Part, digest
+from memlib.hosts.wiring.setup import Setup, Wiring, setup_of
+from memlib.store.workspace import Workspace
 
 
 class Change(Record):
@@ -40,16 +41,21 @@ def parsing(part: Part) -> Iterator[None]:
 class Plan:
     """For one host, in a project or (with None) for all the user's projects."""
 
-    def __init__(self, host: str, project: str | None, draft: Draft, warn: Callable[[str], None]) -> None:
+    def __init__(self, workspace: Workspace, host: str, project: str | None, draft: Draft) -> None:
         self.host, self.project, self.draft = host, project, draft
-        self.ledger = Ledger(draft, warn)
+        self.ledger = Ledger(draft, workspace.warn)
+        self._env = workspace.env
         self.site = Ledger.site(host, project)
+
+    def setup(self, host: str | None = None) -> Setup:
+        """Of this host, or of another in the same project."""
+        return setup_of(host or self.host, self.project, self._env)
 
     def wiring(self, host: str | None = None, features: Sequence[str] = ()) -> Wiring:
         """With the features asked for, and those wired before."""
         host = host or self.host
         wanted = {CORE, *features, *self.ledger.sites.get(Ledger.site(host, self.project), ())}
-        return wiring_of(host, self.project, [name for name in FEATURES if name in wanted], self.draft.read)
+        return self.setup(host).wiring([name for name in FEATURES if name in wanted], self.draft.read)
 
     def is_wired(self, host: str | None = None) -> bool:
         try:

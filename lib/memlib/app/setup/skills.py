@@ -37,7 +37,8 @@ class Skills:
     """A skill is refreshed or removed whole, so one that the user edited keeps its reference files."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._project = plan, plan.project
+        self._plan = plan
+        self._setups = {host: plan.setup(host) for host in HOSTS}
         self._levels = {
             host: plan.ledger.skills.get(Ledger.site(host, plan.project)) or self._level_found(host)
             for host in HOSTS
@@ -64,9 +65,9 @@ class Skills:
 
     def _level_found(self, host: str) -> str:
         """For files that came from a teammate's setup. Only its commands are a host's alone."""
-        if not self._untouched_in(shelves.command_folder(host, self._project)):
+        if not self._untouched_in(self._setups[host].command_folder()):
             return NONE
-        folders = [shelves.skill_folder(host, self._project), *shelves.borrowed_folders(host, self._project)]
+        folders = [self._setups[host].skill_folder(), *self._setups[host].borrowed_folders()]
         further = shelves.skill_bundles("all").keys() - shelves.skill_bundles(DEFAULT).keys()
         return "all" if any(further & self._untouched_in(folder) for folder in folders) else DEFAULT
 
@@ -80,14 +81,14 @@ class Skills:
         return set()
 
     def _change_to(self, level: str, together: Sequence[str]) -> list[Change]:
-        host, project = self._plan.host, self._project
+        host = self._plan.host
         self._levels[host] = level
-        own = shelves.skill_folder(host, project)
-        changes = [*self._fill(own, "skill"), *self._fill(shelves.command_folder(host, project), "command")]
+        own = self._setups[host].skill_folder()
+        changes = [*self._fill(own, "skill"), *self._fill(self._setups[host].command_folder(), "command")]
         for other in HOSTS:  # those that read this host's folder now need copies, or no longer do
-            borrows = any(_same(own, folder) for folder in shelves.borrowed_folders(other, project))
+            borrows = any(_same(own, folder) for folder in self._setups[other].borrowed_folders())
             if borrows and other not in together and self._levels[other] != NONE:
-                theirs = self._fill(shelves.skill_folder(other, project), "skill")
+                theirs = self._fill(self._setups[other].skill_folder(), "skill")
                 changes += [change for change in theirs if change.action != "unchanged"]
         if level != NONE:
             lent = Counter(filter(None, (self._lender(host, name) for name in shelves.skill_bundles(level))))
@@ -99,8 +100,8 @@ class Skills:
 
     def _lender(self, host: str, name: str) -> str | None:
         """The other host's folder in which this one already finds the skill."""
-        own = shelves.skill_folder(host, self._project)
-        for folder in shelves.borrowed_folders(host, self._project):
+        own = self._setups[host].skill_folder()
+        for folder in self._setups[host].borrowed_folders():
             with suppress(MemError):
                 if not _same(folder, own) and self._plan.draft.read(f"{folder}/{name}/{SKILL_FILE}"):
                     return folder
@@ -110,9 +111,9 @@ class Skills:
         """By any host, since users link one host's folder to another's."""
         wanted: dict[str, Bundle] = {}
         for host, level in self._levels.items():
-            if level != NONE and _same(folder, shelves.command_folder(host, self._project)):
-                wanted = shelves.command_bundles(host) | wanted
-            if _same(folder, shelves.skill_folder(host, self._project)):
+            if level != NONE and _same(folder, self._setups[host].command_folder()):
+                wanted = self._setups[host].command_bundles() | wanted
+            if _same(folder, self._setups[host].skill_folder()):
                 skills = shelves.skill_bundles(level)
                 wanted |= {name: skills[name] for name in skills if not self._lender(host, name)}
         return wanted

@@ -15,6 +15,7 @@ from memlib.base.git import find_checkout
 from memlib.base.record import Json
 from memlib.base.text import choice, printable
 from memlib.hosts import callers
+from memlib.hosts.interface import PLUGIN_ARGUMENT
 from memlib.store import visits
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -27,7 +28,7 @@ GROUPS = {
     "signals": [*watch.TOOLS, *notify.TOOLS, *config.TOOLS, *chat.TOOLS],
 }
 
-# Codex keeps only the first 250 characters or so.
+# A host may keep only the first 250 characters or so.
 INSTRUCTIONS = (
     "mem is long-term memory across sessions. Call recall before changing unfamiliar code or when asked about "
     "past work. Call remember for decisions, conventions, pitfalls and user preferences. Use revise or forget "
@@ -58,7 +59,7 @@ class Toolbox:
                     f"there is no tool `{name[:40]}`", f"Use one of: {', '.join(self.tools)}."
                 )
             with closing(self._workspace_for(name, arguments, meta)) as workspace:
-                given = {key: value for key, value in arguments.items() if key != callers.PLUGIN_ARGUMENT}
+                given = {key: value for key, value in arguments.items() if key != PLUGIN_ARGUMENT}
                 text = self.tools[name].call(workspace, given)
             return Result(
                 "\n".join([text, *(f"Warning: {printable(each)}" for each in workspace.warnings)]), False

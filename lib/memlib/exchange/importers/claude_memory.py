@@ -20,7 +20,7 @@ _SLUG_LENGTH = 200  # a longer one is cut there, and ends in a hash
 
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
-    start = path or folder(os.environ, "CLAUDE_CONFIG_DIR", ".claude")
+    start = path or folder(workspace.env, "CLAUDE_CONFIG_DIR", ".claude")
     projects = [start, *children(start), *children(os.path.join(start, "projects"))]
     stores = {
         store: _place(os.path.basename(project))

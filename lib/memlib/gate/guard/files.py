@@ -7,21 +7,21 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memlib.hosts import wired_hosts
+
 if TYPE_CHECKING:
+    from memlib.base.paths import Environment
     from memlib.hosts.actions import Action
     from memlib.store.workspace import Workspace
 
 _SETTINGS = ("config.toml", "rules.toml")
-_HOOK_FILES = ("settings.json", "settings.local.json", "hooks.json", "config.toml", "plugins/mem.js")
-_HOST_FOLDERS = (".claude", ".codex", ".cursor", ".opencode", "opencode")
-_HOST_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 _SWITCHES = r"disableAllHooks(?!\W+false)|MEM_(DISABLE|HOME|DB|AGENT)\b|hooks\s*=\s*false"
 _MAX_CHARACTERS = 1_000_000
 
 
 class GuardedFiles:
     def __init__(self, workspace: Workspace, action: Action) -> None:
-        self._paths, self._action = workspace.paths, action
+        self._paths, self._env, self._action = workspace.paths, workspace.env, action
 
     @cached_property
     def _own(self) -> set[str]:
@@ -44,7 +44,7 @@ class GuardedFiles:
         folder, name = os.path.split(path)
         if path in self._own or (os.path.basename(folder) == ".mem" and name in _SETTINGS):
             return f"change {name}, which holds mem's settings, rules or state"
-        if not _is_hook_file(path):
+        if not _is_hook_file(path, self._env):
             return None
         action, before = self._action, _text_of(path)
         holds_gate = "mem-gate" in before or (before and name == "mem.js")
@@ -62,15 +62,24 @@ class GuardedFiles:
 def _inside(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         return []
-    names = (*_SETTINGS, *_HOOK_FILES, "mem.js", "mem.db")
+    names = (*_SETTINGS, *_hook_files(), "mem.js", "mem.db")
     files = (os.path.realpath(os.path.join(folder, name)) for name in names)
     return [file for file in files if os.path.isfile(file)]
 
 
-def _is_hook_file(path: str) -> bool:
-    moved = [os.path.abspath(os.environ[name]) for name in _HOST_VARIABLES if os.environ.get(name)]
-    folders = (path.removesuffix(f"/{name}") for name in _HOOK_FILES if path.endswith(f"/{name}"))
-    return any(os.path.basename(folder) in _HOST_FOLDERS or folder in moved for folder in folders)
+def _hook_files() -> list[str]:
+    """Of every host, since an agent can reach another host's settings too."""
+    return [name for host in wired_hosts().values() for name in host.hook_files]
+
+
+def _is_hook_file(path: str, env: Environment) -> bool:
+    hosts = wired_hosts().values()
+    usual = [name for host in hosts for name in host.settings_folders]
+    moved = [
+        os.path.abspath(env[host.settings_variable]) for host in hosts if env.get(host.settings_variable)
+    ]
+    folders = (path.removesuffix(f"/{name}") for name in _hook_files() if path.endswith(f"/{name}"))
+    return any(os.path.basename(folder) in usual or folder in moved for folder in folders)
 
 
 def _text_of(path: str) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from importlib import import_module
 
 from memlib.base.text import choice
+from memlib.hosts import SOURCES
 from memlib.hosts.transcripts.types import Reader
-
-SOURCES = ("claude", "codex", "opencode", "cursor", "gemini", "chatgpt")
 
 
 def reader_for(name: str) -> Reader:
-    reader: Reader = import_module(f"{__package__}.{choice(name, SOURCES, 'source')}").READER
+    reader: Reader = import_module(f"memlib.hosts.{choice(name, SOURCES, 'source')}.transcripts").READER
     return reader

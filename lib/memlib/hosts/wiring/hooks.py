@@ -9,10 +9,10 @@ from typing import Any
 
 from memlib.base.record import Json, Record
 from memlib.hosts.wiring import json_edit, jsonc, launch
-from memlib.hosts.wiring.features import HOOK_PROGRAMS, Hook
+from memlib.hosts.wiring.features import Hook
 from memlib.hosts.wiring.part import THEIRS, Marks, Part, claim, digest, is_theirs
 
-_PROGRAM = re.compile(rf"(?<![\w.-])({'|'.join(HOOK_PROGRAMS)}) --host\b")
+_PROGRAM = re.compile(rf"(?<![\w.-])({'|'.join(launch.HOOK_PROGRAMS)}) --host\b")
 
 
 class _Found(Record):
@@ -54,7 +54,7 @@ def _find(text: str) -> Iterator[_Found]:
 
 
 class Hooks(Part):
-    """As Claude Code and Codex list them: in groups that share a matcher."""
+    """As most hosts list them: in groups that share a matcher."""
 
     name = "hooks"
 
@@ -120,20 +120,3 @@ class Hooks(Part):
 
     def is_blank(self, text: str) -> bool:
         return json_edit.holds_only(text, {})
-
-
-class CursorHooks(Hooks):
-    """Cursor has no groups, and wants a version."""
-
-    def _entry(self, hook: Hook, command: str) -> Json:
-        return {"command": command, "timeout": hook.timeout} | (
-            {"matcher": hook.matcher} if hook.matcher else {}
-        )
-
-    def add(self, text: str, marks: Marks) -> str:
-        if jsonc.get(text, ["version"]) is None:
-            text = json_edit.put(text, ["version"], 1)
-        return super().add(text, marks)
-
-    def is_blank(self, text: str) -> bool:
-        return json_edit.holds_only(text, {"version": 1})

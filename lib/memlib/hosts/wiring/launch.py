@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
 
 from memlib.base.settings import SETTINGS
+from memlib.hosts import get_host
+from memlib.hosts.interface import Reply
 
 # Not moved by MEM_HOME or XDG variables, which a host started from a desktop does not see.
 USER_FOLDER = ".local/share/mem"
 LINK_FOLDER = f"{USER_FOLDER}/bin"
 PROGRAMS = ("mem", "mem-mcp", "mem-gate")
 WAITER = "mem hook --wait"
+HOOK_PROGRAMS = ("mem hook", WAITER, "mem-gate")
 
 _PATH = f'PATH="$PATH:$HOME/{LINK_FOLDER}"'
 SERVER_COMMAND = ["sh", "-c", f"export {_PATH}; exec mem-mcp"]
@@ -24,11 +28,12 @@ _VARIABLES = (
 
 
 def hook_command(program: str, host: str, features: Sequence[str] = ()) -> str:
-    """Succeeds quietly where mem is not installed. Cursor wants JSON even then."""
+    """Succeeds quietly where mem is not installed. A host may want an empty reply even then."""
     command = f"{program} --host {host}" + (f" --with {','.join(features)}" if features else "")
     if program == WAITER:  # its status and standard error are its answer, and its parent must be the host
         return f"export {_PATH}; command -v mem >/dev/null || exit 0; exec {command}"
-    otherwise = "echo '{}'" if host == "cursor" else "true"
+    silence = get_host(host).render(None, Reply())
+    otherwise = f"echo {shlex.quote(silence)}" if silence else "true"
     return f"{_PATH} {command} 2>/dev/null || {otherwise}"
 
 

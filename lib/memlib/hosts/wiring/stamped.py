@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Sequence
-from importlib.resources import files
 
 from memlib.base.errors import ConflictError
 from memlib.hosts.wiring.lines import append_paragraph, cut_paragraph, in_style_of
@@ -86,18 +83,14 @@ class Instructions(Part):
         return bool(found and _stamp(found["body"]) == _stamp(INSTRUCTIONS))
 
 
-def plugin_source() -> str:
-    return files("memlib").joinpath("assets/opencode/mem.js").read_text("utf-8")
-
-
 class Plugin(Part):
-    """OpenCode's plugin: a whole file, copied from the package."""
+    """A script that is mem's as a whole."""
 
     name = "plugin"
 
-    def __init__(self, path: str, features: Sequence[str]) -> None:
+    def __init__(self, path: str, source: str) -> None:
         super().__init__(path)
-        self._source = plugin_source().replace("FEATURES = []", f"FEATURES = {json.dumps(list(features))}", 1)
+        self._source = source
 
     def add(self, text: str, marks: Marks) -> str:
         if self.is_current(text):

@@ -57,9 +57,9 @@ def test_setup_under_nix_run_asks_for_an_install_and_writes_nothing(home, run_re
 
 def test_nix_run_neither_prints_a_store_path_nor_counts_as_reachable(run_release):
     run_release("1")
-    assert links.reachable("mem") is None
+    assert links.reachable("mem", os.environ) is None
     with pytest.raises(MemError, match="must be installed"):
-        manual_setup()
+        manual_setup(os.environ)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_wiring_outlives_an_upgrade_and_a_garbage_collection(
         monkeypatch.setenv(variable, before + value.format(profile))
     for everywhere in (False, True):
         assert not any(each.error for each in set_up(everywhere=everywhere, features=["memory", "gate"]))
-    assert manual_setup().config["mcpServers"]["mem"]["command"] == f"{profile}/bin/mem-mcp"
+    assert manual_setup(os.environ).config["mcpServers"]["mem"]["command"] == f"{profile}/bin/mem-mcp"
     written = [path for path in home.root.rglob("*") if path.is_file()]
     assert [path for path in written if bytes(store) in path.read_bytes()] == []
 

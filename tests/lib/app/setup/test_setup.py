@@ -1,6 +1,7 @@
 import json
 import shutil
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -135,9 +136,10 @@ def test_uninstall_keeps_what_was_added_since(home):
 
 def upgrade(monkeypatch):
     hooks = (features.Hook(event="Stop", timeout=77), features.Hook(event="Fresh"))
-    monkeypatch.setitem(features.FEATURES, features.CORE, dict.fromkeys(HOSTS, hooks))
+    for host in ("claude", "codex", "cursor"):
+        monkeypatch.setitem(import_module(f"memlib.hosts.{host}.wiring").HOOKS, features.CORE, hooks)
     monkeypatch.setattr(stamped, "INSTRUCTIONS", "Fresh advice.\n")
-    monkeypatch.setattr(stamped, "plugin_source", lambda: "// fresh plugin\n")
+    monkeypatch.setattr("memlib.hosts.opencode.wiring.plugin_source", lambda: "// fresh plugin\n")
     variables = launch.server_variables()
     monkeypatch.setattr(launch, "server_variables", lambda: [*variables, "MEM_FRESH"])
 

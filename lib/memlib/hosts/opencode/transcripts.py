@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from memlib.base.errors import MemError
 from memlib.base.record import Json
-from memlib.hosts.transcripts import opencode_storage as storage
-from memlib.hosts.transcripts.opencode_database import database
-from memlib.hosts.transcripts.opencode_messages import Message, turns_of
+from memlib.hosts.opencode import storage
+from memlib.hosts.opencode.database import database
+from memlib.hosts.opencode.messages import Message, turns_of
 from memlib.hosts.transcripts.places import BATCH_BYTES, children, folder, transcript_of
 from memlib.hosts.transcripts.types import Batch, RawTurn, Transcript
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from memlib.hosts.transcripts.opencode_messages import Message, session_of
+from memlib.hosts.opencode.messages import Message, session_of
 from memlib.hosts.transcripts.parser import digest
 from memlib.hosts.transcripts.places import MAX_RECORD_BYTES, cannot_read
 from memlib.hosts.transcripts.types import Transcript

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from memlib.base.record import Json
-from memlib.hosts.transcripts.codex_records import RolloutParser
+from memlib.hosts.codex.rollouts import RolloutParser
 from memlib.hosts.transcripts.lines import LineReader, first_record
 from memlib.hosts.transcripts.places import files_under, folder
 from memlib.hosts.transcripts.types import Batch, Transcript

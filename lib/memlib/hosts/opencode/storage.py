@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from memlib.hosts.transcripts.opencode_messages import Message, session_of
+from memlib.hosts.opencode.messages import Message, session_of
 from memlib.hosts.transcripts.parser import digest
 from memlib.hosts.transcripts.places import (
     MAX_RECORD_BYTES,

@@ -1,0 +1,39 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from memlib.base.paths import Environment
+from memlib.base.record import Json
+from memlib.hosts.interface import Event, Host
+
+
+class Claude(Host):
+    title = "Claude Code"
+    program = "claude"
+    answers_once = True
+    cheap_model = "haiku"
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    settings_folders = (".claude",)
+    settings_variable = "CLAUDE_CONFIG_DIR"
+    hook_files = ("settings.json", "settings.local.json")
+    transcript_variables = (settings_variable,)
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    nesting_variables = ("CLAUDECODE",)
+    call_id_meta = "claudecode/toolUseId"
+
+    def ignores(self, payload: Json) -> bool:
+        """Cursor also runs the hooks in Claude Code's settings; its own hook answers it."""
+        return "cursor_version" in payload
+
+    def in_common_form(self, payload: Json) -> Json:
+        return payload | {"may_ask": True}
+
+    def starts_idle(self, event: Event) -> bool:
+        return event.source != "compact"
+
+    def allows_waiter(self, env: Environment) -> bool:
+        """`claude -p` would not exit before its waiter does."""
+        return env.get("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli"
+
+
+HOST = Claude()

@@ -1,0 +1,74 @@
+"""What mem puts in Claude Code's settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memlib.base.paths import absolute
+from memlib.hosts import assets
+from memlib.hosts.wakers import WAIT_SECONDS
+from memlib.hosts.wiring import launch
+from memlib.hosts.wiring.features import CORE, Hook, hooks_of
+from memlib.hosts.wiring.hooks import Hooks
+from memlib.hosts.wiring.servers import JsonServer
+from memlib.hosts.wiring.setup import SERVER_ENTRY, Read, Setup, Wiring
+from memlib.hosts.wiring.shelves import ON_REQUEST, Bundle, description_line
+from memlib.hosts.wiring.stamped import Instructions
+
+_OWN_TOOLS = "mcp__mem__.*"
+HOOKS = {
+    CORE: (
+        Hook(event="SessionStart"),
+        Hook(event="UserPromptSubmit"),
+        Hook(event="PreToolUse", matcher=_OWN_TOOLS),
+        Hook(
+            event="PostToolUse",
+            matcher=f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|apply_patch|{_OWN_TOOLS}",
+        ),
+        Hook(event="PostToolUseFailure", matcher="Bash"),
+        Hook(event="Stop"),
+        Hook(event="PreCompact"),
+        Hook(event="SessionEnd", timeout=3),
+        # Part of the core, since any session may add a watch. With no mail to expect, a waiter exits at once.
+        Hook(event="SessionStart", program=launch.WAITER, timeout=WAIT_SECONDS),
+        Hook(event="Stop", program=launch.WAITER, timeout=WAIT_SECONDS),
+    ),
+    "gate": (Hook(event="PreToolUse", program="mem-gate"),),
+    "alerts": (Hook(event="Notification", matcher="permission_prompt|elicitation_dialog"),),
+}
+
+
+class ClaudeSetup(Setup):
+    def wiring(self, features: Sequence[str], read: Read) -> Wiring:
+        project, folder = self.project, self.folder
+        hooks = Hooks(f"{folder}/settings.json", self.name, hooks_of(HOOKS, features))
+        if not project:
+            servers = f"{folder if self.env.get(self.host.settings_variable) else absolute('~')}/.claude.json"
+            server = JsonServer(servers, SERVER_ENTRY, ("mcpServers",))
+            return Wiring(parts=[server, hooks, Instructions(f"{folder}/CLAUDE.md")])
+        # A new CLAUDE.md would hide AGENTS.md, now or when the user writes one.
+        own, shared = [f"{project}/CLAUDE.md", f"{folder}/CLAUDE.md"], f"{project}/AGENTS.md"
+        chosen = next((path for path in own if read(path) is not None), shared)
+        if re.search(r"(?m)^@(\.\.?/)?AGENTS\.md\s*$", read(chosen) or ""):
+            chosen = shared
+        return Wiring(
+            parts=[
+                JsonServer(f"{project}/.mcp.json", SERVER_ENTRY, ("mcpServers",)),
+                hooks,
+                Instructions(chosen),
+            ],
+            elsewhere=[Instructions(path) for path in (*own, shared) if path != chosen],
+        )
+
+    def steps_left(self) -> Iterator[str]:
+        if self.project:
+            yield "Restart Claude Code here, trust the folder, and approve the `mem` MCP server when asked."
+        else:
+            yield from super().steps_left()
+
+    def command_bundle(self, name: str, command: assets.Text) -> Bundle:
+        return {f"{name}.md": f"---\n{description_line(command)}{ON_REQUEST}---\n\n{command.body}"}
+
+
+SETUP = ClaudeSetup
