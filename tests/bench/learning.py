@@ -15,8 +15,8 @@ from statistics import mean
 
 import memlib
 from bench.common import MODELS, load, print_table, throwaway_home
-from memlib.app.hooks import prompt as at_prompt
 from memlib.app.hooks.hook import Hook
+from memlib.app.hooks.prompt import recall
 from memlib.hosts.events import read_event
 from support.home import workspace_in
 
@@ -32,7 +32,7 @@ def injected(home, prompt):
     """What the prompt hook gives a new session."""
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": f"s{next(_sessions)}", "prompt": prompt}
     with closing(workspace_in(home.repo)) as workspace:
-        reply = at_prompt.recall(Hook(workspace, read_event("claude", json.dumps(payload).encode())))
+        reply = recall(Hook(workspace, read_event("claude", json.dumps(payload).encode())))
     return reply.context if reply else ""
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import fcntl
 import io
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -105,7 +106,7 @@ def lock(path: str, *, wait: bool = True) -> Iterator[bool]:
 
 @contextmanager
 def open_text(source: str | io.BufferedReader, name: str | None = None) -> Iterator[IO[str]]:
-    """Read a file or stream as UTF-8, or as UTF-16 if its BOM says so, with any line endings."""
+    """Read a file or stream as UTF-8, UTF-16 or UTF-32, with any line endings."""
     name = name or str(source)
     try:
         stream = open(source, "rb") if isinstance(source, str) else source  # noqa: SIM115
@@ -113,12 +114,12 @@ def open_text(source: str | io.BufferedReader, name: str | None = None) -> Itera
         raise NotFoundError(f"there is no file {name}") from None
     except OSError as error:
         raise InvalidInputError(f"cannot read {name}: {error.strerror}") from None
-    wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with io.TextIOWrapper(stream, encoding="utf-16" if wide else "utf-8-sig") as text:
+    encoding = json.detect_encoding(stream.peek(4)[:4])  # by its BOM or its zero bytes; it suits any text
+    with io.TextIOWrapper(stream, encoding=encoding) as text:
         try:
             yield text
         except UnicodeDecodeError:
-            where = "" if wide or not stream.seekable() else _first_bad_line(stream)
+            where = _first_bad_line(stream) if encoding.startswith("utf-8") and stream.seekable() else ""
             raise InvalidInputError(f"{name} is not UTF-8 text{where}", "Save it as UTF-8.") from None
 
 

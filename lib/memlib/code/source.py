@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 import stat
+from contextlib import suppress
 
 MAX_FILE_BYTES = 1 << 20
 _SAMPLE_BYTES = 8192
@@ -72,10 +74,16 @@ def _has_long_lines(data: bytes) -> bool:
     return data.count(b"\n") < len(data) // _MINIFIED_LINE_BYTES
 
 
-def decoded(data: bytes) -> str:
-    if data.startswith(_WIDE):
-        return data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", "replace")
+def decoded(data: bytes, legacy: str = "cp1252") -> str:
+    """Source as text. What is not Unicode is read in the coding that it declares, or else in `legacy`.
+
+    Stored fingerprints were made from that reading, so no library that guesses can take its place.
+    """
+    encoding = json.detect_encoding(data)
     try:
-        return data.removeprefix(codecs.BOM_UTF8).decode()
+        return data.decode(encoding, "strict" if encoding == "utf-8" else "replace")
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        if declared := re.search(rb"coding[:=]\s*([-\w.]+)", data[:200]):
+            with suppress(LookupError, UnicodeError):
+                return data.decode(declared[1].decode())
+        return data.decode(legacy, "replace")

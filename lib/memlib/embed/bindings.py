@@ -1,18 +1,11 @@
-"""llama.cpp's C interface, without the rest of the `llama_cpp` package.
-
-The package's own `__init__` also imports its chat formats, templates and caches, which take several
-times as long as loading a model does.
-"""
+"""llama.cpp's C interface, without the rest of the `llama_cpp` package."""
 
 from __future__ import annotations
 
-import ctypes
 import importlib
 import importlib.util
 import sys
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -25,6 +18,11 @@ _log_callbacks: list[object] = []  # C holds only a pointer to it
 
 
 def _import_bindings_alone() -> Any:
+    """The package's `__init__` also imports its chat formats, templates and caches, so a stand-in takes its place.
+
+    With 10,000 memories, the prompt hook takes 15 to 16 bare Python starts this way, and 19 to 22 with a plain
+    import. Its limit is 20.
+    """
     spec = None if _PACKAGE in sys.modules else importlib.util.find_spec(_PACKAGE)
     if spec is None:
         return importlib.import_module(f"{_PACKAGE}.llama_cpp")
@@ -52,15 +50,3 @@ def library() -> Any:
     bindings.llama_log_set(_log_callbacks[0], None)
     bindings.llama_backend_init()
     return bindings
-
-
-@contextmanager
-def unlogged() -> Iterator[None]:
-    """Loading logs hundreds of lines, and `_note` would wait for Python's lock at each while another thread works."""
-    bindings = library()
-    # There is no switch for the log, so it goes to a C function that reads no argument and changes nothing.
-    bindings.llama_log_set(ctypes.cast(bindings.llama_max_devices, bindings.llama_log_callback), None)
-    try:
-        yield
-    finally:
-        bindings.llama_log_set(_log_callbacks[0], None)

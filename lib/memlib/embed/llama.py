@@ -5,11 +5,10 @@ from __future__ import annotations
 import ctypes
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from memlib.base.errors import ModelError
-from memlib.embed.bindings import library, recent_errors, unlogged
+from memlib.embed.bindings import library, recent_errors
 
 BATCH_TOKENS = 512  # larger batches are slower per token
 BATCH_SEQUENCES = 32
@@ -25,7 +24,7 @@ class Encoder:
         recent_errors.clear()
         model_options = llama.llama_model_default_params()
         model_options.n_gpu_layers = 0  # starting a GPU costs more than a small model's whole run
-        self._model = _made_by(llama.llama_model_load_from_file, os.fsencode(path), model_options)
+        self._model = llama.llama_model_load_from_file(os.fsencode(path), model_options)
         if not self._model:
             raise self._failure("cannot be loaded")
         self._vocabulary = llama.llama_model_get_vocab(self._model)
@@ -38,7 +37,7 @@ class Encoder:
         options.n_threads = options.n_threads_batch = THREADS
         options.embeddings = options.kv_unified = True
         options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_ENABLED
-        self._context = _made_by(llama.llama_init_from_model, self._model, options)
+        self._context = llama.llama_init_from_model(self._model, options)
         if not self._context:
             raise self._failure("cannot be started")
         if llama.llama_pooling_type(self._context) == llama.LLAMA_POOLING_TYPE_NONE:
@@ -100,12 +99,6 @@ class Encoder:
             ctypes.string_at(llama.llama_get_embeddings_seq(self._context, number), size)
             for number in range(len(sequences))
         ]
-
-
-def _made_by(make: Callable[..., Any], *arguments: object) -> Any:
-    with unlogged():
-        made = make(*arguments)
-    return made or make(*arguments)  # a failure is repeated to learn its cause
 
 
 def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[Sequence[int]]]:

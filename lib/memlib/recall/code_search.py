@@ -39,6 +39,7 @@ WEIGHTS = {
     "same file": -4.0,
 }
 CANDIDATES = 100
+MATCHES_PER_CANDIDATE = 10  # a file's words are counted over many more pieces than are ranked
 # A piece needs one of these to be a hit at all.
 MIN_SHARE = 0.2  # of the query's words, rare ones counting for more
 MIN_SHARE_OF_BEST = 0.25  # once some piece has MIN_SHARE
@@ -51,7 +52,7 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
     lexical = match_lexically(corpus, query, depth, strict=request.by_words_only, regex=request.regex)
     if request.regex is not None:
         query = Query("", [])  # a pattern names nothing
-    matching = _places(corpus, best(lexical.share, depth * 10))
+    matching = _places(corpus, best(lexical.share, depth * MATCHES_PER_CANDIDATE))
     rows = _by_words(corpus, query, lexical, matching, depth)
     relevant = rows & {*_with_enough_words(lexical), *lexical.exact}
     cosines: dict[int, float] = {}

@@ -19,6 +19,15 @@ FILE_SUPPORTERS = 3
 MAX_PATHS = 3
 HALF_ENOUGH_MENTIONS = 2
 MANY_FILES = 20
+MAX_ENDING = 3  # the letters by which two forms of one word may differ
+PATH_AMONG_WORDS = 0.6  # a path in a sentence may be only context; alone, it is what is wanted
+PER_FOLDER_DEEPER = 0.8  # of files with one name, the one nearest the root is usually meant
+MAX_FOLDERS_DEEPER = 3
+# How surely a definition is the one asked for. Its full name as the whole query counts 1.
+END_OF_NAME = 0.8  # `load` for `Config.load`
+NAME_AMONG_WORDS = 0.5  # spelt as an identifier in a longer query
+NAME_IN_OTHER_CASE = 0.3  # `config` for `Config`, which may be just a word
+MAX_QUOTED_WORDS = 4  # a longer quotation is no surer, and must not outweigh a definition
 _KINDS = "class|function|struct|enum|trait|interface"
 _ASKS_FOR_A_NAME = (
     r"(?:def|fn|func|definition of) (\S+)",
@@ -56,7 +65,8 @@ def alike(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if len(short) < MIN_STEM:
         return long in (short, short + "s")
-    return long.startswith(short[: max(MIN_STEM + (len(short) > MIN_STEM + 1), len(short) - 3)])
+    least = MIN_STEM + 1 if len(short) > MIN_STEM + 1 else MIN_STEM
+    return long.startswith(short[: max(least, len(short) - MAX_ENDING)])
 
 
 def _overlap(name: str, matches: Sequence[TermMatch]) -> float:
@@ -71,7 +81,7 @@ def _overlap(name: str, matches: Sequence[TermMatch]) -> float:
     if not shared:
         return 0.0
     whole = sum(match.term.weight * match.rarity for match in matches)
-    return float((len(shared) / len(set(words)) * weight / whole) ** 0.5)
+    return math.sqrt(len(shared) / len(set(words)) * weight / whole)
 
 
 def asked_name(query: Query) -> str:
@@ -92,10 +102,11 @@ def named_file(places: Places, query: Query) -> Signal:
     """The query gives its path, or the end of it. Of several such files, the one nearest the root comes first."""
     found = {}
     for end in asked_paths(query):
-        whole = 1.0 if len(query.text.split()) == 1 else 0.6
+        whole = 1.0 if len(query.text.split()) == 1 else PATH_AMONG_WORDS
         for row, place in places.items():
             if f"/{place.path}".endswith(f"/{end}"):
-                found[row] = whole * 0.8 ** min(place.path.count("/") - end.count("/"), 3)
+                deeper = place.path.count("/") - end.count("/")
+                found[row] = whole * PER_FOLDER_DEEPER ** min(deeper, MAX_FOLDERS_DEEPER)
     return found
 
 
@@ -108,17 +119,17 @@ def definition(places: Places, query: Query) -> Signal:
         if not place.defines:
             continue
         if f".{place.owner}".endswith(f".{whole}"):
-            found[row] = 1.0 if place.owner == whole else 0.8
+            found[row] = 1.0 if place.owner == whole else END_OF_NAME
         elif (last := place.owner.rpartition(".")[2].replace("_", "").lower()) in names:
-            found[row] = 0.5
+            found[row] = NAME_AMONG_WORDS
         elif last == whole.lower():
-            found[row] = 0.3
+            found[row] = NAME_IN_OTHER_CASE
     return found
 
 
 def quotation(exact: Signal, query: Query) -> Signal:
     """It holds the whole query. The more words that has, the likelier it is a pasted message."""
-    return dict.fromkeys(exact, float(min(max(len(query.text.split()) - 1, 1), 4)))
+    return dict.fromkeys(exact, float(min(max(len(query.text.split()) - 1, 1), MAX_QUOTED_WORDS)))
 
 
 def symbol_name(places: Places, matches: Sequence[TermMatch]) -> Signal:
@@ -204,7 +215,7 @@ def spread_over_files(ranked: Sequence[Ranked], places: Places, name: str, weigh
     spread = []
     for each in ranked:
         path = places[each.row].path
-        part = weight * before[path] ** 0.5
+        part = weight * math.sqrt(before[path])
         spread.append(Ranked(each.row, each.score + part, each.parts | {name: part} if part else each.parts))
         before[path] += 1
     return sorted(spread, key=lambda each: -each.score)

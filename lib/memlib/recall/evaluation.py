@@ -1,4 +1,4 @@
-"""Scoring `ask` against a user's own queries."""
+"""`mem eval`: reading a user's file of queries and expected answers, and scoring `ask` against it."""
 
 from __future__ import annotations
 
@@ -17,6 +17,17 @@ from memlib.base.toml import load_toml
 from memlib.recall.hits import CodeHit, Hit
 from memlib.recall.sources import SOURCE_NAMES, Finder
 from memlib.store.workspace import Workspace
+
+MAX_CHARACTERS = 5_000_000
+EXPECTATIONS = ("expect_path", "expect_symbol", "expect_text", "expect_id")
+KEYS = ("q", "in", *EXPECTATIONS, "expect_nothing")
+_FORM = 'Write each query as [[query]], with q = "…" and, for one, expect_path = ["…"].'
+_PASTED = {
+    "^```": "Remove the Markdown fence around the TOML.",
+    "[\u00a0\u202f\u200b\u3000]": "Replace the non-breaking or invisible space there with a plain one.",
+    "[\u2018\u2019\u201c\u201d]": "Replace the curly quotes there with straight ones.",
+    r"\\": "Write a path with /, or put text with a backslash in single quotes.",
+}
 
 
 class QueryScore(Record):
@@ -96,18 +107,6 @@ def _score(case: Case, hits: Sequence[Hit], seconds: float) -> QueryScore:
 def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return round(sum(known) / len(known), 4) if known else None
-
-
-MAX_CHARACTERS = 5_000_000
-EXPECTATIONS = ("expect_path", "expect_symbol", "expect_text", "expect_id")
-KEYS = ("q", "in", *EXPECTATIONS, "expect_nothing")
-_FORM = 'Write each query as [[query]], with q = "…" and, for one, expect_path = ["…"].'
-_PASTED = {
-    "^```": "Remove the Markdown fence around the TOML.",
-    "[\u00a0\u202f\u200b\u3000]": "Replace the non-breaking or invisible space there with a plain one.",
-    "[\u2018\u2019\u201c\u201d]": "Replace the curly quotes there with straight ones.",
-    r"\\": "Write a path with /, or put text with a backslash in single quotes.",
-}
 
 
 def _plain(text: str) -> str:

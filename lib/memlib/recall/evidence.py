@@ -23,7 +23,9 @@ NEIGHBOURHOOD = slice(5, 20)  # by rank: near enough to share the topic, too far
 SHARE_TO_SPREADS = 4.0  # having all of the words counts as this many standard deviations of meaning
 NAME_TO_SPREADS = 2.0
 SMALL_STORE_PADDING = 60  # so that in a store of three, not every word looks common
-LARGE_STORE = 150
+LARGE_STORE = 150  # beyond which more memories raise the bar no further
+STORE_SIZE_PADDING = 10  # so that the first few memories do not each move the bar
+SMOOTHING = 0.5  # added to a word's count, as in BM25
 MAX_QUOTED_WORDS = 5
 _READ_CHARACTERS = 4_000
 
@@ -61,7 +63,7 @@ def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | 
         about_prompt = (
             _prompt_signals(part, words)
             | manner
-            | {"pasted line": part.is_fragment * manner["has pasted text"]}
+            | {"pasted line": manner["has pasted text"] if part.is_fragment else 0.0}
         )
         for row in ranked:
             rival = max([close.best_unrelated, *(fit[other] for other in ranked if other != row)])
@@ -113,7 +115,7 @@ def _prompt_signals(part: Part, words: WordMatches) -> dict[str, float]:
         "length": math.log(len(words.terms)),
         "unknown words": math.sqrt(unknown),
         "fragment": float(part.is_fragment),
-        "store size": math.log(min(words.size, LARGE_STORE) + 10),
+        "store size": math.log(min(words.size, LARGE_STORE) + STORE_SIZE_PADDING),
     }
 
 
@@ -121,7 +123,8 @@ def _word_signals(words: WordMatches, row: int, leader: int) -> dict[str, float]
     size = words.size + SMALL_STORE_PADDING
 
     def rarity(match: TermMatch) -> float:
-        return math.log(size / (match.frequency + 0.5)) / math.log(size / 1.5)
+        """1 for a word that one memory has."""
+        return math.log(size / (match.frequency + SMOOTHING)) / math.log(size / (1 + SMOOTHING))
 
     shared = [match for match in words.terms if row in match.strengths]
     unanswered = [match for match in shared if leader not in match.strengths]

@@ -116,5 +116,5 @@ def _around_pasted_text(lines: list[str]) -> tuple[str, list[str]]:
     errors.sort(key=lambda line: -min(len(re.findall(_MESSAGE, line[:PART_CHARACTERS])), 2))
     ending = lines[-1][-PART_CHARACTERS:] if len(lines) > 1 or len(lines[0]) > PART_CHARACTERS else ""
     is_prose = len(re.findall(_MESSAGE, ending)) > 1
-    fragments = [*errors[:1], *[ending] * is_prose, *errors[1:], ending]
+    fragments = [*errors[:1], ending, *errors[1:]] if is_prose else [*errors, ending]
     return lines[0][:PART_CHARACTERS], list(dict.fromkeys(each[:PART_CHARACTERS] for each in fragments))

@@ -48,6 +48,8 @@ BY_WORDS = {
 AT_HAND = "about a touched file"
 AT_HAND_WEIGHT = 1.5  # set by judgement: the labelled sets have no files
 THRESHOLD = 0.5
+_LOWEST_ODDS = -50  # keeps `exp` from overflowing
+_WORDS_SHOWN = 6
 
 
 class Choice(NamedTuple):
@@ -56,7 +58,7 @@ class Choice(NamedTuple):
     chance: float  # that the prompt needs it
 
     def describe(self) -> str:
-        shared = f"shares {', '.join(self.words[:6])}" if self.words else "close in meaning"
+        shared = f"shares {', '.join(self.words[:_WORDS_SHOWN])}" if self.words else "close in meaning"
         return f"{self.chance:.0%} likely, {shared}"
 
 
@@ -70,7 +72,7 @@ def favouring(gathered: Iterable[Evidence], rows: set[int]) -> Iterable[Evidence
 def chance_of(evidence: Evidence, weights: Mapping[str, float]) -> float:
     odds = weights["bias"] + sum(weights.get(name, 0) * value for name, value in evidence.signals.items())
     odds += AT_HAND_WEIGHT * evidence.signals.get(AT_HAND, 0)
-    return 1 / (1 + math.exp(-max(odds, -50)))
+    return 1 / (1 + math.exp(-max(odds, _LOWEST_ODDS)))
 
 
 def choose(

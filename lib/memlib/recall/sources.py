@@ -15,7 +15,7 @@ from memlib.facts import table as facts
 from memlib.memories import table
 from memlib.memories.filters import FilterOptions, Filters, read_filters
 from memlib.memories.scopes import space_defaults
-from memlib.recall.blending import blend
+from memlib.recall.blend import blend
 from memlib.recall.hits import Hit, Request
 from memlib.recall.memory_search import search_memories
 from memlib.search.query import Query, parse_query

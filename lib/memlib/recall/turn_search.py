@@ -15,7 +15,7 @@ from memlib.search.fusion import Ranked, Signal, best, fuse, standardised
 from memlib.search.lexical import Lexical, match_lexically
 from memlib.search.periods import Period, period_in
 from memlib.search.terms import WORD, fold
-from memlib.sessions import corpus as archive
+from memlib.sessions.corpus import neighbours_of, places_of, spoken_rows, turn_corpus, within
 from memlib.sessions.reads import turns_by_rows
 from memlib.store.workspace import Workspace
 
@@ -38,6 +38,8 @@ WEIGHTS = {
     "asks": -1.5,
     "tool call": -1.0,
 }
+WEIGHTS_BY_WORDS = {"words": 1, "exact": 0.5}  # for `search`, whose shares are not standardised
+TURNS_PER_HIT = 2  # spares, since the turns that a forked session repeats are dropped
 CANDIDATES = 120
 SEEDS = 60  # the matches whose neighbours are considered
 PERIOD_ROWS = 1_500
@@ -47,16 +49,15 @@ MIN_SURPRISE = 1.5
 def search_turns(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
     if filters.kinds or filters.tags:  # only memories have these
         return []
-    corpus = archive.turn_corpus(workspace, filters)
+    corpus = turn_corpus(workspace, filters)
     search = _Search(corpus, request)
     ranked = search.by_words() if request.by_words_only else search.in_context()
     turns, seen = turns_by_rows(workspace.db, [each.row for each in ranked]), set()
     hits: list[Hit] = []
     for each in ranked:
         turn = turns.get(each.row)
-        if (
-            turn and (turn.turn, turn.time, turn.text) not in seen
-        ):  # a forked session repeats its parent's turns
+        # A forked session repeats its parent's turns.
+        if turn and (turn.turn, turn.time, turn.text) not in seen:
             seen.add((turn.turn, turn.time, turn.text))
             hits.append(
                 TurnHit(**turn.fields(), **hit_fields("turn", each, search.lexical.words_in(each.row)))
@@ -65,7 +66,7 @@ def search_turns(workspace: Workspace, filters: Filters, request: Request) -> li
 
 
 def grep_turns(workspace: Workspace, filters: Filters, text: str, regex: bool, limit: int) -> list[TurnHit]:
-    corpus, text = archive.turn_corpus(workspace, filters), storable(text)
+    corpus, text = turn_corpus(workspace, filters), storable(text)
     rows = (literal.rows_matching if regex else literal.rows_containing)(corpus, text, limit)
     turns = turns_by_rows(workspace.db, rows)
     fields = hit_fields("turn", Ranked(0, 1.0, {"exact": 1.0}), [] if regex else [text])
@@ -96,28 +97,27 @@ class _Search:
         return fuse(
             {*self.lexical.share, *self.lexical.exact},
             signals,
-            {"words": 1, "exact": 0.5},
-            self.request.limit * 2,
+            WEIGHTS_BY_WORDS,
+            self.request.limit * TURNS_PER_HIT,
         )
 
     def in_context(self) -> list[Ranked]:
         corpus, matches = self.corpus, self.lexical.words.terms
         near = self._nearest()
         if self.period:  # in a large archive, the period's turns would not be among the best of all time
-            dated = archive.within(corpus, self.period.start, self.period.end)
+            dated = within(corpus, self.period.start, self.period.end)
             for match, more in zip(matches, self._match(dated).words.terms, strict=True):
                 match.strengths.update(more.strengths)
-            rows = archive.spoken_rows(dated, PERIOD_ROWS)
+            rows = spoken_rows(dated, PERIOD_ROWS)
             near += best(self.meaning.of(rows), SEEDS) if self.meaning else []
             near += rows[:SEEDS]
-        places = archive.places_of(
+        places = places_of(
             corpus, {*near, *self.lexical.exact, *(row for m in matches for row in m.strengths)}
         )
         speakers = turn_signals.named_speakers(places, {term.text for term in self.query.terms})
         names = {word for speaker in speakers for word in WORD.findall(fold(speaker))}
-        matches = [
-            match for match in matches if match.term.text not in names
-        ] or matches  # others say the name
+        # A speaker's own turns seldom hold their name: it is others who say it.
+        matches = [match for match in matches if match.term.text not in names] or matches
         words: Counter[int] = Counter()
         for match in matches:
             words.update(
@@ -139,9 +139,9 @@ class _Search:
             row: scale_words(words[row]) + WEIGHTS["meaning"] * scale_meaning(cosines.get(row))
             for row in pool
         }
-        neighbours = archive.neighbours_of(corpus, best(own, SEEDS))
+        neighbours = neighbours_of(corpus, best(own, SEEDS))
         extra = {row for sides in neighbours.values() for side in sides for row in side} - pool
-        places |= archive.places_of(corpus, extra - places.keys())
+        places |= places_of(corpus, extra - places.keys())
         cosines |= self.meaning.of(extra) if self.meaning else {}
         chosen = {row: places[row] for row in pool | extra if row in places}
         signals: dict[str, Signal] = {
@@ -160,7 +160,7 @@ class _Search:
             "asks": turn_signals.asking(chosen),
             "tool call": turn_signals.tool_call(chosen),
         }
-        return fuse(chosen, signals, WEIGHTS, self.request.limit * 2)
+        return fuse(chosen, signals, WEIGHTS, self.request.limit * TURNS_PER_HIT)
 
     def _nearest(self) -> list[int]:
         if not self.meaning or not self.request.embedder:

@@ -15,7 +15,10 @@ from memlib.sessions.corpus import Place
 
 Places = Mapping[int, Place]
 LATE_MENTION_DAYS = 10  # people speak of a thing for a while after it happens
-FULL_LENGTH = 300
+LATE_MENTION = 0.6  # just after the period, against 1 inside it
+HALF_ENOUGH_MENTIONS = 0.5  # low, so that having each word once beats repeating one
+FULL_LENGTH = 300  # characters, beyond which a turn is no likelier to answer
+LENGTH_PADDING = 10  # bounds the penalty of an empty turn
 SUBAGENT = "agent"  # the speaker of a task that one agent gives another
 
 
@@ -39,7 +42,7 @@ def in_period(places: Places, period: Period | None) -> Signal:
         if place.time >= period.start
     }
     return {
-        row: 1.0 if days < 0 else 0.6 * (1 - days / LATE_MENTION_DAYS)
+        row: 1.0 if days < 0 else LATE_MENTION * (1 - days / LATE_MENTION_DAYS)
         for row, days in late.items()
         if days < LATE_MENTION_DAYS
     }
@@ -61,7 +64,9 @@ def session_words(places: Places, matches: list[TermMatch]) -> Signal:
         for row in match.strengths.keys() & places.keys():
             mentions[places[row].session] += match.strengths[row]
         for session, strength in mentions.items():
-            covered[session] += match.term.weight * match.rarity * strength / (strength + 0.5)
+            covered[session] += (
+                match.term.weight * match.rarity * strength / (strength + HALF_ENOUGH_MENTIONS)
+            )
     most = max(covered.values(), default=0) or 1
     return {row: covered[place.session] / most for row, place in places.items()}
 
@@ -75,7 +80,10 @@ def session_best(places: Places, own: Signal) -> Signal:
 
 def substance(places: Places) -> Signal:
     """A turn of a few words seldom answers anything."""
-    return {row: math.log(min(place.length + 10, FULL_LENGTH) / FULL_LENGTH) for row, place in places.items()}
+    return {
+        row: math.log(min(place.length + LENGTH_PADDING, FULL_LENGTH) / FULL_LENGTH)
+        for row, place in places.items()
+    }
 
 
 def asking(places: Places) -> Signal:

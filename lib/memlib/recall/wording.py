@@ -102,7 +102,10 @@ def memory_in_full(memory: Memory, start: int, length: int) -> str:
         "about": [anchor.target for anchor in memory.about],
     }
     lines += [f"{name}: {'; '.join(values)}" for name, values in fields.items() if values]
-    lines += [f"expires: {memory.expires}"] * bool(memory.expires) + ["pinned"] * memory.pinned
+    if memory.expires:
+        lines.append(f"expires: {memory.expires}")
+    if memory.pinned:
+        lines.append("pinned")
     return "\n".join([*lines, page(memory.text, start, length)])
 
 

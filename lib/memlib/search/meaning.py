@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
     from memlib.embed.model import Floats
 
+_DIG_FACTOR = 8  # each round partitions every vector, so the rounds must be few
 _LAST_BITS = (1 << 20) - 1
 
 
@@ -33,7 +34,7 @@ class Meaning:
             cosines = self._by_key(best)
             for row, key in self._corpus.look_up("n, text_key", "text_key", list(cosines)):
                 found[row] = cosines[key]
-            start, end = end, end * 8
+            start, end = end, end * _DIG_FACTOR
         return dict(sorted(found.items(), key=lambda item: -item[1])[:limit])
 
     def of(self, rows: Iterable[int]) -> dict[int, float]:

@@ -33,7 +33,8 @@ class Term(NamedTuple):
 
     @property
     def expression(self) -> str:
-        return '"' + self.text.replace('"', '""') + '"' + "*" * self.prefix
+        phrase = '"' + self.text.replace('"', '""') + '"'
+        return phrase + "*" if self.prefix else phrase
 
 
 class Query(NamedTuple):

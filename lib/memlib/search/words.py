@@ -69,6 +69,7 @@ def match_words(corpus: Corpus, query: Query, *, typo_length: int | None = None)
                     corpus, term, [*scores, *_rows_with_all(corpus, [t for _, t in counted[index:]])]
                 )
         spent += len(rows)
+        # BM25's odds, with its usual half counts, as FTS5 works them out.
         odds = (size - frequency + 0.5) / (frequency + 0.5)
         built_in = math.log(odds) if odds > 1 else _FTS5_MIN_IDF
         match = TermMatch(

@@ -157,8 +157,8 @@ def test_an_ignored_file_and_an_include_that_matches_nothing_are_explained(home)
 
 def test_a_terminal_gets_a_progress_bar(home):
     slowed = (
-        "import memlib, time; from memlib.code.index import update as updating; examine = updating.examine;"
-        "updating.examine = lambda *given: time.sleep(0.12) or examine(*given); memlib.open().index()"
+        "import memlib, time; from memlib.code.index import update; examine = update.examine;"
+        "update.examine = lambda *given: time.sleep(0.12) or examine(*given); memlib.open().index()"
     )
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))

@@ -12,9 +12,9 @@ from memlib.base.errors import InvalidInputError, NotFoundError, StorageError
 from memlib.base.record import Record
 from memlib.base.text import choice, storable
 from memlib.code import graph
-from memlib.code import names as naming
 from memlib.code.graph import Edge, Reached, Symbol
 from memlib.code.index.access import CodeIndex, open_index
+from memlib.code.names import find_symbol, find_symbols, symbol_at
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
         raise InvalidInputError("the name is empty", "Name a symbol or a file.")
     file, _, line = name.rpartition(":")
     if "." in file and ":" not in file and line.isdecimal() and len(line) < 10:  # such as a hit's id
-        return naming.symbol_at(index, _find(workspace, index, file), int(line))
+        return symbol_at(index, _find(workspace, index, file), int(line))
     path, separator, rest = name.partition("::")
     if "." in path and os.path.isfile(full := os.path.join(workspace.cwd, path)):
         path = storable(os.path.relpath(os.path.realpath(full), index.root))
@@ -86,9 +86,9 @@ def _find(workspace: Workspace, index: CodeIndex, name: str) -> Symbol:
             raise NotFoundError(
                 f"{path} is not indexed", "It is ignored, or lies outside the checkout or `index.include`."
             )
-        if naming.find_symbols(index, path + separator + rest):
+        if find_symbols(index, path + separator + rest):
             name = path + separator + rest
-    return naming.find_symbol(index, name)
+    return find_symbol(index, name)
 
 
 def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -> SymbolDetails:

@@ -66,7 +66,7 @@ def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Conte
     text = decoded(data)
     # A banned string goes before the parse, which would keep it as a name, or in a doc with its lines joined.
     allowed = redactor.without_banned(text, keep_lines=True)
-    source = data if allowed == text else allowed.encode()
+    source = data if allowed == text else allowed.encode(errors="replace")
     try:
         parsed = None if is_bundle(path) else parse_file(path, source, exact=False)
     except RecursionError:

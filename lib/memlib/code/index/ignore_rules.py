@@ -8,59 +8,47 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
+from pathspec import GitIgnoreSpec, PathSpec, Pattern
+
 MAX_RULES_BYTES = 1 << 20
-_PIECE = r"(?:(?<=/)|^)(?:\*\*/)+|(?<=/)\*\*$|\*+|\?|\[[!^]?+\]?+[^\]]*\]|\\.|."
+# pathspec lets a pattern match all that lies below a folder, so `!docs/` would bring back `docs/a.log`. Git does
+# not. Ending each pattern and path with a name that no file can have makes a pattern match whole paths only.
+_FOLDER_END, _FILE_END, _ANY_END = "\0d", "/\0f", "/\0?"
 
 
-def _translated(piece: str) -> str:
-    if piece.startswith("*"):
-        return "(?:.*/)?" if piece.endswith("/") else "[^/]*"
-    if piece == "?":
-        return "[^/]"
-    if piece.startswith("[") and len(piece) > 2:
-        negated = piece[1] in "!^"
-        members = "".join(char if char == "-" else re.escape(char) for char in piece[1 + negated : -1])
-        return f"[^/{members}]" if negated else f"[{members}]"
-    return re.escape(piece[-1])
-
-
-def _expression(pattern: str) -> str:
-    """Matches a path, which for a folder ends with a slash."""
-    body = pattern.removesuffix("/")
-    start = "" if "/" in body else "(?:.*/)?"
-    body = body.removeprefix("/")
-    if body.endswith("/**"):
-        body = body[:-2] + "**/?*"
-    return (
-        start + "".join(map(_translated, re.findall(_PIECE, body))) + ("/" if pattern.endswith("/") else "/?")
-    )
+def _for_whole_paths(pattern: str) -> str:
+    negation = "!" if pattern.startswith("!") else ""
+    body = pattern.removeprefix("!").removesuffix("/")
+    if "/" not in body:
+        body = "**/" + body
+    if body.endswith("/**"):  # what is inside, and not the folder itself
+        body += "/*"
+    return negation + body + ("/" + _FOLDER_END if pattern.endswith("/") else _ANY_END)
 
 
 class Rules:
     def __init__(self, lines: Iterable[str], base: str = "") -> None:
         self._base = base
-        self._rules: list[tuple[re.Pattern[str], bool]] = []
+        patterns: list[Pattern] = []
         for line in lines:
             pattern = re.sub(r"(?<!\\)\s+$", "", line)
-            if pattern and not pattern.startswith("#"):
-                with suppress(re.error):  # git too passes over a pattern such as [z-a]
-                    expression = re.compile(_expression(pattern.removeprefix("!")), re.DOTALL)
-                    self._rules.insert(0, (expression, not pattern.startswith("!")))
+            if pattern.strip("!/") and not pattern.startswith("#"):
+                with suppress(re.error, ValueError):  # git too passes over a pattern such as [z-a]
+                    patterns += GitIgnoreSpec.from_lines([_for_whole_paths(pattern)]).patterns
+        self._spec = PathSpec(patterns)
 
     def __bool__(self) -> bool:
-        return bool(self._rules)
+        return bool(self._spec)
 
     def verdict(self, path: str) -> bool | None:
-        """Whether the last rule that matches selects the path; None if none matches."""
-        for expression, selects in self._rules:
-            if expression.fullmatch(path, len(self._base)):
-                return selects
-        return None
+        """Whether the last rule that matches selects the path; None if none matches. A folder ends with a slash."""
+        end = _FOLDER_END if path.endswith("/") else _FILE_END
+        return self._spec.check_file(path.removeprefix(self._base) + end).include
 
     def cover(self, path: str) -> bool:
         """Whether the path or a folder above it is selected."""
         folders = (path[: slash.end()] for slash in re.finditer("/", path))
-        return bool(self._rules) and (any(map(self.verdict, folders)) or bool(self.verdict(path)))
+        return bool(self) and (any(map(self.verdict, folders)) or bool(self.verdict(path)))
 
 
 def read_rules(file: str, base: str = "") -> Rules:

@@ -58,7 +58,9 @@ def _read_type(text: str) -> Expression | None:
         arguments = [part for part in split_outside_brackets(match[2] or "", ",") if part[:1] not in "'"]
         if not arguments or names[-1] not in _POINTERS | _CONTAINERS:
             return (THIS, "", *containers) if names == ["Self"] else (*_path(names), INSTANCE, *containers)
-        text, containers = arguments[0], containers + [CONTAINER] * (names[-1] in _CONTAINERS)
+        text = arguments[0]
+        if names[-1] in _CONTAINERS:
+            containers = [*containers, CONTAINER]
 
 
 def _spell(node: Node) -> str:

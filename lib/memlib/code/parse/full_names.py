@@ -1,4 +1,4 @@
-"""Giving each definition of a file a full name that no other there has."""
+"""The full names of a file's definitions, of which no two are alike."""
 
 from __future__ import annotations
 

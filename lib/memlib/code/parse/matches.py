@@ -1,4 +1,4 @@
-"""Sorts the matches of a language's query by role, and puts those that bind names in the order of the text."""
+"""The matches of a language's query, by role. Those that bind names are in the order of the text."""
 
 from __future__ import annotations
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from bisect import bisect_right
@@ -30,6 +29,7 @@ from memlib.code.parse.matches import Matches
 from memlib.code.parse.outline import Outline
 from memlib.code.parse.scopes import DEFINITION, IMPORTED, MEMBERED, NOTHING, RESULT, Scope
 from memlib.code.parse.tokens import COMMENTS, Tokens, fingerprint
+from memlib.code.source import decoded
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Parser, Query, Tree
@@ -44,12 +44,6 @@ _MAX_DOC = 400
 _WEAK_KINDS = {"function": 1, "interface": 2, "module": 3, "variable": 4, "type": 5, "declared": 6}
 # Words or marks, with no quote before them: a string is one token, whatever it holds.
 _THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?!["'])|[=:.]++)){3}""")
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
 
 
 def language_of(path: str) -> str | None:
@@ -66,7 +60,8 @@ def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | No
 
     language = languages.by_name()[name]
     parser, query = _grammar(name)
-    data = _as_utf8(data).replace(b"\r\n", b"\n")
+    # Stored fingerprints take cp1252's curly quotes and dashes as Latin-1 does.
+    data = decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
     prepared = language.prepare(data) if language.prepare else data
     tree = parser.parse(prepared)
     cursor = QueryCursor(query)
@@ -120,21 +115,6 @@ def _remark_patterns(grammar: Language, style: Style) -> list[str]:
         for parent in known(style.docstring_parents)
         for kind in known(style.strings)
     ]
-
-
-def _as_utf8(data: bytes) -> bytes:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace").encode()
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        declared = re.search(rb"coding[:=]\s*([-\w.]+)", data[:200])
-        try:
-            return data.decode(declared[1].decode() if declared else "latin-1").encode()
-        except (LookupError, UnicodeError):
-            return data.decode("latin-1").encode()
-    return data
 
 
 def _chief(parts: list[Scope]) -> Scope:

@@ -27,6 +27,19 @@ def test_a_plain_folder_ignores_what_git_would(home, mem):
     assert indexed_paths(plain) == indexed_paths(home.repo) == by_git
 
 
+@pytest.mark.parametrize(
+    "rules",
+    ["*.log\n!a/", "*\n!*/\n!*.py", "a/**\n!a/x.py", "a/**/", "a/*\n!a/b", "[z-a]\n!\n/\n*.log  ", "b\n!a"],
+)
+def test_a_rule_for_a_folder_does_not_speak_for_what_is_in_it(home, mem, rules):
+    names = [folder + name for folder in ("", "a/", "a/b/", "b/a/") for name in ("x.py", "y.log")]
+    plain = home.root / "plain"
+    for root in (home.repo, plain):
+        write(root, {".gitignore": rules} | dict.fromkeys(names, "x = 1\n"))
+    mem.index(plain)
+    assert indexed_paths(plain) == set(home.git("ls-files", "-o", "--exclude-standard").splitlines())
+
+
 def test_a_subfolder_of_a_plain_folder_uses_its_index(home, mem):
     write(home.root / "plain", SITE | {"sub/x.txt": "x"})
     mem.index(home.root / "plain")

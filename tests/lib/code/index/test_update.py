@@ -10,8 +10,8 @@ import pytest
 import memlib
 from memlib.base import files
 from memlib.code.index import file_list, file_update, places, snapshot, tables, update
-from memlib.code.index import workers as spreading
 from memlib.code.index.access import open_index
+from memlib.code.index.workers import BATCH, BATCHES_AHEAD, spread
 from memlib.store import jobs
 from support.home import workspace_in
 from support.hooks import Session
@@ -98,19 +98,19 @@ def test_workers_give_what_one_process_does(home, mem, monkeypatch):
 )
 def test_a_failing_worker_is_an_error(function, message):
     with pytest.raises(memlib.MemError, match=message):
-        list(spreading.spread(function, range(40), 2))
+        list(spread(function, range(40), 2))
 
 
 def test_results_keep_their_order_when_one_batch_is_slow():
-    items = range(spreading.BATCH * (spreading.BATCHES_AHEAD + 5))
-    batches = spreading.spread(lambda n: n or time.sleep(0.1) or 0, items, 3)
+    items = range(BATCH * (BATCHES_AHEAD + 5))
+    batches = spread(lambda n: n or time.sleep(0.1) or 0, items, 3)
     assert [n for batch in batches for n in batch] == [*items]
 
 
 @pytest.mark.parametrize(("workers", "seconds"), [(1, 0.2), (2, 600)])
 def test_a_deadline_does_not_wait_for_the_end_of_a_batch(workers, seconds):
     with pytest.raises(TimeoutError):
-        next(spreading.spread(time.sleep, [seconds] * 40, workers, time.monotonic() + 0.1))
+        next(spread(time.sleep, [seconds] * 40, workers, time.monotonic() + 0.1))
 
 
 def test_workers_end_with_a_killed_parent(home):

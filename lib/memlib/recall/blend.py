@@ -28,6 +28,6 @@ def blend(by_source: Sequence[list[Hit]]) -> list[Hit]:
 
 
 def _by_rank(hit: Hit, rank: int) -> float:
-    return round(
-        BEST_OF_CODE * CODE_DECAY**rank**2 if hit.type == "code" else BEST_OF_OTHERS * DECAY**rank, 4
-    )
+    if hit.type == "code":
+        return round(BEST_OF_CODE * CODE_DECAY ** (rank**2), 4)
+    return round(BEST_OF_OTHERS * DECAY**rank, 4)
