@@ -340,3 +340,14 @@ class Reading:
 
 def read(source, path):
     return Reading(source, path).more()
+
+
+TALK = [User("Fix it"), Shell("make", "ok"), Agent("Fixed.")]
+
+
+def family(transcripts):
+    return {each.session: each.parent for each in transcripts}
+
+
+def discover(source, home, **variables):
+    return list(reader_for(source).discover({"HOME": str(home)} | {k: str(v) for k, v in variables.items()}))
