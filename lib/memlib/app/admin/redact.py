@@ -60,7 +60,6 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
             "old pages stay in the database's log until other sessions finish reading; run this again then"
         )
     erase_vectors(workspace, old_keys)
-    rebuild_indexes_holding(workspace, secret)
     with backups.backup_lock(db.path):
         cleaned = [
             each.path for each in backups.list_backups(db.path) if _clean_backup(workspace, each.path, secret)
@@ -71,6 +70,7 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
                 files.write_atomically(path, log.read().replace(secret.encode(), MARKER.encode()))
     for path in set_aside_files(db.path):
         workspace.warn(f"{path} cannot be cleaned, and may hold it. Delete that file")
+    rebuild_indexes_holding(workspace, secret)  # last, as it may take long
     return Redacted(places=places, backups=cleaned)
 
 

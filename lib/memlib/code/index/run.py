@@ -6,7 +6,7 @@ import os
 from contextlib import closing, suppress
 
 from memlib.base import files
-from memlib.base.errors import StorageError
+from memlib.base.errors import MemError, StorageError
 from memlib.base.record import Json, Record
 from memlib.code.facts import GUESS
 from memlib.code.index import places
@@ -128,7 +128,7 @@ def rebuild_indexes_holding(workspace: Workspace, secret: str) -> None:
                 index_now(workspace, root, rebuild=True)
             elif holds:
                 _evict(path)
-        except StorageError as error:
+        except MemError as error:
             workspace.warn(f"the code index {path} could not be cleaned ({error.message}). Delete it")
 
 
