@@ -25,7 +25,7 @@ def record_error(paths: Paths, where: str, error: Exception) -> None:
 
 
 def record(paths: Paths, where: str, message: str, frames: str = "") -> None:
-    from memlib.base.redaction import redact
+    from memlib.base.secrets import redact
 
     line = f"{times.now()} {where}: {printable(one_line(redact(message)[0], 500))}\n{frames}"
     with (

@@ -13,8 +13,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memlib.base.redaction import MARKER, redact
-from memlib.base.text import one_line
+from memlib.base.secrets import redact
+from memlib.base.text import MARKER, one_line
 
 if TYPE_CHECKING:
     import httpx

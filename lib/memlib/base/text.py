@@ -10,6 +10,7 @@ from memlib.base.errors import UnknownChoiceError
 # Control characters, and the bidirectional overrides that make a line read as another.
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 FRAME_TAG = "mem-data"
+MARKER = "[redacted]"
 
 
 def storable(text: str) -> str:

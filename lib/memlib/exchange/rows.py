@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER
+from memlib.base.text import MARKER
 from memlib.facts.model import Fact
 from memlib.memories import feedback, links, purge
 from memlib.sessions import focus, handoffs

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from memlib.base import coerce, times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.ids import new_id
-from memlib.base.redaction import MARKER
-from memlib.base.text import one_line, storable
+from memlib.base.text import MARKER, one_line, storable
 from memlib.embed.feed import request_embedding
 from memlib.facts import reads, table
 from memlib.facts.model import REMOVED, Fact, SavedFact, period, statement

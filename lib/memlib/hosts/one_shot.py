@@ -93,7 +93,7 @@ class Client:
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
     def failure(self, done: subprocess.CompletedProcess[str], reported: object = None) -> MemError:
-        from memlib.base.redaction import redact
+        from memlib.base.secrets import redact
 
         last_line = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
         said = one_line(redact(str(reported or last_line))[0], 200) or f"exit status {done.returncode}"

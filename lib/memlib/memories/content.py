@@ -10,8 +10,7 @@ from memlib.base import coerce, times
 from memlib.base.dates import parse_time
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER
-from memlib.base.text import choice, storable
+from memlib.base.text import MARKER, choice, storable
 from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.model import KINDS, STATES
 from memlib.store.redactions import Redactor

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from memlib.base.redaction import MARKER
+from memlib.base.text import MARKER
 from memlib.store.connection import Connection
 
 TEXT_COLUMNS = {"activity": ("reason",), "jobs": ("error",)}

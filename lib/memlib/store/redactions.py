@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from memlib.base.hashing import blake2b
-from memlib.base.redaction import MARKER, redact
+from memlib.base.secrets import redact
+from memlib.base.text import MARKER
 from memlib.store.connection import Connection
 
 _CUE_LENGTH = 2  # kept in the clear, so that only a few places in a text need hashing

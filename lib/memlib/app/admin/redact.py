@@ -8,8 +8,7 @@ from contextlib import closing
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, StorageError
 from memlib.base.record import Record
-from memlib.base.redaction import MARKER
-from memlib.base.text import storable
+from memlib.base.text import MARKER, storable
 from memlib.code.index.run import rebuild_indexes_holding
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors

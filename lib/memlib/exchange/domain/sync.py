@@ -9,8 +9,7 @@ from memlib.base.errors import MemError, StorageError
 from memlib.base.ids import text_key
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER
-from memlib.base.text import storable
+from memlib.base.text import MARKER, storable
 from memlib.exchange.domain import ledger
 from memlib.exchange.domain.ledger import Entry
 from memlib.exchange.domain.model import DomainSynced, Item, Listing, Rule

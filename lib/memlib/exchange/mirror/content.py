@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
-from memlib.base.redaction import MARKER
+from memlib.base.text import MARKER
 from memlib.exchange.mirror.files import MirrorFile
 from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.shortcuts import needs_approval, newly_excuses

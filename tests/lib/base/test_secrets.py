@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlib.base.redaction import MARKER, redact
+from memlib.base.secrets import redact
+from memlib.base.text import MARKER
 
 
 def fake(length, alphabet=string.ascii_letters + string.digits):

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-MARKER = "[redacted]"
+from memlib.base.text import MARKER
 
 _PREFIXED_KEYS = {
     "akia": r"AKIA[A-Z0-9]{16}",
