@@ -125,9 +125,10 @@ def leave(db: Database, mailbox: str) -> None:
 
 
 def _as_topic(db: Database, text: str) -> str | None:
+    from memlib.store.private_spans import without_private
     from memlib.store.redactions import Redactor
 
-    cleaned, _ = Redactor(db).redact(storable(text[:_TOPIC_SOURCE_CHARACTERS]))
+    cleaned, _ = Redactor(db).redact(storable(without_private(text)[:_TOPIC_SOURCE_CHARACTERS]))
     return one_line(cleaned, TOPIC_CHARACTERS) or None
 
 

@@ -36,8 +36,6 @@ def checked_text(workspace: Workspace, redactor: Redactor, text: str, limit: int
     text, found = redactor.redact(text)
     for label in found:
         workspace.warn(f"a {label} was redacted before saving")
-    if "<private>" in text.lower():
-        workspace.warn("text marked <private> was left out")
     return clean(text, len(text), redactor)
 
 

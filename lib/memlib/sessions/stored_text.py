@@ -5,23 +5,13 @@ from __future__ import annotations
 import re
 
 from memlib.base.text import FRAME_TAG, storable
+from memlib.store.private_spans import without_private
 from memlib.store.redactions import Redactor
 
 MAX_TEXT_CHARACTERS = 100_000
 MAX_INPUT_CHARACTERS = 20_000  # of a tool call
 _SECRET_CHARACTERS = 8_000  # the longest that a cut could split, a private key
-# A span that is never closed runs to the end: better to lose text than to keep what was marked private.
-_PRIVATE = r"(?i)<(/?)private>"
 _INJECTED = rf"(?s)<{FRAME_TAG} note=.*?(?:</{FRAME_TAG}>|\Z)"
-
-
-def _without_private(text: str) -> str:
-    kept, depth, start = [], 0, 0
-    for tag in re.finditer(_PRIVATE, text):
-        if not depth:
-            kept.append(text[start : tag.start()])
-        depth, start = max(depth + (-1 if tag[1] else 1), 0), tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
 
 
 def _ends(text: str, limit: int, left_out: int = 0) -> str:
@@ -33,7 +23,7 @@ def _ends(text: str, limit: int, left_out: int = 0) -> str:
 def clean(text: str, limit: int, redactor: Redactor) -> str:
     """Without private spans, mem's own injections and secrets, and cut to its two ends if it is over `limit`."""
     if "<" in text:
-        text = _without_private(text)
+        text = without_private(text)
         if FRAME_TAG in text:
             text = re.sub(_INJECTED, "", text)
     # Secrets are looked for before the cut, so that none is left as an unrecognisable half.

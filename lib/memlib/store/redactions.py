@@ -8,6 +8,7 @@ from memlib.base.hashing import blake2b
 from memlib.base.secrets import redact
 from memlib.base.text import MARKER
 from memlib.store.connection import Connection
+from memlib.store.private_spans import without_private
 
 _CUE_LENGTH = 2  # kept in the clear, so that only a few places in a text need hashing
 
@@ -31,9 +32,12 @@ class Redactor:
 
     def redact(self, text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
         """`text` without secrets, and what kinds of secret there were. `keep_lines` moves no line."""
-        allowed = self.without_banned(text, keep_lines=keep_lines)
+        public = without_private(text, keep_lines=keep_lines)
+        allowed = self.without_banned(public, keep_lines=keep_lines)
         cleaned, found = redact(allowed, keep_lines=keep_lines)
-        return cleaned, found if allowed == text else [*found, "string given to `mem redact`"]
+        if public != text:
+            found = [*found, "<private> span"]
+        return cleaned, found if allowed == public else [*found, "string given to `mem redact`"]
 
     def without_banned(self, text: str, *, keep_lines: bool = False) -> str:
         for digest, salt, cue, length in self._banned:

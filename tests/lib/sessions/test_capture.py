@@ -66,7 +66,11 @@ def test_secrets_private_spans_and_injected_text_are_not_kept(home, mem):
     log.calls("env").gets("x" * 1988 + f" API_KEY={KEY} " + "y " * 50_000 + "the end")
     mem.session_sync()
     turns = transcript(home)
-    assert texts(turns)[:3] == ["export STRIPE_SECRET_KEY=[redacted]  then run", "Done.", "so"]
+    assert texts(turns)[:3] == [
+        "export STRIPE_SECRET_KEY=[redacted] [private] then run",
+        "Done.",
+        "so [private]",
+    ]
     assert turns[-2]["output"] == "notes"
     assert len(turns[-1]["output"]) < 4100
     assert turns[-1]["output"].endswith("the end")

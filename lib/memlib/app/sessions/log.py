@@ -19,11 +19,12 @@ QUERY_CHARACTERS = 200
 
 def note_query(workspace: Workspace, query: str, ids: Sequence[str], given: str = "") -> None:
     """A search never fails, or waits, for the sake of its record."""
+    from memlib.store.private_spans import without_private
     from memlib.store.redactions import Redactor
 
     db = workspace.db
     if db.exists and db.writable:
-        reason = one_line(Redactor(db).redact(storable(query[:20_000]))[0], QUERY_CHARACTERS)
+        reason = one_line(Redactor(db).redact(storable(without_private(query)[:20_000]))[0], QUERY_CHARACTERS)
         with suppress(StorageError), db.briefly(LOCK_SECONDS):
             activity.record(workspace, "query", visible_scopes(workspace)[0], reason, ids, given)
 
