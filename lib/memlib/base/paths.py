@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from memlib.base.errors import NotFoundError
 from memlib.base.record import Record
 
 REPOSITORY_CONFIG = ".mem/config.toml"
@@ -22,7 +23,25 @@ class Paths(Record):
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    expanded = os.path.expanduser(path)
+    if expanded.partition("/")[0] == "~":
+        raise _homeless()
+    return os.path.abspath(expanded)
+
+
+def _homeless() -> NotFoundError:
+    return NotFoundError("mem cannot tell where your home folder is", "Set HOME or MEM_HOME to a full path.")
+
+
+def _usual_folder(find: Callable[[], str]) -> str:
+    """A relative one would put private data into whatever repository mem is run in."""
+    try:
+        folder = find()
+    except RuntimeError:  # from some releases of platformdirs; others leave the `~`
+        raise _homeless() from None
+    if not os.path.isabs(folder):
+        raise _homeless()
+    return folder
 
 
 def locate(env: Environment, db: str | os.PathLike[str] | None = None) -> Paths:
@@ -33,7 +52,9 @@ def locate(env: Environment, db: str | os.PathLike[str] | None = None) -> Paths:
         from platformdirs.unix import Unix
 
         folders = Unix("mem")  # on macOS too, where users' files have always been under XDG's folders
-        data, config, cache = folders.user_data_dir, folders.user_config_dir, folders.user_cache_dir
+        data = _usual_folder(lambda: folders.user_data_dir)
+        config = _usual_folder(lambda: folders.user_config_dir)
+        cache = _usual_folder(lambda: folders.user_cache_dir)
     return Paths(
         data=data,
         cache=cache,

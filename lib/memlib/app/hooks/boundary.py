@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base import faults, paths, pauses
+from memlib.base.errors import NotFoundError
 from memlib.hosts import host_name
 from memlib.hosts.events import Event, read_event
 from memlib.hosts.replies import NOT_WORKING, Reply, render_reply
@@ -40,7 +41,11 @@ def answer_event(delivery: Delivery, handler: Handler = _take_steps) -> str:
 
 
 def reply_to(delivery: Delivery, handler: Handler) -> tuple[str, Event | None, Reply]:
-    host, places = delivery.host, paths.locate(delivery.env, delivery.db)
+    host = delivery.host
+    try:
+        places = paths.locate(delivery.env, delivery.db)
+    except NotFoundError:  # no home folder, so not even a place for the fault log
+        return host, None, Reply()
     event: Event | None = None
     reply = Reply()
     try:
