@@ -76,14 +76,27 @@ def read_front_matter(text: str, name: str) -> tuple[Json, str]:
     line = opening[0].count("\n")
     closing = re.search(_CLOSING[mark], rest)
     head = rest[: closing.start()] if closing else rest
-    if head.strip() and not _FIRST_FIELD.match(head):  # a horizontal rule, with prose below it
-        return {}, text.strip()
+    if head.strip() and not _FIRST_FIELD.match(head) and not (closing and _is_fields(head, mark)):
+        return {}, text.strip()  # a horizontal rule, with prose below it
     if not closing:
         raise _broken(name, line, "the front matter is never closed", f"End it with a line of {mark}.")
     if len(head) > MAX_HEAD_CHARACTERS:
         raise _broken(name, line, f"the front matter is over {MAX_HEAD_CHARACTERS:,} characters")
     read = _read_yaml if mark == "---" else read_toml
     return read("\n" * line + head, name), rest[closing.end() :].strip()  # padded, for true line numbers
+
+
+def _is_fields(head: str, mark: str) -> bool:
+    """For a head with an unusual first key, which could also be a sentence with a colon."""
+    if mark == "+++" or len(head) > MAX_HEAD_CHARACTERS:
+        return mark == "+++" and "=" in head
+    try:
+        fields = _read_yaml(head, "")
+    except InvalidInputError:  # if the rest looks like fields, the mistake must be reported
+        return not head.startswith("\n") and bool(re.search(r"(?m)^[a-z_]+:[ \t]", head))
+    # Prose stands apart from its rule, or is a single sentence.
+    is_sentence = len(fields) == 1 and (head.startswith("\n") or head.rstrip().endswith((".", "!", "?")))
+    return not is_sentence
 
 
 def _read_yaml(text: str, name: str) -> Json:
