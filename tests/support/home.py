@@ -1,5 +1,6 @@
 """A throwaway home with a scrubbed environment, in which the installed programs run."""
 
+import gzip
 import json
 import os
 import shutil
@@ -97,7 +98,11 @@ class Home:
         return json.loads(self.mem("--json", *arguments, status=status, **options).stdout)["error"]
 
     def bytes_on_disk(self):
-        return b"\0".join(path.read_bytes() for path in self.data.rglob("*") if path.is_file())
+        return b"\0".join(
+            gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+            for path in self.data.rglob("*")
+            if path.is_file()
+        )
 
     def prefetch(self, model):
         """The one step that uses the network, and only if the model is not in the shared cache yet."""

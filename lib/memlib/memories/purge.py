@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 
 from memlib.base import times
 from memlib.base.errors import StorageError
@@ -13,8 +12,8 @@ from memlib.embed.vectors import erase_vectors
 from memlib.memories import links, reads
 from memlib.memories.model import Purged
 from memlib.store import activity
-from memlib.store.backups import backup_lock, list_backups
-from memlib.store.connection import Connection
+from memlib.store.backups import backup_lock, list_backups, opened
+from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -46,16 +45,18 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
     except StorageError as error:
         workspace.warn(f"purged, but traces may remain until `mem reindex` succeeds: {error.message}")
     with backup_lock(db.path):  # a backup that is under way holds the text too
-        backups = [backup.path for backup in list_backups(db.path)]
-    return [Purged(id=each, backups=[path for path in backups if _may_hold(path, each)]) for each in ids]
+        held = {backup.path: _held_in(db, backup.path, ids) for backup in list_backups(db.path)}
+    return [Purged(id=each, backups=[path for path in held if each in held[path]]) for each in ids]
 
 
-def _may_hold(backup: str, memory_id: str) -> bool:
+def _held_in(db: Database, backup: str, ids: list[str]) -> list[str]:
+    """One that cannot be read may hold them all."""
+    sql = "SELECT id FROM memories WHERE id IN (SELECT value FROM json_each(?))"
     try:
-        with closing(Connection(backup)) as copy:
-            return bool(copy.value("SELECT 1 FROM memories WHERE id = ?", (memory_id,)))
+        with opened(db.path, backup) as copy:
+            return copy.column(sql, (as_list(ids),))
     except StorageError:
-        return True
+        return ids
 
 
 def receive_tombstone(db: Database, row: Json) -> None:

@@ -31,8 +31,9 @@ def sidecars(path: str) -> list[str]:
 class Connection:
     cure_for_damage = "Run `mem backup restore`, which keeps the damaged file beside the restored one."
 
-    def __init__(self, path: str, patience: float = BUSY_TIMEOUT_SECONDS) -> None:
+    def __init__(self, path: str, patience: float = BUSY_TIMEOUT_SECONDS, *, name: str = "") -> None:
         self.path = path
+        self.name = name or path  # for a scratch copy, the file that people know it as
         self.patience = patience
         self._durable = True  # an acknowledged write survives a power cut
         self._raw: apsw.Connection | None = None
@@ -75,6 +76,8 @@ class Connection:
         raw.execute(
             "PRAGMA foreign_keys = ON;"
             f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'};"
+            f"PRAGMA fullfsync = {self._durable};"  # on macOS, a plain fsync stops at the drive's cache
+            "PRAGMA checkpoint_fullfsync = ON;"
             "PRAGMA temp_store = MEMORY;"  # no private text in the system's temporary folder
         )
 
@@ -199,7 +202,7 @@ class Connection:
             raise self._explained(error) from error
 
     def damaged(self, detail: object) -> StorageError:
-        return StorageError(f"{self.path} is damaged ({detail})", self.cure_for_damage, code="damaged")
+        return StorageError(f"{self.name} is damaged ({detail})", self.cure_for_damage, code="damaged")
 
     def _out_of_space(self) -> bool:
         with suppress(OSError):

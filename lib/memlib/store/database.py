@@ -29,6 +29,13 @@ def take_sequence(db: Connection, count: int = 1) -> int:
     return int(last) - count + 1
 
 
+def _inode_of(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
+
+
 class FollowUp(Protocol):
     """Who does what must follow a write. Writers never ask for it: `Database.write` does."""
 
@@ -47,6 +54,7 @@ class Database(Connection):
         self._worker_held = self._is_receiving = self._is_watching = self._has_news = False
         self._blank: apsw.Connection | None = None
         self._mount_checked = False
+        self._inode: int | None = None  # of the file that is open
         self.served = False  # its caller is on another machine, so no repository here may be looked at
         self.migrated_from: int | None = None
 
@@ -65,6 +73,8 @@ class Database(Connection):
 
     @contextmanager
     def write(self) -> Iterator[None]:
+        if self._raw is not None and not self._raw.in_transaction and self._was_replaced():
+            self.close()
         if self._raw is None:
             self.create_file()
         if not self._mount_checked:
@@ -80,6 +90,10 @@ class Database(Connection):
             if self._follow_up and self._has_news and not self._is_receiving:
                 self._follow_up.request_sync()  # in the same transaction, so that no crash comes between
         self._wake_worker()
+
+    def _was_replaced(self) -> bool:
+        """A restore moves a damaged file aside, and a save must not follow it there."""
+        return _inode_of(self.path) not in (self._inode, None)
 
     @contextmanager
     def holding_worker(self) -> Iterator[None]:
@@ -151,7 +165,8 @@ class Database(Connection):
 
     def _prepare(self) -> None:
         self._is_watching = False
-        version = schema_version(self)
+        self._inode = _inode_of(self.path)
+        version = self._version()
         if version == len(schema.MIGRATIONS):
             return
         if version:
@@ -161,13 +176,17 @@ class Database(Connection):
             self.migrated_from = version
         else:
             self.choose_journal()
-        for number, step in enumerate(schema.MIGRATIONS[version:], version + 1):
-            with super().write():
-                if schema_version(self) < number:  # another process may have been first
-                    self.run(schema.script(step))
-                    self.run(
-                        f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = {number}"
-                    )
+        schema.migrate(self)
+
+    def _version(self) -> int:
+        try:
+            return schema_version(self)
+        except StorageError as error:
+            if error.code != "foreign_database":
+                raise
+        if schema.reclaim(self):
+            self.choose_journal()
+        return schema_version(self)
 
     def choose_journal(self) -> None:
         if not self._on_shared_mount(thorough=True):

@@ -6,6 +6,7 @@ The tables use only what SQLite has built in, so any `sqlite3` shell can read an
 from __future__ import annotations
 
 import os
+from contextlib import closing
 
 from memlib.base.errors import StorageError
 from memlib.store.connection import Connection
@@ -27,12 +28,54 @@ def schema_version(db: Connection) -> int:
     )[0]
     if version > len(MIGRATIONS):
         raise StorageError(
-            f"{db.path} was written by a newer mem (format {version}; this one reads up to {len(MIGRATIONS)})",
+            f"{db.name} was written by a newer mem (format {version}; this one reads up to {len(MIGRATIONS)})",
             "Upgrade mem. The file was left as it is.",
             code="newer_schema",
         )
     if tables and application != APPLICATION_ID:
         raise StorageError(
-            f"{db.path} is another program's database", "Name another file.", code="foreign_database"
+            f"{db.name} is another program's database",
+            "Name another file. If it is mem's, reloaded from a dump, reload all of it with no table changed,"
+            " or upgrade mem.",
+            code="foreign_database",
         )
     return int(version)
+
+
+def migrate(db: Connection) -> None:
+    done = schema_version(db)
+    for number, step in enumerate(MIGRATIONS[done:], done + 1):
+        with Connection.write(db):  # the plain transaction: a store's follow-ups need all of its tables
+            if schema_version(db) < number:  # another process may have been first
+                db.run(script(step))
+                _mark(db, number)
+
+
+def reclaim(db: Connection) -> bool:
+    """Mark a database that has a release's very tables as ours again: sqlite3's `.dump` leaves the marks out."""
+    if db.value("PRAGMA application_id") or not (found := _layout(db)):
+        return False
+    with closing(Connection(":memory:")) as model:
+        for number, step in enumerate(MIGRATIONS, 1):
+            model.run(script(step))
+            if _layout(model) == found:
+                with Connection.write(db):
+                    if not db.value("PRAGMA application_id"):  # another process may have been first
+                        _mark(db, number)
+                return True
+    return False
+
+
+def _mark(db: Connection, version: int) -> None:
+    db.run(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}")
+
+
+def _layout(db: Connection) -> set[tuple[str, str | None]]:
+    """The name of each table, index, view and trigger, with the columns of the plain tables."""
+    return set(
+        db.rows(
+            "SELECT s.name, c.name FROM sqlite_schema s"
+            " LEFT JOIN pragma_table_xinfo(iif(s.type = 'table' AND s.rootpage, s.name, '')) c"
+            " WHERE s.name NOT GLOB 'sqlite_*'"
+        )
+    )

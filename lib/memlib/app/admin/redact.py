@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
 
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, StorageError
@@ -75,10 +74,10 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
 
 def _clean_backup(workspace: Workspace, path: str, secret: str) -> bool:
     try:
-        with closing(Connection(path)) as copy:
+        with backups.opened(workspace.db.path, path) as copy:
             with copy.write():
                 places, _ = _remove(copy, secret)
-            copy.scrub()
+            backups.rewrite(path, copy)
     except StorageError as error:
         workspace.warn(f"the backup {path} could not be cleaned ({error.message}). Delete it")
         return False
