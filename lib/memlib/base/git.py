@@ -84,10 +84,6 @@ class Checkout(Record):
     def root_commit(self) -> str | None:
         return self.git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
 
-    def commits_present(self, commits: list[str]) -> list[str]:
-        answer = self.git("cat-file", "--batch-check", stdin="\n".join(commits)) or ""
-        return [line.split()[0] for line in answer.splitlines() if " commit " in line]
-
     def unmerged_branches(self, branches: set[str]) -> set[str]:
         """Those of `branches` that have commits which HEAD lacks."""
         if not branches:
@@ -100,14 +96,18 @@ class Checkout(Record):
         )
 
     def remote(self) -> str | None:
-        """The address of `origin`, or else of the first remote, in a form that ignores the protocol."""
+        return named[1] if (named := self.named_remote()) else None
+
+    def named_remote(self) -> tuple[str, str] | None:
+        """`origin`, or else the first remote, and its address in a form that ignores the protocol."""
         config = os.path.join(self.common_dir, "config")
         lines = (
             self.git("config", "--file", config, "--get-regexp", r"^remote\..*\.url$") or ""
         ).splitlines()
         urls = dict(line.partition(" ")[::2] for line in lines)
-        url = urls.get("remote.origin.url") or next(iter(urls.values()), None)
-        return canonical_remote(url, self.root) if url else None
+        key = "remote.origin.url" if urls.get("remote.origin.url") else next(iter(urls), "")
+        name = key.removeprefix("remote.").removesuffix(".url")
+        return (name, canonical_remote(urls[key], self.root)) if urls.get(key) else None
 
     def marker(self) -> str | None:
         """A random name kept in the git folder. It follows the clone through moves, and a new clone has none."""

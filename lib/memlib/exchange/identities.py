@@ -7,6 +7,7 @@ import os
 from memlib.base.git import find_checkout
 from memlib.base.ids import text_key
 from memlib.base.record import Json
+from memlib.memories.repositories import own_remote
 from memlib.store.database import Database
 
 
@@ -17,7 +18,7 @@ def scope_record(db: Database, scope: str) -> Json:
     path = None if db.served else path
     # It may have gained its first commit or its remote since mem last wrote there.
     if not (remotes and roots) and path and (checkout := find_checkout(path)) and checkout.root == path:
-        remotes, roots = remotes or [checkout.remote()], roots or [checkout.root_commit()]
+        remotes, roots = remotes or [own_remote(checkout)], roots or [checkout.root_commit()]
     remotes = [remote for remote in remotes if remote and not os.path.isabs(remote)]
     return {
         "type": "scope",
@@ -38,11 +39,16 @@ def match(db: Database, theirs: Json) -> str | None:
     sql = "SELECT id FROM scopes WHERE id GLOB 'repo:*' AND merged_into IS NULL ORDER BY created, id"
     ours = [scope_record(db, scope) for scope in db.column(sql)]
     same = [each for each in ours if set(each["remotes"]) & set(theirs["remotes"])] or [
-        each
-        for each in ours
-        if set(each["roots"]) & set(theirs["roots"]) and not (each["remotes"] and theirs["remotes"])
+        each for each in ours if set(each["roots"]) & set(theirs["roots"]) and _may_be_one(each, theirs)
     ]
     return str(same[0]["id"]) if same else None
+
+
+def _may_be_one(ours: Json, theirs: Json) -> bool:
+    """Projects from one template share their first commit, so where only one has a remote, the names must agree."""
+    if ours["remotes"] and theirs["remotes"]:
+        return False
+    return not (ours["remotes"] or theirs["remotes"]) or bool(ours["name"].lower() == theirs["name"].lower())
 
 
 def portable_name(db: Database, scope: str) -> str:

@@ -1,7 +1,7 @@
 """Which repository a checkout is.
 
-A clone is known by the marker in its git folder. A clone without one is matched by its remote, and
-failing that by its first commit, unless the two remotes say that they are different projects.
+A clone is known by the marker in its git folder. A clone without one is matched by its remote. A first commit
+proves little, since projects from one template share it: it only finds a repository that has no other sign left.
 """
 
 from __future__ import annotations
@@ -13,6 +13,10 @@ from memlib.base.git import Checkout, find_checkout
 from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.store.database import Database
+
+MAX_LOOKED_AT = 4  # of the known clones that may have gained a remote
+_BORROWED_FROM = ("template", "upstream")  # what people rename `origin` to, on making a project their own
+_NO_REMOTE = "id NOT IN (SELECT scope FROM repository_keys WHERE kind = 'remote')"
 
 
 def _scope_with(db: Database, kind: str, value: str | None) -> str | None:
@@ -37,36 +41,73 @@ def identify(db: Database, checkout: Checkout) -> str | None:
         return scope
     if not db.value("SELECT 1 FROM repository_keys"):
         return None
-    remote = checkout.remote()
-    return (_by_remote(db, remote) if remote else None) or _by_root_commit(db, checkout, remote)
+    remote = own_remote(checkout)
+    if remote and (scope := _by_remote(db, remote)):
+        return scope
+    if not db.value(f"SELECT 1 FROM scopes WHERE id GLOB 'repo:*' AND {_NO_REMOTE}") and not _is_local(
+        remote
+    ):
+        return None
+    root = checkout.root_commit()
+    return (_by_gained_remote(db, checkout, remote, root) if remote else None) or _by_root_commit(
+        db, checkout, remote, root
+    )
+
+
+def own_remote(checkout: Checkout) -> str | None:
+    """Its remote, unless that is another project's, from which it only began or fetched."""
+    if not (remote := checkout.named_remote()):
+        return None
+    name, address = remote
+    if name == "origin":
+        return address
+    if name in _BORROWED_FROM:
+        return None
+    fetched = checkout.git("rev-list", "--first-parent", "--max-parents=0", f"--remotes={name}/*", "--")
+    return address if not fetched or checkout.root_commit() in fetched.split() else None
+
+
+def _is_local(remote: str | None) -> bool:
+    return bool(remote and os.path.isabs(remote))
 
 
 def _by_remote(db: Database, remote: str) -> str | None:
     if scope := _scope_with(db, "remote", remote):
         return scope
-    origin = _checkout_at(remote)
-    if origin and (scope := _scope_with(db, "clone", _clone_key(origin))):
-        return scope
-    # A known clone may have gained this remote since mem last wrote there.
-    without_remote = (
-        "SELECT path FROM scopes WHERE id NOT IN (SELECT scope FROM repository_keys WHERE kind = 'remote')"
+    if not (origin := _checkout_at(remote)):
+        return None
+    return _scope_with(db, "clone", _clone_key(origin)) or _scope_with(db, "remote", own_remote(origin))
+
+
+def _by_gained_remote(db: Database, checkout: Checkout, remote: str, root: str | None) -> str | None:
+    """A known clone may have gained this remote since mem last wrote there. Only the likeliest are asked."""
+    likeliest = db.column(
+        "SELECT path FROM scopes LEFT JOIN repository_keys ON scope = id AND kind = 'root'"
+        f" WHERE path IS NOT NULL AND merged_into IS NULL AND {_NO_REMOTE} AND coalesce(value = ?1, true)"
+        " ORDER BY lower(name) IN (?2, ?3) DESC, value IS NULL, created DESC LIMIT ?4",
+        (root, *_names(checkout, remote), MAX_LOOKED_AT),
     )
-    for known in filter(None, map(_checkout_at, db.column(without_remote))):
-        if known.remote() == remote:
+    for known in filter(None, map(_checkout_at, likeliest)):
+        if own_remote(known) == remote:
             return _scope_with(db, "clone", _clone_key(known))
     return None
 
 
-def _by_root_commit(db: Database, checkout: Checkout, remote: str | None) -> str | None:
+def _names(checkout: Checkout, remote: str) -> tuple[str, str]:
+    return _storable(checkout.name).lower(), os.path.basename(remote).removesuffix(".git").lower()
+
+
+def _by_root_commit(db: Database, checkout: Checkout, remote: str | None, root: str | None) -> str | None:
+    """The repository that this was cloned from, or one with no remote, if its folder is gone or elsewhere."""
     known = db.rows(
-        "SELECT value, id, path FROM repository_keys JOIN scopes ON id = scope WHERE kind = 'root'"
+        f"SELECT id, name, path FROM repository_keys JOIN scopes ON id = scope WHERE kind = 'root' AND value = ?"
+        f" AND (path = ? OR {_NO_REMOTE}) ORDER BY created",
+        (root, remote),
     )
-    present = checkout.commits_present([root for root, _, _ in known]) if known else []
-    for scope, path in [(scope, path) for root, scope, path in known if root in present]:
-        theirs = remotes_of(db, scope)
-        if remote and not os.path.isabs(remote) and not all(map(os.path.isabs, theirs)):
-            continue  # a fork, or two projects from one template
-        if remote or theirs or not _checkout_at(path):  # else neither was cloned: they only began alike
+    for scope, name, path in known:
+        is_named_alike = not remote or _is_local(remote) or name.lower() in _names(checkout, remote)
+        # A clone of a folder that is still here would have been found through that folder.
+        if is_named_alike and not _checkout_at(path) and not (path and _checkout_at(remote)):
             return str(scope)
     return None
 
@@ -93,7 +134,7 @@ def register(db: Database, checkout: Checkout, scope: str | None = None) -> str:
     has_root = db.value("SELECT 1 FROM repository_keys WHERE kind = 'root' AND scope = ?", (scope,))
     keys = {
         "clone": _clone_key(checkout),
-        "remote": checkout.remote(),
+        "remote": own_remote(checkout),
         "root": None if has_root else checkout.root_commit(),
     }
     main = os.path.dirname(checkout.common_dir) if checkout.common_dir.endswith("/.git") else checkout.root
@@ -120,7 +161,7 @@ def _storable(path: str) -> str:
 def bind(db: Database, checkout: Checkout, scope: str | None) -> str:
     """Make this clone part of `scope`, or of a new one. Later clones of its remote follow it to `scope`."""
     checkout.unmark()  # a copied folder shares its marker with the original
-    remote = checkout.remote()
+    remote = own_remote(checkout)
     with db.write():
         db.run("DELETE FROM repository_keys WHERE kind = 'clone' AND value = ?", (_clone_key(checkout),))
         if scope:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import memlib
-from memlib.base.git import canonical_remote
+from memlib.base.git import Checkout, canonical_remote
 from support.home import texts
 
 
@@ -118,3 +118,66 @@ def test_a_copied_folder_can_be_made_a_repository_of_its_own(home):
     assert seen_from(copy) == ["note"]
     home.mem("scope", "bind", "--new", cwd=copy)
     assert (seen_from(copy), seen_from(home.repo)) == ([], ["note"])
+
+
+def from_template(home, name, *remote_command):
+    if not (home.root / "template").exists():
+        home.new_repo("template", commit=True)
+    home.git("clone", "-q", "template", name, cwd=home.root)
+    if remote_command:
+        home.git("remote", *remote_command, cwd=home.root / name)
+    return home.root / name
+
+
+@pytest.mark.parametrize(
+    "first", ["set-url origin https://git.example/acme/app", "set-url origin /srv/acme", "remove origin"]
+)
+@pytest.mark.parametrize(
+    "second",
+    ["set-url origin https://git.example/globex/shop", "set-url origin /srv/globex", "remove origin", ""],
+)
+def test_projects_from_one_template_stay_apart(home, first, second):
+    save(from_template(home, "acme", *first.split()), "acme's")
+    globex = from_template(home, "globex", *second.split())
+    save(globex, "globex's")
+    assert seen_from(globex) == ["globex's"]
+
+
+@pytest.mark.parametrize("name", ["template", "upstream"])
+def test_a_remote_that_was_put_aside_names_no_project(home, name):
+    save(from_template(home, "acme", "rename", "origin", name))
+    assert seen_from(from_template(home, "globex", "rename", "origin", name)) == []
+
+
+def test_fetching_from_a_project_does_not_join_it(home):
+    theirs, ours = home.new_repo("theirs", commit=True), home.new_repo("ours", commit=True)
+    save(theirs)
+    home.git("remote", "add", "-f", "vendor", theirs, cwd=ours)
+    assert seen_from(ours) == []
+    home.git("clone", "-q", "-o", "github", theirs, "twin", cwd=home.root)
+    assert seen_from(home.root / "twin") == ["note"]
+    shutil.rmtree(theirs)
+    assert seen_from(ours) == []
+
+
+def test_an_import_does_not_join_projects_from_one_template(home):
+    acme = from_template(home, "acme", "set-url", "origin", "https://git.example/acme/app")
+    globex, elsewhere = from_template(home, "globex", "remove", "origin"), {"MEM_DB": home.root / "other.db"}
+    home.mem("add", "acme's", cwd=acme, env=elsewhere)
+    save(globex, "globex's")
+    home.mem("import", "-", stdin=home.mem("export", cwd=acme, env=elsewhere).stdout, cwd=home.root)
+    assert (seen_from(globex), seen_from(acme)) == (["globex's"], ["acme's"])
+
+
+def test_git_runs_no_more_often_for_more_known_repositories(home, monkeypatch):
+    new, runs, git = home.new_repo("new", commit=True), [], Checkout.git
+    home.git("remote", "add", "origin", "https://git.example/a/new", cwd=new)
+    monkeypatch.setattr(Checkout, "git", lambda *given, **named: runs.append(given) or git(*given, **named))
+    counts = []
+    for batch in "ab":
+        for number in range(5):
+            save(home.new_repo(f"{batch}{number}"))
+        runs.clear()
+        assert seen_from(new) == []
+        counts.append(len(runs))
+    assert counts[0] == counts[1] > 0
