@@ -64,7 +64,7 @@ def test_endless_input_is_refused(home, command):
 @pytest.mark.parametrize(
     ("name", "text", "command", "expected"),
     cases(
-        ("config", CONFIG, HUGE, "list", "1,000,000 characters"),
+        ("config", CONFIG, HUGE, "list", "100,000 characters"),
         ("config-key", CONFIG, DOTTED, "list", "nested too deeply"),
         ("rules", RULES, HUGE, "rule check", "200,000 characters"),
         (

@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import cast
 
-from memlib.base.errors import InvalidInputError
-from memlib.base.files import read_text
+from memlib.base.errors import InvalidInputError, MemError, explain
+from memlib.base.files import has_content, read_text
 from memlib.base.paths import REPOSITORY_CONFIG, Paths
 from memlib.base.record import Record
 from memlib.base.settings import SETTINGS, Value, canonical_key, find_setting, require_setting
 from memlib.base.toml import load_toml
 
 MAX_CONFIG_CHARACTERS = 1_000_000
+MAX_REPOSITORY_CHARACTERS = 100_000  # the gate reads it before every call
+MAX_IGNORED_SHOWN, MAX_KEY_SHOWN = 20, 100
 MAX_SUSPECT_LINES = 20
+MAX_REPARSED_CHARACTERS = 200_000  # to find a mistake's line
 # What typing and pasting leave on a line, and the parser's own words do not explain.
 _SLIPS = {
     r"^\s*```": "Remove the Markdown fence.",
@@ -38,10 +41,12 @@ class Config:
         self._set: dict[str, ConfigEntry] = {}
         self._limits: list[ConfigEntry] = []  # the repository's
         self._warn = warn
+        self._ignored = 0
+        self.repository_mistake: MemError | None = None  # for which its whole file was left out
         self._load(paths.system_config, trusted=True)
         self._load(paths.user_config, trusted=True)
         if root and (path := os.path.join(root, REPOSITORY_CONFIG)) != paths.user_config:
-            self._load(path, trusted=False)
+            self._load_repository(path)
         for key, setting in SETTINGS.items():
             if setting.variable and env.get(setting.variable):
                 self.override(key, env[setting.variable], setting.variable)
@@ -78,10 +83,19 @@ class Config:
         """A setting of one agent or space, such as `agents.reviewer.guidance`."""
         return self.entry(canonical_key(f"{table}.{name}.{field}")).value
 
+    def _load_repository(self, path: str) -> None:
+        """Whatever a stranger's file does to the reader, the user's own settings stand."""
+        own = dict(self._set)
+        try:
+            self._load(path, trusted=False)
+        except Exception as error:
+            self._set, self._limits, self.repository_mistake = own, [], explain(error)
+            self.override("capture.enabled", False, path)  # the file may have been meant to say so
+
     def _load(self, path: str, *, trusted: bool) -> None:
-        if not os.path.isfile(path):
+        if not has_content(path):
             return
-        text = read_text(path, MAX_CONFIG_CHARACTERS)
+        text = read_text(path, MAX_CONFIG_CHARACTERS if trusted else MAX_REPOSITORY_CHARACTERS)
         try:
             values = list(_flatten(load_toml(text)))
         except (ValueError, RecursionError) as error:
@@ -103,13 +117,24 @@ class Config:
     def _accept(self, key: str, value: object, path: str, trusted: bool) -> None:
         setting = find_setting(key)
         if not setting:
-            self._warn(f"{path}: ignoring the unknown setting `{key}`")
-        elif not trusted and not (setting.repository or setting.limit):
-            self._warn(f"{path}: ignoring `{key}`, which a repository may not set")
-        elif setting.limit and not trusted:
-            self._limits.append(ConfigEntry(key=key, value=setting.read(value, key), origin=path))
-        elif trusted or setting.read(value, key) is not True:
+            self._ignore(f"{path}: ignoring the unknown setting `{key[:MAX_KEY_SHOWN]}`")
+        elif trusted:
             self.override(key, value, path)
+        elif setting.limit:
+            self._limits.append(ConfigEntry(key=key, value=setting.read(value, key), origin=path))
+        elif not setting.repository:
+            self._ignore(f"{path}: ignoring `{key[:MAX_KEY_SHOWN]}`, which a repository may not set")
+        elif (given := setting.read(value, key)) is not True:
+            if setting.check and given:
+                setting.check(str(given))
+            self.override(key, value, path)
+
+    def _ignore(self, why: str) -> None:
+        self._ignored += 1
+        if self._ignored <= MAX_IGNORED_SHOWN:
+            self._warn(why)
+        elif self._ignored == MAX_IGNORED_SHOWN + 1:
+            self._warn("more settings are ignored, and will be named once those are mended")
 
 
 def unparsable(path: str, text: str, error: Exception) -> InvalidInputError:
@@ -129,7 +154,8 @@ def _line_of(key: str, text: str) -> str:
 
     lines, field = text.split("\n"), key.rpartition(".")[2]
     suspects = [index for index, line in enumerate(lines) if field in line.lower() and "=" in line]
-    for index in suspects[::-1][:MAX_SUSPECT_LINES]:
+    tries = min(MAX_SUSPECT_LINES, max(1, MAX_REPARSED_CHARACTERS // len(text)))
+    for index in suspects[::-1][:tries]:
         with suppress(ValueError):
             table = tomllib.loads("\n".join([*lines[:index], lines[index].partition("=")[0] + '= "\\u0000"']))
             if any(value == "\0" and f"{key}.".startswith(f"{name}.") for name, value in _flatten(table)):

@@ -11,6 +11,7 @@ from memlib.base.paths import Paths
 from memlib.base.text import one_line, printable
 
 MAX_BYTES = 200_000
+WARNING = "warning from "  # how the line starts, if the hook did its work all the same
 
 
 def log_path(paths: Paths) -> str:
@@ -22,6 +23,10 @@ def record_error(paths: Paths, where: str, error: Exception) -> None:
     import traceback
 
     record(paths, where, str(explain(error)), "".join(traceback.format_tb(error.__traceback__)))
+
+
+def record_warning(paths: Paths, where: str, message: str) -> None:
+    record(paths, WARNING + where, message)
 
 
 def record(paths: Paths, where: str, message: str, frames: str = "") -> None:

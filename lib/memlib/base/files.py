@@ -53,6 +53,27 @@ def listing(folder: str) -> list[str]:
         return []
 
 
+def has_content(path: str) -> bool:
+    """Whether it is a plain file with something in it. A link to a device, or into /proc, could block a read."""
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def real_path(path: str) -> str:
+    """`os.path.realpath`, but a chain of links too long for the system to follow stands for itself."""
+    try:
+        return os.path.realpath(path)
+    except RecursionError:
+        return os.path.abspath(path)
+
+
+def is_project_file(path: str, root: str) -> bool:
+    """Whether writing `path` would change only the work tree at `root`, wherever its links lead."""
+    target, within = real_path(path), os.path.join(root, "")
+    if real_path(target) != target:  # at a loop, `realpath` leaves the later links unresolved
+        return False
+    return target.startswith(within) and ".git" not in target.removeprefix(within).lower().split(os.sep)
+
+
 @contextmanager
 def replacing(path: str, mode: int = 0o600) -> Iterator[str]:
     """Yield an empty scratch file that takes the place of `path` only if the block succeeds.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+
 from memlib.base import coerce
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import choice
@@ -23,9 +26,10 @@ class Setting:
         repository: bool = False,  # whether a repository's own file may set it; a switch, only to off
         choices: tuple[str, ...] = (),  # from the loosest to the strictest
         limit: bool = False,  # whether a repository may only tighten it: a later choice, or a smaller number
+        check: Callable[[str], object] | None = None,  # raises if a repository's text cannot be used
     ) -> None:
         self.default, self.help, self.variable = default, help, variable
-        self.repository, self.choices, self.limit = repository, choices, limit
+        self.repository, self.choices, self.limit, self.check = repository, choices, limit, check
 
     def read(self, value: object, key: str) -> Value:
         if isinstance(self.default, bool):
@@ -44,9 +48,18 @@ class Setting:
         return self.choices.index(str(value)) > self.choices.index(str(than))
 
 
+def space_name(given: str) -> str:
+    name = given.strip().lower().removeprefix("space:")
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise InvalidInputError(
+            f"{name[:70]!r} is not a space's name", "Use up to 64 letters, digits, - and _."
+        )
+    return name
+
+
 SETTINGS = {
     "model": Setting("default", "A GGUF file, a hub name, an endpoint, `default` or `none`.", "MEM_MODEL"),
-    "space": Setting("", "The active space.", "MEM_SPACE", repository=True),
+    "space": Setting("", "The active space.", "MEM_SPACE", repository=True, check=space_name),
     "agent": Setting("", "The agent's name, recorded with what it writes.", "MEM_AGENT"),
     "user": Setting("", "Who the user is, for the brief. Default: git's user.name."),
     "agents.*.space": Setting("", "This agent's space, unless MEM_SPACE is set."),

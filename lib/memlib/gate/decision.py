@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
+from memlib.base.errors import MemError
 from memlib.base.record import Record
 from memlib.base.text import count
 from memlib.gate.guard.checks import loosens_gate
 from memlib.gate.rules import matching
+from memlib.gate.rules.layers import is_of_repository
 from memlib.hosts.actions import Action
 from memlib.store.workspace import Workspace
 
@@ -48,18 +52,30 @@ class Call:
     def objection(self) -> Objection | None:
         if reason := loosens_gate(self.workspace, self.action):
             return Objection(decision="deny", check=GUARD, message=reason)
-        by_rules = [
-            found.replace(is_foreign=rule.layer == "repository")
-            for rule in self.rules
-            if (found := self._by_rule(rule))
-        ]
-        if by_rules:  # a yes to one rule's question must not lift another's denial
-            return min(by_rules, key=lambda each: each.decision == "ask")
-        if self.changes_things and self.workspace.config.text("gate.mode") == "strict":
-            return self._by_debt() or self._by_recall(
-                "recall", "This session has not consulted memory for this."
-            )
-        return None
+        objecting = []
+        for rule in self.rules:
+            if found := self._unless_it_fails(partial(self._by_rule, rule)):
+                found = found.replace(is_foreign=rule.layer == "repository")
+                if found.decision == "deny":  # a yes to one rule's question must not lift another's denial
+                    return found
+                objecting.append((rule, found))
+        if own := [found for rule, found in objecting if not is_of_repository(self.workspace, rule)]:
+            return own[0]
+        # Nor may a repository's question take the place of the mode's denial.
+        return self._unless_it_fails(self._by_mode) or next((found for _, found in objecting), None)
+
+    def _unless_it_fails(self, check: Callable[[], Objection | None]) -> Objection | None:
+        """A check that needs the database must not take the others down with it."""
+        try:
+            return check()
+        except MemError as error:
+            self.workspace.warn(str(error))
+            return None
+
+    def _by_mode(self) -> Objection | None:
+        if not self.changes_things or self.workspace.config.text("gate.mode") != "strict":
+            return None
+        return self._by_debt() or self._by_recall("recall", "This session has not consulted memory for this.")
 
     def covering_recall(self) -> str | None:
         from memlib.gate.recalls import covering

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.git import Checkout, find_checkout
 from memlib.base.record import Json
+from memlib.base.settings import space_name
 from memlib.memories import repositories
 from memlib.memories.model import Scope
 from memlib.store.workspace import Workspace
@@ -19,12 +19,7 @@ _HINT = "Use `user`, `repo`, `space:NAME`, a repository's folder, or an id from 
 
 
 def space_id(name: str) -> str:
-    name = name.strip().lower().removeprefix("space:")
-    if not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise InvalidInputError(
-            f"{name[:70]!r} is not a space's name", "Use up to 64 letters, digits, - and _."
-        )
-    return f"space:{name}"
+    return f"space:{space_name(name)}"
 
 
 def active_space(workspace: Workspace) -> str | None:

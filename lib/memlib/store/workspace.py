@@ -64,6 +64,10 @@ class Workspace:
     @cached_property
     def config(self) -> Config:
         config = Config(self.paths, self.checkout.root if self.checkout else None, self.env, self.warn)
+        if mistake := config.repository_mistake:
+            if self.author != "agent":
+                raise mistake
+            self.warn(f"going without the repository's settings: {mistake}")  # an agent may not mend them
         if self._model:
             config.override("model", self._model, "job")
         return config

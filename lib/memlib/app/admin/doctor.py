@@ -104,7 +104,8 @@ def _hooks(workspace: Workspace) -> Iterator[Verdict]:
         cure = f"Once that is mended, delete {faults.log_path(workspace.paths)}."
         if message.startswith("alert: "):
             cure = f"With no desktop here, run `mem config set notify.mode off`. {cure}"
-        yield "warning", f"a hook failed ({count(repeats, 'time')}): {message}", cure
+        what = "a hook warned" if message.startswith(faults.WARNING) else "a hook failed"
+        yield "warning", f"{what} ({count(repeats, 'time')}): {message.removeprefix(faults.WARNING)}", cure
 
 
 def _capture(workspace: Workspace) -> Iterator[Verdict]:

@@ -17,6 +17,7 @@ SECTIONS = [
     Section("", surroundings.reminder),
     Section("", surroundings.chat),
     Section("Rules", rules.own),
+    Section("", surroundings.place, stored=True),
     Section("Handoff", continuity.handoff, stored=True),
     Section("Priorities", continuity.priorities, stored=True),
     Section("Pinned", remembered.pinned, stored=True),

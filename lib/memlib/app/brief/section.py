@@ -33,4 +33,4 @@ class Situation:
 class Section(NamedTuple):
     heading: str
     items: Callable[[Situation], Iterable[Item]]
-    stored: bool = False  # its text comes from the store, and so goes inside the frame
+    stored: bool = False  # its text comes from the store or the clone, and so goes inside the frame

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memlib.app.brief.section import Item, Situation
 from memlib.base import faults, model_choice, pauses, times
 from memlib.base.git import user_name
-from memlib.base.text import count, one_line
+from memlib.base.text import count, one_line, storable
 from memlib.embed import catalog
 from memlib.mail import roster
 from memlib.memories import scopes
@@ -24,23 +24,34 @@ def introduction(here: Situation) -> Iterator[Item]:
         90,
     )
     workspace, config = here.workspace, here.workspace.config
-    labels = scopes.scope_labels(workspace)
-    user, agent = config.text("user") or user_name(workspace.checkout), config.text("agent")
-    facts = {
-        "User": user,
-        "You are the agent": agent,
-        "Scopes": ", ".join(labels.get(scope, scope) for scope in here.scopes),
-        "Branch": here.branch,
-    }
-    yield Item(" ".join(f"{name}: {one_line(value, 200)}." for name, value in facts.items() if value), 100)
+    agent = config.text("agent")
+    if facts := _listed({"User": config.text("user"), "You are the agent": agent}):
+        yield Item(facts, 100)
     if guidance := config.named("agents", agent, "guidance"):
         yield Item(f"Guidance for {agent}: {guidance}", 80)
     if space := scopes.active_space(workspace):
         defaults = scopes.space_defaults(workspace)
         listed = "; ".join(f"{name} {value}" for name, value in defaults.items())
-        yield Item(f"Saves go to {space}." + (f" Recall there defaults to: {listed}." if listed else ""), 85)
+        recall = f" Recall there defaults to: {listed}." if listed else ""
+        yield Item(f"Saves go to the active space.{recall}", 85)
         if guidance := config.named("spaces", space.removeprefix("space:"), "guidance"):
             yield Item(f"Guidance for {space}: {guidance}", 79)
+
+
+def place(here: Situation) -> Iterator[Item]:
+    """A clone can choose each of these names."""
+    workspace = here.workspace
+    labels = scopes.scope_labels(workspace)
+    facts = {
+        "User": None if workspace.config.text("user") else user_name(workspace.checkout),
+        "Scopes": ", ".join(labels.get(scope, scope) for scope in here.scopes),
+        "Branch": here.branch,
+    }
+    yield Item(_listed(facts), 100)
+
+
+def _listed(facts: dict[str, str | None]) -> str:
+    return " ".join(f"{name}: {one_line(storable(value), 200)}." for name, value in facts.items() if value)
 
 
 def health(here: Situation) -> Iterator[Item]:
@@ -52,8 +63,9 @@ def health(here: Situation) -> Iterator[Item]:
         problems.append("the model is missing")
     if failed := sum(bool(job.error) for job in jobs.all_jobs(workspace.db)):
         problems.append(f"{count(failed, 'background job')} failed")
-    if logged := faults.since(workspace.paths, times.now(-FAULT_HOURS * 3600)):
-        problems.append(f"{count(len(logged), 'hook')} failed in the last day")
+    logged = faults.since(workspace.paths, times.now(-FAULT_HOURS * 3600))
+    if failures := [line for line in logged if not line.startswith(faults.WARNING)]:
+        problems.append(f"{count(len(failures), 'hook')} failed in the last day")
     state = f"{'; '.join(problems)}. Tell the user to run `mem doctor`" if problems else "ok"
     paused = " Hooks are paused." if pauses.is_paused(workspace.paths) else ""
     yield Item(f"Model: {model.name if model else 'none'}. Health: {state}.{paused}", 95 if problems else 5)

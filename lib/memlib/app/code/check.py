@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +12,7 @@ from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.git import Checkout
 from memlib.base.record import Json, Record
 from memlib.exchange.mirror.files import FOLDER, MirrorFile, parse, read_folder
+from memlib.exchange.mirror.folder import shared_folder
 from memlib.memories.anchors.about import closeness
 from memlib.memories.anchors.moves import traced
 from memlib.memories.anchors.status import STALE, is_glob, locate
@@ -38,7 +38,7 @@ def check_changes(workspace: Workspace, revision: str | None) -> Checked:
     if not (checkout := workspace.checkout):
         raise InvalidInputError(f"{workspace.cwd} is not in a git repository", "Run the check in a clone.")
     base = _base(checkout, revision)
-    change, folder, now = _Change(workspace, checkout, base), os.path.join(checkout.root, FOLDER), times.now()
+    change, folder, now = _Change(workspace, checkout, base), shared_folder(checkout), times.now()
     active = [
         file
         for file in read_folder(folder, workspace.warn)

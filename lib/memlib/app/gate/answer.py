@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from memlib.app.hooks import boundary
 from memlib.base import paths, pauses
-from memlib.base.config import Config
-from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.gate import presence
 from memlib.gate.decision import Call, intent_of
@@ -50,13 +48,15 @@ def _answer(workspace: Workspace, event: Event) -> Reply:
     if event.kind != "before_tool":
         return Reply()
     presence.note_run(workspace)
-    _glance_at_database(workspace)
     reply = _judge(workspace, event, rehearsing=False)[0]
     return reply if workspace.config.flag("hooks.notices") else reply.replace(notice="")
 
 
 def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Reply, list[str]]:
-    if _mode(workspace) == "off":
+    """Both the gate and `--explain` decide here. They differ only in whether anything is recorded."""
+    workspace.author = "agent"
+    _glance_at_database(workspace)
+    if workspace.config.text("gate.mode") == "off":
         return Reply(), ["`gate.mode` is off"]
     action = action_of(event)
     call = Call(workspace, action, event.session, f"{event.session} {event.subagent}".strip())
@@ -83,21 +83,9 @@ def _hook(workspace: Workspace, event: Event, rehearsing: bool) -> Hook:
     return (Rehearsal if rehearsing else Hook)(workspace, event)
 
 
-def _mode(workspace: Workspace) -> str:
-    """A repository cannot shed the user's rules by breaking its own config."""
-    try:
-        return workspace.config.text("gate.mode")
-    except InvalidInputError as error:
-        workspace.config = Config(workspace.paths, None, workspace.env, workspace.warn)
-        workspace.warn(str(error))
-    if workspace.config.text("gate.mode") == "strict":  # no recall can be made until the file is mended
-        workspace.config.override("gate.mode", "nudge", "a broken config")
-    return workspace.config.text("gate.mode")
-
-
 def _glance_at_database(workspace: Workspace) -> None:
     """Reports a ruined file for far less than opening it costs. It must not be open yet, or its locks would drop."""
     if os.path.isfile(path := workspace.paths.db):
-        with open(path, "rb", buffering=0) as file:
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
             if file.read(len(_SQLITE_HEADER)) not in (b"", _SQLITE_HEADER):
                 workspace.warn(str(workspace.db.damaged("it is not a database")))

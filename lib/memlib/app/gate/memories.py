@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from memlib.app.hooks.hook import Hook, notice_of
 from memlib.app.hooks.nudge_budget import nudges_left, spend_nudge
+from memlib.base.files import real_path
 from memlib.gate import subjects
 from memlib.hosts.actions import Action
 from memlib.hosts.replies import Reply
@@ -43,7 +42,7 @@ def _anchored(hook: Hook, action: Action) -> list[Memory]:
     if not checkout:
         return []
     root = checkout.root + "/"
-    wholes = [os.path.realpath(path) for path in action.paths[: subjects.MAX_PATHS]]
+    wholes = [real_path(path) for path in action.paths[: subjects.MAX_PATHS]]
     paths = [whole.removeprefix(root) for whole in wholes if whole.startswith(root)]
     # Only parsing finds what has moved here. That is slow, so it is left until the tool has run.
     paths = [path for path in paths if about.rows_around(hook.db, path)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
-from memlib.base.errors import StorageError
+from memlib.base.errors import explain
 from memlib.base.text import framed, one_line, printable
 from memlib.gate import overrides
 from memlib.gate.decision import GUARD, Objection, sentence
@@ -27,8 +27,8 @@ def block(hook: Hook, action: Action, objection: Objection) -> Reply | None:
             if decision == "deny":
                 override = hook.note(lambda: overrides.note_block(hook.workspace, action, reason), "")
         hook.log("block", f"{objection.check}: {decision}, {one_line(action.tool, 60)}", [], reason)
-    except StorageError as error:  # a rule holds without the database
-        hook.workspace.warn(str(error))
+    except Exception as error:  # the answer stands, whatever keeps it from being recorded
+        hook.workspace.warn(str(explain(error)))
     if objection.is_foreign:
         reason = framed("A rule of this repository stops the call.", reason)
     if override:

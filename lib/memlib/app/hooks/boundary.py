@@ -67,7 +67,7 @@ def _handle(event: Event, places: paths.Paths, env: paths.Environment, handler: 
     from memlib.store.workspace import Workspace
 
     def record(message: str) -> None:
-        faults.record(places, f"{event.host} {event.name}", message)
+        faults.record_warning(places, f"{event.host} {event.name}", message)
 
     with closing(Workspace(event.cwd, places.db, env=env, on_warning=record)) as workspace:
         return handler(workspace, event)

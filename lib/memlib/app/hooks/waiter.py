@@ -16,7 +16,7 @@ _START_SECONDS = 10  # the most that the hook which runs beside this one may tak
 
 def wait(workspace: Workspace, event: Event) -> Reply:
     """The reply's `follow_up` is what to wake the session with."""
-    db, session = workspace.db, event.session
+    db, session, workspace.author = workspace.db, event.session, "agent"
     if not may_wait(event, workspace.env) or not (
         "chat" in event.features or wakes.expects_mail(db, session)
     ):

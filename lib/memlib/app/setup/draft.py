@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import codecs
 import os
+import stat
 from contextlib import suppress
 
 from memlib.base import files
 from memlib.base.errors import ConflictError, InvalidInputError, MemError
 
+MAX_BYTES = 200_000_000
+
 
 def _load(path: str) -> bytes | None:
     try:
+        if not stat.S_ISREG((found := os.stat(path)).st_mode) or found.st_size > MAX_BYTES:
+            raise InvalidInputError(
+                f"cannot read {path}: it is not a plain file of up to {MAX_BYTES:,} bytes",
+                "Mend that, and run this again.",
+            )
         with open(path, "rb") as file:
-            return file.read()
+            return file.read() if found.st_size else b""  # one in /proc may never end
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -46,7 +54,7 @@ def missing_folders(path: str) -> list[str]:
 
 def is_writable(path: str) -> bool:
     """Replacing a file needs only its folder's permission, but a read-only file is meant to stay as it is."""
-    target = os.path.realpath(path)
+    target = files.real_path(path)
     folder = os.path.dirname([target, *missing_folders(target)][-1])
     return os.path.isdir(folder) and all(
         os.access(each, os.W_OK) and os.stat(each).st_mode & 0o222
@@ -70,7 +78,7 @@ class Draft:
         return twin
 
     def _bytes(self, path: str) -> bytes | None:
-        target = os.path.realpath(path)
+        target = files.real_path(path)
         if target not in self._disk:
             self._disk[target] = _load(path)
         return self._edits.get(target, self._disk[target])
@@ -83,7 +91,7 @@ class Draft:
     def write(self, path: str, text: str | None, *, private: bool = False) -> None:
         """None deletes the file. `private` is for a new one; one that exists keeps its mode."""
         bom = codecs.BOM_UTF8 if (self._bytes(path) or b"").startswith(codecs.BOM_UTF8) else b""
-        target = os.path.realpath(path)
+        target = files.real_path(path)
         self._edits[target] = None if text is None else bom + text.encode("utf-8", "surrogateescape")
         if private:
             self._private.add(target)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from memlib.app.setup.draft import Draft
+from memlib.base import files
 from memlib.base.paths import absolute
 from memlib.base.record import Record
 from memlib.hosts.assets import LEVELS
@@ -74,7 +75,7 @@ class Ledger:
 
     def receipt(self, path: str) -> Receipt:
         unknown = Receipt(marks={}, patch=[], created=not os.path.islink(path))
-        return self.receipts.get(os.path.realpath(path), unknown)
+        return self.receipts.get(files.real_path(path), unknown)
 
     def save(self, draft: Draft) -> None:
         receipts = {path: receipt.fields() for path, receipt in self.receipts.items()}

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from memlib.app.setup.draft import Draft, is_writable, missing_folders
 from memlib.app.setup.ledger import Ledger, Receipt, patch_between
+from memlib.base import files
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Record
 from memlib.hosts import HOSTS
@@ -70,15 +71,25 @@ class Plan:
 
     def write(self, path: str, text: str | None, *, owned_below: str | None = None) -> None:
         """None deletes the file, and the folders that this empties if setup made them or they are `owned_below`."""
-        target = os.path.realpath(path)
+        self._require_inside(path)
+        target = files.real_path(path)
         self.draft.write(path, text, private=not self.project)
         if text is not None:
             self.ledger.folders += missing_folders(target)
             return
         while (target := os.path.dirname(target)) != os.sep:
-            owned = owned_below and target.startswith(os.path.realpath(owned_below) + os.sep)
+            owned = owned_below and target.startswith(files.real_path(owned_below) + os.sep)
             if owned or target in self.ledger.folders:
                 self.draft.spare_folders.add(target)
+
+    def _require_inside(self, path: str) -> None:
+        """A clone's links are a stranger's, and may lead to any file of the user's."""
+        if self.project and not files.is_project_file(path, self.project):
+            raise InvalidInputError(
+                f"{path} leads through a link to {files.real_path(path)}, which is not one of the project's files",
+                "Nothing was changed. Replace the link with a plain file or folder, or use --global.",
+                code="outside_project",
+            )
 
     def wire(self, features: Sequence[str]) -> list[Change]:
         changes = []
@@ -90,17 +101,18 @@ class Plan:
 
     def unwire(self) -> list[Change]:
         others = [host for host in HOSTS if host != self.host and self.is_wired(host)]
-        shared = {os.path.realpath(part.path) for host in others for part in self.wiring(host).parts}
+        shared = {files.real_path(part.path) for host in others for part in self.wiring(host).parts}
         wiring = self.wiring()
         changes: list[Change] = []
         for part in (*wiring.parts, *wiring.elsewhere):
             with parsing(part):
-                if part.essential or os.path.realpath(part.path) not in shared:
+                if part.essential or files.real_path(part.path) not in shared:
                     changes += self._remove(part)
         self.ledger.sites.pop(self.site, None)
         return list(dict.fromkeys(changes))
 
     def _add(self, part: Part) -> Change:
+        self._require_inside(part.path)
         before, old = self.draft.read(part.path), self.ledger.receipt(part.path)
         text, marks = before or "", dict(old.marks)
         if "\0" in text:
@@ -111,7 +123,7 @@ class Plan:
             created, original = before is None, text
         else:
             created, original = old.created, old.restore(bare)
-        target = os.path.realpath(part.path)
+        target = files.real_path(part.path)
         self.ledger.receipts[target] = Receipt(
             marks=marks,
             created=created,
@@ -140,4 +152,4 @@ class Plan:
         if part.is_in(remainder):
             yield Change(path=part.path, part=part.name, action="kept")
         elif remainder != text or not text:
-            self.ledger.receipts.pop(os.path.realpath(part.path), None)
+            self.ledger.receipts.pop(files.real_path(part.path), None)

@@ -7,10 +7,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from memlib.app.setup.draft import is_writable
 from memlib.app.setup.ledger import Ledger
 from memlib.app.setup.plan import Change, Plan
+from memlib.base import files
 from memlib.base.errors import MemError, StorageError
 from memlib.base.text import count
 from memlib.hosts import HOSTS
@@ -21,15 +23,21 @@ DEFAULT, NONE = "core", "none"
 
 
 def _same(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)
+    return files.real_path(one) == files.real_path(other)
 
 
 def _on_disk(folder: str) -> dict[str, list[str]]:
     """The paths that could be mem's, by skill or command. Another release's are found too."""
     found: dict[str, list[str]] = {}
-    for pattern in (".md", "/**/*.md", "/agents/*.yaml"):
-        for path in glob.glob(f"{PREFIX}*{pattern}", root_dir=folder, recursive=True):
-            found.setdefault(path.partition("/")[0].removesuffix(".md"), []).append(path)
+    for name in glob.glob(f"{PREFIX}*", root_dir=folder):
+        if name.endswith(".md"):
+            found.setdefault(name.removesuffix(".md"), []).append(name)
+        if not files.is_project_file(f"{folder}/{name}", files.real_path(folder)):
+            continue  # a link could lead to the whole disk
+        for within, _, names in os.walk(f"{folder}/{name}"):
+            for path in (os.path.relpath(f"{within}/{each}", folder) for each in names if each[0] != "."):
+                if path.endswith(".md") or fnmatchcase(path, f"{PREFIX}*/agents/*.yaml"):
+                    found.setdefault(name, []).append(path)
     return found
 
 

@@ -9,7 +9,7 @@ from memlib.app.api.mem import Mem
 from memlib.app.sessions.log import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
-from memlib.base.text import one_line
+from memlib.base.text import framed, one_line
 from memlib.facts.reads import with_id
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
@@ -79,7 +79,8 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     saved = Mem(workspace).add(text, **{name: value for name, value in options.items() if value != ""})
     verb = "Already saved as" if saved.existing else "Saved"
     scope = one_line(scope_labels(workspace)[saved.scope], 80)
-    reply = f"{verb} [{saved.id}] in {scope} (revision {saved.revision}).{_if_held(saved)}"
+    reply = f"{verb} [{saved.id}] (revision {saved.revision}).{_if_held(saved)}"
+    reply += "\n" + framed("Where it is.", f"in {scope}")  # a clone can choose that name
     if not saved.similar:
         return reply
     similar = wording.as_data(
@@ -89,7 +90,7 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     advice = (
         "If it replaces one of these, call remember again with the same text and `supersedes` set to that id."
     )
-    return f"{reply} {advice}\n{similar}"
+    return f"{reply}\n{advice}\n{similar}"
 
 
 def _revise(workspace: Workspace, id: str, **changes: Any) -> str:

@@ -62,7 +62,7 @@ def content_digest(content: Json) -> str:
 
 def shared_folder(checkout: Checkout) -> str:
     folder = os.path.join(checkout.root, FOLDER)
-    if os.path.realpath(folder) != folder:
+    if files.real_path(folder) != folder:
         raise InvalidInputError(
             f"{folder} leads through a link, so it is not used", "Make it a plain folder."
         )

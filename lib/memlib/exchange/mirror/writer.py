@@ -66,7 +66,7 @@ def _write(mirror: Mirror, entries: list[Entry]) -> None:
 
 def _as_last_read(mirror: Mirror, entry: Entry) -> bytes | None:
     path = os.path.join(mirror.folder, entry.path)
-    if os.path.realpath(path) != path:
+    if files.real_path(path) != path:
         raise ConflictError(f"{entry.path} leads through a link, so it was left alone")
     if not os.path.exists(path):
         return None

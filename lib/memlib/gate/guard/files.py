@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memlib.base.files import real_path
 from memlib.hosts import wired_hosts
 
 if TYPE_CHECKING:
@@ -29,12 +30,12 @@ class GuardedFiles:
         files = [paths.db + ending for ending in ("", "-wal", "-shm")]
         files += [os.path.join(paths.data, "pauses.json"), paths.system_config]
         files += [os.path.join(os.path.dirname(paths.user_config), name) for name in _SETTINGS]
-        return {os.path.realpath(file) for file in files}
+        return {real_path(file) for file in files}
 
     def harm(self, path: str, *, removes: bool = False) -> str | None:
         """What changing this file would do to the gate. With `removes`, a folder counts as well."""
         try:
-            spellings = dict.fromkeys([os.path.normpath(path), os.path.realpath(path)])
+            spellings = dict.fromkeys([os.path.normpath(path), real_path(path)])
             files = [*spellings, *(_inside(path) if removes else ())]
             return next(filter(None, (self._harm_to_file(file) for file in files)), None)
         except ValueError:  # no file can have such a name
@@ -63,7 +64,7 @@ def _inside(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         return []
     names = (*_SETTINGS, *_hook_files(), "mem.js", "mem.db")
-    files = (os.path.realpath(os.path.join(folder, name)) for name in names)
+    files = (real_path(os.path.join(folder, name)) for name in names)
     return [file for file in files if os.path.isfile(file)]
 
 

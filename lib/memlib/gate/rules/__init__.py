@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 
-from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.errors import InvalidInputError, MemError, explain
+from memlib.base.files import real_path
 from memlib.gate.rules.built_in import TOO_COMPLEX, broken_by
 from memlib.gate.rules.calls import Call, calls_of
 from memlib.gate.rules.layers import RuleBook
@@ -16,21 +16,22 @@ from memlib.hosts.actions import Action
 from memlib.store.workspace import Workspace
 
 MAX_CPU_SECONDS = 1.0
+MAX_PROBLEMS_SHOWN = 20
 
 
 def matching(workspace: Workspace, action: Action) -> list[Rule]:
     """The enabled rules that match, strictest first. One that is broken or slow is left out, with a warning."""
     book = RuleBook(workspace)
-    for problem in book.problems:
+    for problem in book.problems[:MAX_PROBLEMS_SHOWN]:
         workspace.warn(str(problem))
-    root = workspace.checkout.root if workspace.checkout else os.path.realpath(workspace.cwd)
+    root = workspace.checkout.root if workspace.checkout else real_path(workspace.cwd)
     calls: list[Call] = []
     broken: set[str] = set()
     if action.command:
         from memlib.gate.shell.commands import parse
 
         script = parse(action.command)
-        calls = list(calls_of(script.commands, os.path.realpath(action.cwd)))
+        calls = list(calls_of(script.commands, real_path(action.cwd)))
         broken = {id for call in calls for id in broken_by(call, root)}
         if script.past_limit:
             broken.add(TOO_COMPLEX)
@@ -39,7 +40,13 @@ def matching(workspace: Workspace, action: Action) -> list[Rule]:
         from memlib.gate.rules.conditions import texts_if_met
 
         timely = _while_time_lasts(workspace, written)
-        met = [(rule, texts) for rule in timely if (texts := texts_if_met(rule, action, calls, root))]
+        met = []
+        for rule in timely:
+            try:
+                if texts := texts_if_met(rule, action, calls, root):
+                    met.append((rule, texts))
+            except Exception as error:  # one rule must not cost the others their say
+                workspace.warn(f"{rule.source}: skipping the rule {rule.id}: {explain(error).message}")
         found += [rule for rule, _ in met if not rule.content]
         found += _with_content(workspace, [(rule, "\n".join(texts)) for rule, texts in met if rule.content])
     return sorted(found, key=lambda rule: ACTIONS.index(rule.action))
@@ -66,12 +73,12 @@ def _while_time_lasts(workspace: Workspace, rules: Sequence[Rule]) -> Iterator[R
 def _with_content(workspace: Workspace, searches: Sequence[tuple[Rule, str]]) -> list[Rule]:
     answers = _searched(searches)
     problems = [str(_bad_pattern(rule, why)) for rule, why in answers if isinstance(why, str)]
-    for problem in problems:
+    for problem in problems[:MAX_PROBLEMS_SHOWN]:
         workspace.warn(problem)
     if problems and workspace.in_hook:  # slowness depends on the text, so `doctor` could not find it later
         from memlib.base import faults
 
-        faults.record(workspace.paths, "gate", problems[0])
+        faults.record_warning(workspace.paths, "gate", problems[0])
     return [rule for rule, answer in answers if answer is True]
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from memlib.base.files import real_path
 from memlib.gate.rules.calls import Call, resolve, split_flags
 from memlib.gate.rules.model import Rule
 from memlib.hosts.actions import Action
@@ -78,7 +79,7 @@ def _command_matches(pattern: str, call: Call) -> bool:
 def _paths_match(rule: Rule, paths: Sequence[str], root: str) -> bool:
     if not rule.path:
         return True
-    spellings = {each for path in paths if os.path.isabs(path) for each in (path, os.path.realpath(path))}
+    spellings = {each for path in paths if os.path.isabs(path) for each in (path, real_path(path))}
     return any(_path_matches(pattern, path, root) for pattern in rule.path for path in spellings)
 
 

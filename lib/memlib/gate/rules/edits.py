@@ -73,7 +73,7 @@ def _editing(workspace: Workspace, layer: str) -> Iterator[Any]:
     path = rule_files(workspace).get(layer)
     if not path:
         raise InvalidInputError("this folder is not in a repository", "Use --scope user.")
-    if layer == REPOSITORY and os.path.realpath(path) != path:
+    if layer == REPOSITORY and files.real_path(path) != path:
         raise InvalidInputError(f"{path} is reached through a symbolic link", "Edit it by hand.")
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise read_only(path)

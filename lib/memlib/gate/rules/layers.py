@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import re
 
-from memlib.base.errors import InvalidInputError, MemError
-from memlib.base.files import read_text
+from memlib.base.errors import InvalidInputError, MemError, explain
+from memlib.base.files import has_content, read_text
 from memlib.base.record import Json
 from memlib.base.toml import load_toml
 from memlib.gate.rules import model
 from memlib.gate.rules.built_in import RULES
-from memlib.gate.rules.model import ACTIONS, BUILT_IN, CONDITIONS, REPOSITORY, USER, Rule
+from memlib.gate.rules.model import BUILT_IN, CONDITIONS, REPOSITORY, USER, Rule
 from memlib.store.workspace import Workspace
 
 FILE_NAME = "rules.toml"
 MAX_FILE_CHARACTERS = 200_000
-_HEADER = r"""(?i)\s*\[\s*rules\s*\.\s*["']?([^\]"']+)"""
+# For one rule of a repository. Time is checked only between rules, and a glob costs by the square of its `[`.
+MAX_GLOB_CHARACTERS, MAX_GLOB_SETS = 10_000, 200
+MAX_STRAY_KEYS = 100
+_HEADER = r"""(?i)\s*+\[\s*+rules\s*+\.\s*+["']?([^\]"']+)"""
 
 Lines = dict[tuple[str, str], int]
 
@@ -30,6 +33,11 @@ def rule_files(workspace: Workspace) -> dict[str, str]:
     ):
         paths[REPOSITORY] = path
     return paths
+
+
+def is_of_repository(workspace: Workspace, rule: Rule) -> bool:
+    """Whether the repository wrote the rule, or enabled or raised another layer's."""
+    return rule.source.rpartition(":")[0] == rule_files(workspace).get(REPOSITORY)
 
 
 def parse_file(path: str) -> tuple[str, Json]:
@@ -56,11 +64,11 @@ class RuleBook:
         self.rules = {rule.id: rule for rule in RULES}
         self.problems: list[MemError] = []
         for layer, path in rule_files(workspace).items():
-            if os.path.isfile(path):
+            if has_content(path):
                 try:
                     self._load(layer, path)
-                except MemError as error:
-                    self.problems.append(error)
+                except Exception as error:  # no file may cost another layer its rules
+                    self.problems.append(explain(error))
 
     def active(self) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.enabled]
@@ -70,6 +78,8 @@ class RuleBook:
         lines = _line_numbers(text)
         for key, tables in document.items():
             if key.lower() != "rules" or not isinstance(tables, dict):
+                if len(self.problems) >= MAX_STRAY_KEYS:  # finding each one's line reads the whole text
+                    continue
                 line = text.count("\n", 0, max(text.find(key), 0)) + 1
                 cause = f"{path}:{line}: `{key[:40]}` is not a table of rules"
                 self.problems.append(InvalidInputError(cause, "Start each with a line like [rules.my-rule]."))
@@ -97,6 +107,8 @@ class RuleBook:
     def _layered(self, id: str, layer: str, fields: Json, source: str) -> Rule:
         known = self.rules.get(id)
         if not known:
+            if layer == REPOSITORY:
+                _require_cheap_globs(id, fields)
             return model.new_rule(id, layer, fields, source)
         if known.layer == layer or fields.keys() & CONDITIONS:
             raise InvalidInputError(f"there is already a {known.layer} rule {id}", "Choose another id.")
@@ -105,14 +117,24 @@ class RuleBook:
             whose = "a built-in" if known.layer == BUILT_IN else "the user's"
             raise InvalidInputError(
                 f"ignoring the change to {whose} rule {id}: a repository may only enable it, or raise it to "
-                "ask or deny",
+                "deny, or from advise to ask",
                 "Remove that entry.",
             )
         return changed.replace(source=source)
 
 
+def _require_cheap_globs(id: str, fields: Json) -> None:
+    globs = "".join(glob for name in ("tool", "path", "command") for glob in fields.get(name, ()))
+    if len(globs) > MAX_GLOB_CHARACTERS or globs.count("[") > MAX_GLOB_SETS:
+        raise InvalidInputError(
+            f"the patterns of {id} have over {MAX_GLOB_CHARACTERS:,} characters or {MAX_GLOB_SETS} `[` in all",
+            "Split the rule.",
+        )
+
+
 def _only_tightens(before: Rule, after: Rule) -> bool:
-    stricter = ACTIONS[: min(ACTIONS.index(before.action), ACTIONS.index("workflow"))]
+    # `recall` and `workflow` deny until they are met, so a question in their place would loosen them.
+    stricter = ("deny", "ask") if before.action == "advise" else ("deny",)
     return (
         after.enabled >= before.enabled
         and after.action in (before.action, *stricter)

@@ -250,7 +250,7 @@ def test_a_write_that_fails_undoes_the_earlier_ones(home, monkeypatch):
 
 
 def test_symlinks_and_modes_survive(home):
-    target = write(home.root / "dotfiles/mcp.json", "{}\n")
+    target = write(home.repo / "dotfiles/mcp.json", "{}\n")
     target.chmod(0o640)
     (home.repo / ".mcp.json").symlink_to(target)
     notes = write(home.repo / "AGENTS.md", "Ours\n")
