@@ -16,7 +16,6 @@ WRITE = re.compile(
 
 
 def tables_written(source):
-    """Listing a table in TEXT_COLUMNS counts, since `mem redact` then rewrites it on the lister's behalf."""
     found = set()
     for node in ast.walk(ast.parse(source)):
         match node:
@@ -25,11 +24,6 @@ def tables_written(source):
             case ast.JoinedStr(values=parts):
                 text = "".join(part.value if isinstance(part, ast.Constant) else COMPUTED for part in parts)
                 found.update(WRITE.findall(text))
-            case (
-                ast.Assign(targets=[ast.Name(id="TEXT_COLUMNS")], value=ast.Dict(keys=keys))
-                | ast.AnnAssign(target=ast.Name(id="TEXT_COLUMNS"), value=ast.Dict(keys=keys))
-            ):
-                found.update(key.value for key in keys if key)
     return found
 
 
@@ -48,9 +42,8 @@ run("INSERT OR IGNORE" " INTO a VALUES (1) ON CONFLICT DO UPDATE SET x = 1")
 run(f"UPDATE OR REPLACE b SET {changes}")
 run('DELETE FROM "c"; REPLACE INTO d SELECT * FROM only_read')
 run(f"UPDATE {table} SET x = 1")
-TEXT_COLUMNS = {"e": ("text",), **others}
 """
-    assert tables_written(source) == {*"abcde", COMPUTED}
+    assert tables_written(source) == {*"abcd", COMPUTED}
 
 
 def test_each_table_is_written_by_one_folder():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from memlib.app.admin.doctor import Finding as Finding
     from memlib.app.admin.models import ModelStatus as ModelStatus
     from memlib.app.admin.redact import Redacted as Redacted
+    from memlib.app.admin.redact import Scanned as Scanned
     from memlib.app.admin.status import Context as Context
     from memlib.app.admin.status import Stats as Stats
     from memlib.app.api.exchange import SyncReport as SyncReport
@@ -127,7 +128,7 @@ _EXPORTS = {
     "gate.tally": "GateWeek",
     "mail.watches.table": "Watch",
     "gate.workflows": "Workflow",
-    "app.admin.redact": "Redacted",
+    "app.admin.redact": "Redacted Scanned",
     "sessions.model": "Handoff Session Synced Turn",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -6,8 +6,10 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from memlib.app.admin.models import feeds_with_code, indexed_worktree, pending_texts
+from memlib.app.admin.redact import carry_out_received
 from memlib.app.sessions.capture import run_capture_job
 from memlib.base import files, times
 from memlib.base.errors import MemError, explain
@@ -74,7 +76,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "embed": _embed,
     "distill": run_distill_job,
     "index": run_index_job,
-    "remote": run_remote_job,
+    "remote": partial(run_remote_job, carry_out_redactions=carry_out_received),
     "mirror": run_mirror_job,
     "backup": _back_up,
     "prune": _prune,

@@ -74,6 +74,16 @@ def erase_vectors(workspace: Workspace, keys: Collection[int]) -> None:
                 store.scrub()
 
 
+def keys_in_collections(workspace: Workspace, prefix: str) -> set[int]:
+    """Of the collections whose names start so, under any model."""
+    keys: set[int] = set()
+    for path in vector_files(workspace):
+        with closing(VectorStore(path)) as store:
+            if store.ready:
+                keys.update(store.column("SELECT key FROM entries WHERE instr(collection, ?) = 1", (prefix,)))
+    return keys
+
+
 class VectorStore(Connection):
     cure_for_damage = "It is only a cache: run `mem reindex`."
 

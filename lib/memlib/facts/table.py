@@ -17,7 +17,6 @@ from memlib.store.connection import Connection, as_list
 from memlib.store.database import take_sequence
 
 FEED = Feed("facts", "SELECT sequence, scope, text_key AS key, text FROM facts")
-TEXT_COLUMNS = {"facts": ("subject", "predicate", "object")}
 
 
 def name_key(name: str) -> str:

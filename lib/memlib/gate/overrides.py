@@ -14,7 +14,6 @@ from memlib.store import activity
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-TEXT_COLUMNS: dict[str, tuple[str, ...]] = {"overrides": ("call", "cwd", "blocked_by", "reason")}
 OPEN_SECONDS = times.DAY  # how long a request waits, and how long an approval holds
 _LOGGED_CHARACTERS = 200
 

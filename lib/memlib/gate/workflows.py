@@ -11,8 +11,6 @@ from memlib.base.text import count, one_line
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
-TEXT_COLUMNS: dict[str, tuple[str, ...]] = {"workflows": ("steps",)}
-
 
 class Workflow(Record):
     name: str

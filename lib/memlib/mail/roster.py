@@ -11,7 +11,6 @@ from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 PERSON = "person:"
-TEXT_COLUMNS = {"members": ("topic", "opening")}
 TOPIC_CHARACTERS = 80
 STALE_SECONDS = 12 * 3600  # a host that crashes reports no end
 LISTED_DAYS = 7

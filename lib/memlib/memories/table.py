@@ -18,7 +18,6 @@ from memlib.store.connection import Connection
 from memlib.store.database import Database, take_sequence
 from memlib.store.workspace import Workspace
 
-TEXT_COLUMNS = {"memories": ("text", "tags", "triggers", "anchors"), "revisions": ("content",)}
 FEED = Feed("memories", "SELECT sequence, scope, text_key AS key, text FROM memories WHERE +state = 'active'")
 
 
@@ -180,15 +179,9 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
     return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
 
 
-def keys_of_revisions_with(db: Connection, spellings: list[str]) -> set[int]:
-    """The keys of their texts, and of those of their triggers that hold a spelling."""
-    sql = "SELECT content FROM revisions WHERE instr(content, ?)"
-    return {
-        text_key(text)
-        for spelling in spellings
-        for content in map(json.loads, db.column(sql, (spelling,)))
-        for text in [content["text"], *(each for each in content["when"] if spelling in each)]
-    }
+def text_keys_of(content: Json) -> set[int]:
+    """Under which a revision's text and triggers may have vectors."""
+    return {text_key(text) for text in [content["text"], *content["when"]]}
 
 
 def rederive(db: Connection, rows: Iterable[int]) -> None:

@@ -24,7 +24,6 @@ from memlib.store.workspace import Workspace
 
 IMPORT = "import"
 TITLE_CHARACTERS = 120
-TEXT_COLUMNS = {"turns": ("text", "output", "speaker", "files"), "sessions": ("title",)}
 
 
 class Heading(NamedTuple):

@@ -19,7 +19,6 @@ from memlib.store.workspace import Workspace
 if TYPE_CHECKING:
     from memlib.sessions.digest import Digest
 
-TEXT_COLUMNS: dict[str, tuple[str, ...]] = {"priorities": ("text",)}
 MAX_PRIORITIES = 20  # open in one scope
 MAX_BYTES = 400
 RECENT_SESSIONS = 5

@@ -16,7 +16,6 @@ from memlib.sessions.model import LABELS, LISTS, Handoff
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-TEXT_COLUMNS: dict[str, tuple[str, ...]] = {"handoffs": tuple(LABELS)}
 PROMPTS_THAT_TAKE_IT_UP = 5  # a quick question in between does not use a handoff up
 _DETACHED_CANDIDATES = 3
 

@@ -17,7 +17,9 @@ from memlib.store.connection import Connection
 from memlib.store.schema import schema_version
 
 # A change to any of these is news for the server. New turns change their session's row.
-SYNCED_TABLES = "revisions tombstones links verdicts feedback facts handoffs priorities sessions".split()
+SYNCED_TABLES = (
+    "revisions tombstones links verdicts feedback facts handoffs priorities sessions redactions".split()
+)
 
 
 def take_sequence(db: Connection, count: int = 1) -> int:

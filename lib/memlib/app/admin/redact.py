@@ -1,43 +1,29 @@
-"""`mem redact`: removing a leaked string from everything that mem has stored."""
+"""`mem redact`: removing a leaked string, or all that the rules catch, from everything that mem has stored."""
 
 from __future__ import annotations
 
+import json
 import os
 
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, StorageError
 from memlib.base.record import Record
 from memlib.base.text import MARKER, storable
-from memlib.code.index.run import rebuild_indexes_holding
+from memlib.code.index.cards import erase_old_cards
+from memlib.code.index.run import clean_indexes, indexes_holding
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
-from memlib.exchange.domain import ledger
 from memlib.facts import table as facts
-from memlib.gate import overrides, workflows
-from memlib.mail import inbox, roster
-from memlib.mail.watches import table as watches
 from memlib.memories import table
-from memlib.sessions import archive, focus, handoffs
+from memlib.sessions import archive
 from memlib.store import backups, erasure, redactions
 from memlib.store.connection import Connection
+from memlib.store.erasure import Clean, Leak
+from memlib.store.redactions import LENGTHS, Redactor
 from memlib.store.restore import set_aside_files
 from memlib.store.workspace import Workspace
 
-LENGTHS = range(6, 20_001)
-TEXT_COLUMNS = {
-    **table.TEXT_COLUMNS,
-    **archive.TEXT_COLUMNS,
-    **erasure.TEXT_COLUMNS,
-    **ledger.TEXT_COLUMNS,
-    **handoffs.TEXT_COLUMNS,
-    **focus.TEXT_COLUMNS,
-    **facts.TEXT_COLUMNS,
-    **inbox.TEXT_COLUMNS,
-    **roster.TEXT_COLUMNS,
-    **overrides.TEXT_COLUMNS,
-    **workflows.TEXT_COLUMNS,
-    **watches.TEXT_COLUMNS,
-}
+_REDERIVE = {"memories": table.rederive, "turns": archive.rederive, "facts": facts.rederive}
 
 
 class Redacted(Record):
@@ -45,54 +31,122 @@ class Redacted(Record):
     backups: list[str]  # those that held it, and no longer do
 
 
+class Finding(Record):
+    """Where secrets are, and never what they are."""
+
+    table: str
+    id: str | None  # of the row; for a revision, of its memory
+    columns: list[str]
+    kinds: list[str]
+
+
+class Scanned(Record):
+    findings: list[Finding]  # in the database
+    backups: list[str]  # this and the next are files that hold any
+    indexes: list[str]
+    removed: bool
+
+
 def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
     secret = storable(secret).strip()
-    if len(secret) not in LENGTHS or secret in MARKER:
+    if len(secret) not in LENGTHS or secret.lower() in MARKER:
         raise InvalidInputError(f"give the whole secret: from {LENGTHS[0]} to {LENGTHS[-1]:,} characters")
+    with workspace.db.write():  # first, so that nothing written meanwhile holds it
+        for spelling in erasure.spellings_of(secret):
+            redactions.ban(workspace.db, spelling)
+    done = _remove_everywhere(workspace, Redactor(workspace.db).redact_banned)
+    return Redacted(places=sum(len(each.columns) for each in done.findings), backups=done.backups)
+
+
+def scan(workspace: Workspace, *, remove: bool) -> Scanned:
+    """A find is removed where it stands and is not banned, since a password may be an everyday word."""
     db = workspace.db
+    clean = Redactor(db).redact
+    if remove:
+        redactions.note_scan(db)
+        return _remove_everywhere(workspace, clean)
+    return Scanned(
+        findings=[_finding(leak) for leak in erasure.find_leaks(db, clean)],
+        backups=_backups_holding(workspace, clean, remove=False),
+        indexes=_indexes_holding(workspace, clean),
+        removed=False,
+    )
+
+
+def carry_out_received(workspace: Workspace) -> None:
+    """Remove here what was redacted in the stores that this one syncs with."""
+    if due := redactions.due(workspace.db):
+        redactor = Redactor(workspace.db)
+        _remove_everywhere(workspace, redactor.redact if due["scans"] else redactor.redact_banned)
+        redactions.carried_out(workspace.db, due)
+
+
+def _remove_everywhere(workspace: Workspace, clean: Clean) -> Scanned:
+    db = workspace.db
+    leaks = list(erasure.find_leaks(db, clean))
     with db.write():
-        places, old_keys = _remove(db, secret)
+        _erase(db, leaks, clean)
         request_embedding(workspace)
     if not db.scrub():
         workspace.warn(
             "old pages stay in the database's log until other sessions finish reading; run this again then"
         )
-    erase_vectors(workspace, old_keys)
-    with backups.backup_lock(db.path):
-        cleaned = [
-            each.path for each in backups.list_backups(db.path) if _clean_backup(workspace, each.path, secret)
-        ]
+    erase_vectors(workspace, {key for leak in leaks for key in _text_keys(leak)})
+    files.remove(*files.listing(os.path.join(workspace.paths.cache, "history")))  # it is rebuilt at will
+    cleaned = _backups_holding(workspace, clean, remove=True)
     for path in (faults.log_path(workspace.paths), faults.log_path(workspace.paths) + ".old"):
         if os.path.exists(path):
-            with open(path, "rb") as log:
-                files.write_atomically(path, log.read().replace(secret.encode(), MARKER.encode()))
+            with open(path, encoding="utf-8", errors="replace") as log:
+                files.write_atomically(path, clean(log.read())[0].encode())
     for path in set_aside_files(db.path):
         workspace.warn(f"{path} cannot be cleaned, and may hold it. Delete that file")
-    rebuild_indexes_holding(workspace, secret)  # last, as it may take long
-    return Redacted(places=places, backups=cleaned)
+    indexes = _indexes_holding(workspace, clean)  # last, as rebuilding may take long
+    erase_old_cards(workspace, clean_indexes(workspace, indexes))
+    return Scanned(findings=list(map(_finding, leaks)), backups=cleaned, indexes=indexes, removed=True)
 
 
-def _clean_backup(workspace: Workspace, path: str, secret: str) -> bool:
+def _erase(db: Connection, leaks: list[Leak], clean: Clean) -> None:
+    for leak in leaks:
+        erasure.erase(db, leak, clean)
+    for name, rederive in _REDERIVE.items():
+        rows = [leak.row["n"] for leak in leaks if leak.table == name]
+        rederive(db, [n for n in rows if db.value(f"SELECT 1 FROM {name} WHERE n = ?", (n,))])
+        db.compact_index(f"{name}_fts")
+
+
+def _text_keys(leak: Leak) -> set[int]:
+    """Under which the row's text may have vectors."""
+    if leak.table == "revisions":
+        return table.text_keys_of(json.loads(leak.row["content"]))
+    return {leak.row["text_key"]} if leak.row.get("text_key") else set()
+
+
+def _finding(leak: Leak) -> Finding:
+    kinds = dict.fromkeys(kind for found in leak.kinds.values() for kind in found)
+    name = leak.row.get("memory" if leak.table == "revisions" else "id")
+    return Finding(table=leak.table, id=name and str(name), columns=list(leak.kinds), kinds=list(kinds))
+
+
+def _indexes_holding(workspace: Workspace, clean: Clean) -> list[str]:
+    return indexes_holding(workspace, lambda text: bool(clean(text)[1]))
+
+
+def _backups_holding(workspace: Workspace, clean: Clean, *, remove: bool) -> list[str]:
+    with backups.backup_lock(workspace.db.path):
+        paths = [each.path for each in backups.list_backups(workspace.db.path)]
+        return [path for path in paths if _search_backup(workspace, path, clean, remove=remove)]
+
+
+def _search_backup(workspace: Workspace, path: str, clean: Clean, *, remove: bool) -> bool:
     try:
         with backups.opened(workspace.db.path, path) as copy:
-            with copy.write():
-                places, _ = _remove(copy, secret)
-            backups.rewrite(path, copy)
+            leaks = list(erasure.find_leaks(copy, clean))
+            if remove:
+                with copy.write():
+                    redactions.copy_bans(workspace.db, copy)  # so that they still hold after a restore
+                    _erase(copy, leaks, clean)
+                backups.rewrite(path, copy)
     except StorageError as error:
         workspace.warn(f"the backup {path} could not be cleaned ({error.message}). Delete it")
         return False
-    return bool(places)
-
-
-def _remove(db: Connection, secret: str) -> tuple[int, set[int]]:
-    """How many values held it, and the keys of the texts that did."""
-    redactions.ban(db, secret)
-    spellings = erasure.spellings_of(secret)
-    old_keys = table.keys_of_revisions_with(db, spellings)
-    erased = erasure.erase(db, TEXT_COLUMNS, spellings)
-    table.rederive(db, erased.rows["memories"])
-    archive.rederive(db, erased.rows["turns"])
-    facts.rederive(db, erased.rows["facts"])
-    for index in ("memories_fts", "turns_fts", "facts_fts"):
-        db.compact_index(index)
-    return erased.places, old_keys | erased.text_keys
+    return bool(leaks)

@@ -102,12 +102,13 @@ class ExchangeMethods:
 
     def sync(self) -> SyncReport:
         """Exchange changes with the server, if there is one, and with the folders that are mirrored here."""
+        from memlib.app.admin.redact import carry_out_received
         from memlib.exchange.mirror import sync as mirroring
         from memlib.exchange.remote.sync import sync_now
 
         remote, problems = None, []
         try:
-            remote = sync_now(self._workspace)
+            remote = sync_now(self._workspace, carry_out_received)
         except MemError as error:  # the files need no server
             if not mirroring.is_mirrored(self._workspace):
                 raise

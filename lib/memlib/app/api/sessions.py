@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import io
     from datetime import datetime
 
-    from memlib.app.admin.redact import Redacted
+    from memlib.app.admin.redact import Redacted, Scanned
     from memlib.app.admin.status import Context
     from memlib.app.brief.compose import Brief
     from memlib.recall.hits import TurnHit
@@ -139,6 +139,12 @@ class SessionMethods:
         from memlib.app.admin.redact import redact_everywhere
 
         return redact_everywhere(self._workspace, secret)
+
+    def redact_scan(self, *, remove: bool = False) -> Scanned:
+        """Find the secrets that today's rules would have kept out of the store, and with `remove` erase them."""
+        from memlib.app.admin.redact import scan
+
+        return scan(self._workspace, remove=remove)
 
     def context(self) -> Context:
         """Which repository, space and database this folder leads to."""

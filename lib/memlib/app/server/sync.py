@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from memlib.app.admin.redact import carry_out_received
 from memlib.app.server.guard import refusal
 from memlib.app.server.tools import confined_workspace
 from memlib.base.errors import InvalidInputError, explain
@@ -23,16 +24,18 @@ from memlib.base.record import Json
 from memlib.exchange import records
 from memlib.exchange.remote.lines import changed_records, merge_lines
 from memlib.exchange.remote.marks import note_receipt, receipt_for
+from memlib.store import redactions
 from memlib.store.workspace import Workspace
 
 CHUNK_BYTES = 1 << 18
 MAX_CURSOR_BYTES = 200_000
+MAX_REDACTIONS_BYTES = 2_000_000
 MAX_READERS = 4
 
 
-def _object(body: bytes) -> Json:
+def _object(body: bytes, most_bytes: int = MAX_CURSOR_BYTES) -> Json:
     try:
-        value = json.loads(body) if len(body) <= MAX_CURSOR_BYTES else None
+        value = json.loads(body) if len(body) <= most_bytes else None
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
@@ -57,6 +60,12 @@ def _leave_receipt(workspace: Workspace, body: bytes, client: str) -> Response:
 
 def _take_records(workspace: Workspace, body: bytes) -> Response:
     return JSONResponse({"changed": merge_lines(workspace, body.splitlines())})
+
+
+def _trade_redactions(workspace: Workspace, body: bytes) -> Response:
+    redactions.receive(workspace.db, _object(body, MAX_REDACTIONS_BYTES))
+    carry_out_received(workspace)
+    return JSONResponse(redactions.to_share(workspace.db))
 
 
 def _give_changes(workspace: Workspace, body: bytes) -> Response:
@@ -99,5 +108,6 @@ def sync_routes(db: str, env: Environment) -> list[Route]:
         route("GET", "/receipts/{client}", _receipt, readers),
         route("PUT", "/receipts/{client}", _leave_receipt, writer),
         route("POST", "/records", _take_records, writer),
+        route("POST", "/redactions", _trade_redactions, writer),
         route("POST", "/changes", _give_changes, readers),
     ]

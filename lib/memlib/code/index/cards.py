@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from memlib.base.ids import text_key
 from memlib.code.roles import SOURCE
 from memlib.embed.feed import Feed
+from memlib.embed.vectors import erase_vectors, keys_in_collections
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ def card_feeds(workspace: Workspace, index: CodeIndex) -> list[Feed]:
         Feed(_NAME, f"{select} {test} '{SOURCE}'", index.db, f" {series} {part}", index.root)
         for part, test in (("source", "="), ("rest", "!="))
     ]
+
+
+def erase_old_cards(workspace: Workspace, current: set[int]) -> None:
+    """What a card said is not kept once its code has changed, so any such vector may be of a secret."""
+    erase_vectors(workspace, keys_in_collections(workspace, Feed(_NAME, "").collection("")) - current)
 
 
 def card_collection(workspace: Workspace, index: CodeIndex) -> str:

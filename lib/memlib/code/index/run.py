@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from memlib.base import files
@@ -118,18 +119,40 @@ def _evict(path: str) -> None:
                 places.remove_index(path)
 
 
-def rebuild_indexes_holding(workspace: Workspace, secret: str) -> None:
-    """For a string that has just been banned. A new file keeps none of the old pages."""
+def indexes_holding(workspace: Workspace, has_secret: Callable[[str], bool]) -> list[str]:
+    """The files of the indexes that have a secret in their code or in a path."""
+    holding = []
     for path in places.index_paths(workspace):
         try:
             with closing(IndexDatabase(path)) as db:
-                holds = db.value("SELECT 1 FROM chunks WHERE instr(text, ?) LIMIT 1", (secret,))
-            if holds and (root := _root_of(path)):
+                texts = db.stream("SELECT path FROM listed UNION ALL SELECT text FROM chunks")
+                if any(has_secret(text) for (text,) in texts):
+                    holding.append(path)
+        except MemError:  # of another release, or damaged, so nothing can be said of it
+            holding.append(path)
+    return holding
+
+
+def clean_indexes(workspace: Workspace, holding: list[str]) -> set[int]:
+    """Leave no secret in any index, nor code that was edited away. Returns the keys of the cards that remain."""
+    cards: set[int] = set()
+    for path in places.index_paths(workspace):
+        try:
+            if path in holding:
+                root = _root_of(path)
+                with files.lock(places.lock_path(path)):
+                    places.remove_database(path)
+                    places.remove_database(places.scratch_path(path))
+                if not root:
+                    continue
                 index_now(workspace, root, rebuild=True)
-            elif holds:
-                _evict(path)
+            with files.lock(places.lock_path(path)), closing(IndexDatabase(path)) as db:
+                db.compact_index("chunks_fts")
+                db.scrub()
+                cards.update(db.column("SELECT text_key FROM chunks WHERE text_key IS NOT NULL"))
         except MemError as error:
             workspace.warn(f"the code index {path} could not be cleaned ({error.message}). Delete it")
+    return cards
 
 
 def rebuild_indexes(workspace: Workspace) -> int:

@@ -80,7 +80,11 @@ class Update:
         unnameable = {path for path in paths if not path.isascii() and storable(path) != path}
         if unnameable:
             workspace.warn(f"not indexing files whose names are not UTF-8: {len(unnameable):,}")
-        return Snapshot(include, lister.stamps, {}, lister.entries), paths - unnameable
+        redactor = Redactor(workspace.db)
+        banned = {path for path in {*paths, *lister.stamps} if redactor.without_banned(path) != path}
+        stamps = {path: stamp for path, stamp in lister.stamps.items() if path not in banned}
+        entries = {path: listing for path, listing in lister.entries.items() if path not in banned}
+        return Snapshot(include, stamps, {}, entries), paths - unnameable - banned
 
     def _examine(self, redactor: Redactor, path: str) -> Examined:
         return examine(self._root, path, self._known.get(path, (None, None))[0], redactor)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from memlib.exchange.domain.model import DomainRule
 from memlib.store.connection import Connection, as_list
 
-TEXT_COLUMNS = {"domain_rules": ("origin", "uri")}
-
 
 class Entry(NamedTuple):
     memory: str

@@ -44,6 +44,11 @@ class Server:
         with self._call("PUT", f"receipts/{client}", json={"cursor": cursor}) as response:
             response.read()
 
+    def trade_redactions(self, ours: Any) -> Any:
+        """Returns the server's, once it has carried out ours. None if its release knows of no such trade."""
+        with self._call("POST", "redactions", may_be_unknown=True, json=ours) as response:
+            return json.loads(response.read()) if response.status_code == HTTPStatus.OK else None
+
     def push(self, lines: bytes) -> int:
         """How many records were news to the server."""
         with self._call("POST", "records", content=lines) as response:
@@ -57,10 +62,13 @@ class Server:
             return json.loads(into.readline())["cursor"]
 
     @contextmanager
-    def _call(self, method: str, path: str, **request: Any) -> Iterator[http.Stream]:
+    def _call(
+        self, method: str, path: str, *, may_be_unknown: bool = False, **request: Any
+    ) -> Iterator[http.Stream]:
         try:
             with self._client.stream(method, path, **request) as response:
-                if response.status_code != HTTPStatus.OK:
+                is_unknown = may_be_unknown and response.status_code == HTTPStatus.NOT_FOUND
+                if response.status_code != HTTPStatus.OK and not is_unknown:
                     raise self._refusal(response.status_code, response.read())
                 yield response
         except http.NoReplyError as error:

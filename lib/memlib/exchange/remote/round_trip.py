@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 from memlib.base import files, times
@@ -13,6 +13,7 @@ from memlib.exchange import records
 from memlib.exchange.remote.client import Server
 from memlib.exchange.remote.lines import changed_records, merge_lines
 from memlib.exchange.remote.marks import Progress, note_progress, progress_with
+from memlib.store import redactions
 from memlib.store.workspace import Workspace
 
 BATCH_BYTES = 500_000
@@ -24,7 +25,7 @@ class Exchanged(Record):
     pushed: int  # and there
 
 
-def exchange(workspace: Workspace) -> Exchanged:
+def exchange(workspace: Workspace, carry_out_redactions: Callable[[Workspace], None]) -> Exchanged:
     db, sessions = workspace.db, workspace.config.flag("remote.sessions")
     with closing(Server(workspace)) as server:
         with db.write():
@@ -34,6 +35,9 @@ def exchange(workspace: Workspace) -> Exchanged:
             # A receipt that we did not leave means that one of the stores was replaced, restored or copied.
             if receipt not in progress.offered or sessions > progress.sessions:
                 progress, receipt = Progress(offered=[None]), None
+
+            _trade_redactions(workspace, server)
+            carry_out_redactions(workspace)  # first, so that nothing they remove is sent
 
             with files.scratch_file(db.path) as file:
                 theirs = server.pull(progress.pulled, file, sessions=sessions)
@@ -53,6 +57,14 @@ def exchange(workspace: Workspace) -> Exchanged:
             server.leave_receipt(client, ours)
             note_progress(db, server.url, progress.replace(offered=[ours], synced=times.now()))
     return Exchanged(url=server.url, pulled=pulled, pushed=pushed)
+
+
+def _trade_redactions(workspace: Workspace, server: Server) -> None:
+    ours = redactions.to_share(workspace.db)
+    if theirs := server.trade_redactions(ours):
+        redactions.receive(workspace.db, theirs)
+    elif any(ours.values()):
+        workspace.warn(f"{server.url} runs an older mem, so it may keep what was redacted here. Upgrade it")
 
 
 def _digest(record: Json) -> bytes | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -13,27 +13,29 @@ from memlib.store.workspace import Workspace
 if TYPE_CHECKING:
     from memlib.exchange.remote.round_trip import Exchanged
 
+CarryOut = Callable[[Workspace], None]  # removes here what was redacted in other stores
 
-def sync_now(workspace: Workspace) -> Exchanged | None:
+
+def sync_now(workspace: Workspace, carry_out_redactions: CarryOut) -> Exchanged | None:
     """Fetch the server's changes and send ours. None if there is no server."""
-    exchanged = _exchange(workspace)
+    exchanged = _exchange(workspace, carry_out_redactions)
     if exchanged and any(job.kind == "remote" and job.error for job in jobs.all_jobs(workspace.db)):
         jobs.drop(workspace.db, "remote")
     return exchanged
 
 
-def _exchange(workspace: Workspace) -> Exchanged | None:
+def _exchange(workspace: Workspace, carry_out_redactions: CarryOut) -> Exchanged | None:
     if not workspace.syncs:
         return None
     from memlib.exchange.remote.round_trip import exchange
 
     with workspace.db.receiving():
-        return exchange(workspace)
+        return exchange(workspace, carry_out_redactions)
 
 
-def run_job(workspace: Workspace, settings: Json) -> bool:
+def run_job(workspace: Workspace, settings: Json, carry_out_redactions: CarryOut) -> bool:
     """The address and the key are both the worker's own, so no key is stored, or sent to another's server."""
-    _exchange(workspace.for_job(settings))
+    _exchange(workspace.for_job(settings), carry_out_redactions)
     return True
 
 

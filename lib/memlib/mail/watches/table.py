@@ -14,7 +14,6 @@ from memlib.store import visits
 from memlib.store.database import Database
 
 KINDS = ("pr", "branch", "command")
-TEXT_COLUMNS = {"watches": ("target", "label", "last")}
 DORMANT_DAYS = 30  # past its expiry, for its session to resume
 _COLUMNS = ("id", "mailbox", "kind", "target", "label", "created", "expires", "due", "failures", "last")
 

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 import memlib
+from memlib.app.admin.redact import carry_out_received
 from memlib.base.errors import MemError
 from memlib.exchange.remote import client, round_trip
 from memlib.exchange.remote.sync import sync_now
@@ -28,7 +29,7 @@ def server(tmp_path, home, monkeypatch):
 
 def sync(db=None):
     with closing(workspace_in(db=db)) as workspace:
-        return sync_now(workspace)
+        return sync_now(workspace, carry_out_received)
 
 
 def stored(db=None):
