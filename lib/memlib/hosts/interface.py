@@ -71,6 +71,7 @@ class Host:
     settings_folders: tuple[str, ...] = ()  # by their last names
     settings_variable = ""  # moves the user's settings folder
     hook_files: tuple[str, ...] = ()  # in a settings folder, those that decide whether the gate runs
+    reviews_hook_commands = False  # a changed command does not run until the user has approved it again
     transcript_variables: tuple[str, ...] = ()  # besides HOME, what moves its transcripts
     export_endings: tuple[str, ...] = ()  # of its exports' names, if it keeps nothing on this machine
 

@@ -105,7 +105,7 @@ def test_hooks_pass_quietly_for_a_teammate_without_mem(home):
     home.mem("setup", *HOSTS)
     env = without_mem(home) | {"HOME": home.root / "teammate"}
     results = [home.run("sh", "-c", command, env=env) for command in sorted(hook_commands(home))]
-    assert [each.stdout + each.stderr for each in results] == ["", "", "{}\n", ""]
+    assert [each.stdout + each.stderr for each in results] == ["", "", "", "{}\n"]
 
 
 def test_a_read_only_file_gets_the_snippet_to_add(home):

@@ -20,6 +20,7 @@ class Codex(Host):
     settings_folders = (".codex",)
     settings_variable = "CODEX_HOME"
     hook_files = ("hooks.json", "config.toml")
+    reviews_hook_commands = True
     transcript_variables = (settings_variable,)
     tool_kinds: ClassVar[Mapping[str, str]] = {"exec_command": "shell"}
     session_variable = "CODEX_SESSION_ID"

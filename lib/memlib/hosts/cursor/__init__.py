@@ -49,9 +49,9 @@ class Cursor(Host):
         kind = event.kind if event else ""
         answer = {
             "continue": kind == "prompt",
-            "additional_context": kind != "before_tool" and reply.context,
+            "additional_context": reply.context,
             "permission": reply.decision,
-            "agent_message": kind == "before_tool" and (reply.reason or reply.context),
+            "agent_message": reply.reason,  # read only with a denial
             "user_message": reply.reason,
             "followup_message": reply.follow_up,
         }

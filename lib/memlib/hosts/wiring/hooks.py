@@ -60,13 +60,13 @@ class Hooks(Part):
 
     def __init__(self, path: str, host: str, hooks: list[Hook]) -> None:
         super().__init__(path)
-        self.wanted = {
-            f"{hook.event} {hook.program}": (
-                hook.event,
-                self._entry(hook, launch.hook_command(hook.program, host, hook.features)),
-            )
-            for hook in hooks
-        }
+        self.wanted: dict[str, tuple[str, Json]] = {}
+        self._released: dict[str, Json] = {}
+        for hook in hooks:
+            key = f"{hook.event} {hook.program}"
+            command = launch.hook_command(hook.program, host, hook.features)
+            self.wanted[key] = (hook.event, self._entry(hook, command))
+            self._released[key] = self._entry(hook, launch.without_braces(command))
 
     def _entry(self, hook: Hook, command: str) -> Json:
         handler = {"type": "command", "command": command, "timeout": hook.timeout}
@@ -90,6 +90,8 @@ class Hooks(Part):
             text = json_edit.delete(text, surplus.route)
         for key, (event, entry) in self.wanted.items():
             found = next((each for each in _find(text) if each.key == key), None)
+            if found and found.entry == self._released[key]:  # a teammate's setup left no mark here
+                marks[key] = digest(found.entry)
             if not claim(marks, key, found.entry if found else None, entry) or (
                 found and found.entry == entry
             ):

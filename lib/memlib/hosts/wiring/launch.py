@@ -34,7 +34,14 @@ def hook_command(program: str, host: str, features: Sequence[str] = ()) -> str:
         return f"export {_PATH}; command -v mem >/dev/null || exit 0; exec {command}"
     silence = get_host(host).render(None, Reply())
     otherwise = f"echo {shlex.quote(silence)}" if silence else "true"
-    return f"{_PATH} {command} 2>/dev/null || {otherwise}"
+    either = f"{_PATH} {command} 2>/dev/null || {otherwise}"
+    # Cursor's CLI appends the event as a here-document, which without braces only the last command would get.
+    return either if get_host(host).reviews_hook_commands else f"{{ {either}; }}"
+
+
+def without_braces(command: str) -> str:
+    """A hook's command as release 0.1.0 wrote it."""
+    return command.removeprefix("{ ").removesuffix("; }")
 
 
 def server_variables() -> list[str]:
