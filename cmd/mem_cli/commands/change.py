@@ -9,7 +9,7 @@ from mem_console.options import command, id_argument, session_option, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, printable
 from memlib.memories.by_session import Undone
-from memlib.memories.model import LINK_KINDS, SIGNALS, Purged
+from memlib.memories.model import LINK_KINDS, SIGNALS, Memory, Purged
 from memlib.memories.scopes import scope_labels
 
 
@@ -75,10 +75,32 @@ def _purge_report(purged: list[Purged]) -> Iterator[str]:
 
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
-def restore(app: App, ids: tuple[str, ...]) -> None:
-    """Bring back forgotten, superseded or quarantined memories."""
-    known = _known(app, ids)
-    app.emit(_one_or_all([app.mem.restore(each) for each in known]), f"Restored {' '.join(known)}")
+@click.option("--revision", metavar="REVISION", help="Go back to this revision, which `mem history` lists.")
+def restore(app: App, ids: tuple[str, ...], revision: str | None) -> None:
+    """Bring back forgotten, superseded or quarantined memories, or undo an edit."""
+    if revision is not None and len(ids) > 1:
+        raise click.UsageError("--revision goes with one id.")
+    before = [app.mem.show(each) for each in _known(app, ids)]
+    after = [app.mem.restore(each.id, revision=revision) for each in before]
+    app.emit(_one_or_all([*after]), lambda: _restore_report(before, after, revision))
+
+
+def _restore_report(before: list[Memory], after: list[Memory], revision: str | None) -> Iterator[str]:
+    changed = {old.id: old for old, new in zip(before, after, strict=True) if old.revision != new.revision}
+    if revision is None:
+        if changed:
+            yield f"Restored {' '.join(changed)}"
+        for each in after:
+            if each.id not in changed:
+                yield f"{each.id} is active already. To undo an edit: mem restore {each.id} --revision REVISION"
+        return
+    [old], [new] = before, after
+    if changed:
+        yield f"Restored {new.id}. To undo: mem restore {new.id} --revision {old.revision}"
+    else:
+        yield f"{new.id} is already as it was then"
+    if new.state == "proposed":
+        yield f"It waits for `mem confirm {new.id}`"
 
 
 @command()

@@ -46,7 +46,7 @@ class Cleaner:
             "text": self._text,
             "kind": clean_kind,
             "state": lambda state: choice(coerce.as_text(state, "state"), STATES, "state"),
-            "tags": lambda tags: split_tags(self._items(tags, "tags")),
+            "tags": self._tags,
             "when": lambda when: self._items(when, "when"),
             "about": lambda about: list(map(self.anchorer.explicit, self._items(about, "about"))),
             "pinned": lambda pinned: coerce.as_flag(pinned, "pin"),
@@ -76,6 +76,10 @@ class Cleaner:
         if not (text := self._redacted(text)):
             raise InvalidInputError("the text is empty", "Say what to remember.")
         return text
+
+    def _tags(self, value: object) -> list[str]:
+        """Counted again once they are split, since one item may hold many."""
+        return self._items(split_tags(self._items(value, "tags")), "tags")
 
     def _items(self, value: object, name: str) -> list[str]:
         items = coerce.as_texts(value, name)

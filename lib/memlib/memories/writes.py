@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError
 from memlib.base.record import Json
-from memlib.base.text import choice
+from memlib.base.text import choice, one_line
 from memlib.embed.feed import request_embedding
-from memlib.memories import links, repositories, table
+from memlib.memories import lineage, links, repositories, table
+from memlib.memories.content import MAX_ITEMS
 from memlib.memories.model import DEFAULTS, LINK_KINDS, Link
 from memlib.memories.reads import resolve_id
 from memlib.memories.scopes import scope_to_write
@@ -51,6 +52,12 @@ def save(
     changes = {name: fields[name] for name in ("kind", "pinned", "expires") if fields.get(name)}
     for name in ("tags", "when"):
         changes[name] = before[name] + [item for item in content[name] if item not in before[name]]
+        if len(changes[name]) > max(MAX_ITEMS, len(before[name])):
+            raise InvalidInputError(
+                f"{memory_id} has this text already, and its `{name}` would be over {MAX_ITEMS} items",
+                f"Replace them with `mem edit {memory_id}`.",
+                code="too_large",
+            )
     # Saying it again with `--about` confirms it. An automatic anchor only fills a gap.
     explicit = {anchor["target"]: anchor for anchor in content["anchors"] if not anchor.get("auto")}
     known = {anchor["target"]: anchor for anchor in before["anchors"] or content["anchors"]}
@@ -90,6 +97,33 @@ def change(
             )
         table.revise(db, memory_id, action, _held(before, changes), source)
     return memory_id
+
+
+def revert(workspace: Workspace, name: str, revision: str) -> str:
+    """Give a memory the content of one of its revisions, as a new one. It stays in its scope."""
+    db = workspace.db
+    memory_id = resolve_id(db, name)
+    with changing(workspace) as source:
+        _, before = table.head(db, memory_id)
+        content = DEFAULTS | _revision_named(db, memory_id, revision)["content"]
+        state = "proposed" if before["state"] == "proposed" else "active"  # only `confirm` approves
+        changes = content | {"scope": before["scope"], "state": state}
+        table.revise(db, memory_id, "restore", _held(before, changes), source)
+    return memory_id
+
+
+def _revision_named(db: Database, memory_id: str, name: str) -> Json:
+    """By its id, or the start of it."""
+    start, revisions = name.strip().lower(), lineage.stored(db, memory_id)
+    found = (
+        [start] if start in revisions else [each for each in revisions if start and each.startswith(start)]
+    )
+    hint = f"`mem history {memory_id}` lists them."
+    if not found:
+        raise NotFoundError(f"{memory_id} has no revision {one_line(name, 40)!r}", hint)
+    if len(found) > 1:
+        raise InvalidInputError(f"several revisions of {memory_id} start with {start!r}", hint)
+    return revisions[found[0]]
 
 
 def _link(db: Database, link: Link, source: str) -> None:

@@ -130,9 +130,13 @@ class MemoryMethods:
         """Take a memory out of recall. `restore` undoes it."""
         return self._change(id, "forget", {"state": "forgotten"}, if_revision)
 
-    def restore(self, id: str) -> Memory:
-        """Make a forgotten, superseded or quarantined memory active again."""
-        return self._change(id, "restore", {"state": "active"})
+    def restore(self, id: str, *, revision: str | None = None) -> Memory:
+        """Make a forgotten, superseded or quarantined memory active again; with `revision`, as it was then."""
+        from memlib.memories import writes
+
+        if revision is None:
+            return self._change(id, "restore", {"state": "active"})
+        return self.show(writes.revert(self._workspace, id, coerce.as_text(revision, "revision")))
 
     def purge(self, *ids: str) -> builtins.list[Purged]:
         """Erase memories and their history for good, except from backups."""
