@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -11,7 +10,7 @@ from functools import partial
 from memlib.app.admin.models import feeds_with_code, indexed_worktree, pending_texts
 from memlib.app.admin.redact import carry_out_received
 from memlib.app.sessions.capture import run_capture_job
-from memlib.base import files, times
+from memlib.base import files
 from memlib.base.errors import MemError, explain
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
@@ -26,7 +25,7 @@ from memlib.gate import overrides, workflows
 from memlib.mail import inbox, roster
 from memlib.mail.watches import table
 from memlib.sessions.archive import expire_outputs
-from memlib.store import activity, backups, jobs, visits
+from memlib.store import activity, backups, clock, jobs, visits
 from memlib.store.workspace import Workspace
 from memlib.upkeep import checkups
 from memlib.upkeep.consolidation.run import run_job as run_consolidate_job
@@ -56,7 +55,7 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
 
 def _prune(workspace: Workspace, settings: Json) -> bool:
     activity.prune(workspace.db, settings["activity_days"])
-    drop_kept_contents(workspace.paths.cache, time.time() - KEPT_CONTENTS_DAYS * times.DAY)
+    drop_kept_contents(workspace.paths.cache, clock.epoch_days_ago(workspace.db, KEPT_CONTENTS_DAYS))
     for owner in (visits, inbox, roster, overrides, workflows):
         owner.prune(workspace.db, settings["activity_days"])
     table.prune(workspace.db)

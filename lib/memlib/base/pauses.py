@@ -38,7 +38,7 @@ def is_resting(paths: Paths, env: Environment) -> bool:
 def set_paused(paths: Paths, paused: bool) -> None:
     if paused != is_paused(paths):
         now = times.now()
-        spans = [[start, min(end, now)] for start, end in pauses(paths)]
+        spans = [[start, now if end == _OPEN_END else end] for start, end in pauses(paths)]
         if paused:
             spans.append([now, _OPEN_END])
         files.write_atomically(_path(paths), json.dumps(spans).encode())

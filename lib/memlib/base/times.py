@@ -15,3 +15,8 @@ def iso(epoch: float) -> str:
 def now(offset: float = 0) -> str:
     """The time `offset` seconds from now."""
     return iso(time.time() + offset)
+
+
+def sql_after(column: str, now: str) -> str:
+    """SQL for the time of a change to a row. In a merge the later row wins, so it must follow the last change."""
+    return f"max({now}, coalesce(strftime('%Y-%m-%dT%H:%M:%SZ', {column}, '+1 second'), ''))"

@@ -41,7 +41,7 @@ def fetch_unless_failed_lately(choice: str, paths: Paths, notify: Notify) -> Mod
     with _cache_lock(paths.models):
         if model := catalog.find_cached(choice, paths):  # another process was first
             return model
-        if os.path.exists(note) and time.time() - os.path.getmtime(note) < RETRY_SECONDS:
+        if os.path.exists(note) and abs(time.time() - os.path.getmtime(note)) < RETRY_SECONDS:
             raise catalog.missing(choice)
         try:
             return _fetch(choice, paths, notify)

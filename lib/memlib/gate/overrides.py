@@ -10,7 +10,7 @@ from memlib.base.text import one_line
 from memlib.gate import calls
 from memlib.hosts import callers
 from memlib.hosts.actions import Action
-from memlib.store import activity
+from memlib.store import activity, clock
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -166,4 +166,7 @@ def erase_session(db: Database, session: str) -> None:
 
 def prune(db: Database, days: int) -> None:
     with db.write():
-        db.run("DELETE FROM overrides WHERE updated < ?", (times.now(-max(days * times.DAY, OPEN_SECONDS)),))
+        db.run(
+            "DELETE FROM overrides WHERE updated < ?",
+            (clock.days_ago(db, max(days, OPEN_SECONDS / times.DAY)),),
+        )

@@ -36,10 +36,12 @@ def covering(workspace: Workspace, listener: str, action: Action) -> str | None:
     """`recent` or `relevant`, if the listener has made such a recall."""
     config, now = workspace.config, time.time()
     made = [json.loads(each) for each in visits.told(workspace.db, listener, RECALLS)]
-    if any(now - when < config.number("gate.recent_seconds") for when, _ in made):
+    if any(abs(now - when) < config.number("gate.recent_seconds") for when, _ in made):
         return "recent"
     if not (
-        queries := [set(keys) for when, keys in made if now - when < config.number("gate.relevant_seconds")]
+        queries := [
+            set(keys) for when, keys in made if abs(now - when) < config.number("gate.relevant_seconds")
+        ]
     ):
         return None
     subject, named = _keys(subjects.subject_of(action)), _keys(subjects.file_words(action))

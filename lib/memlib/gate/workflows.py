@@ -8,6 +8,7 @@ from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Record
 from memlib.base.text import count, one_line
+from memlib.store import clock
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
@@ -113,7 +114,7 @@ def erase_session(db: Database, session: str) -> None:
 
 def prune(db: Database, days: int) -> None:
     with db.write():
-        db.run("DELETE FROM workflows WHERE updated < ?", (times.now(-max(days, 1) * times.DAY),))
+        db.run("DELETE FROM workflows WHERE updated < ?", (clock.days_ago(db, max(days, 1)),))
 
 
 def _running(db: Database, session: str, name: str | None) -> Workflow:

@@ -9,6 +9,7 @@ from memlib.base import times
 from memlib.base.ids import new_id
 from memlib.base.record import Json, Record
 from memlib.base.text import framed, one_line, storable
+from memlib.store import clock
 from memlib.store.database import Database
 
 DESK = "desk"  # for the watches that a person added
@@ -147,4 +148,4 @@ def for_agent(messages: list[Message]) -> str:
 
 def prune(db: Database, days: int) -> None:
     with db.write():
-        db.run("DELETE FROM mail WHERE coalesce(read, time) < ?", (times.now(-days * times.DAY),))
+        db.run("DELETE FROM mail WHERE coalesce(read, time) < ?", (clock.days_ago(db, days),))

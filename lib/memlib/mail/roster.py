@@ -6,7 +6,7 @@ from memlib.base import times
 from memlib.base.record import Record
 from memlib.base.text import count, one_line, storable
 from memlib.mail import inbox, names
-from memlib.store import visits
+from memlib.store import clock, visits
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -154,5 +154,5 @@ def prune(db: Database, days: int) -> None:
         db.run(
             "UPDATE members SET project = NULL, worktree = NULL, topic = NULL, opening = NULL"
             " WHERE seen < ? AND worktree IS NOT NULL",
-            (times.now(-days * times.DAY),),
+            (clock.days_ago(db, days),),
         )

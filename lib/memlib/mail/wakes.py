@@ -41,7 +41,7 @@ def spend_wake(workspace: Workspace, session: str) -> bool:
     """Count one, unless the session has had its fill."""
     db, now = workspace.db, time.time()
     with db.write():
-        db.run("DELETE FROM wakes WHERE time < ?", (now - _HOUR,))
+        db.run("DELETE FROM wakes WHERE abs(? - time) > ?", (now, _HOUR))
         spent = db.value("SELECT count(*) FROM wakes WHERE session = ?", (session,))
         if spent >= workspace.config.number("mail.wakes_per_hour"):
             return False

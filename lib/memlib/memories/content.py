@@ -12,12 +12,11 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import MARKER, choice, storable
 from memlib.memories.anchors.anchorer import Anchorer
-from memlib.memories.model import KINDS, STATES
+from memlib.memories.model import KINDS, MAX_ITEMS, STATES
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 MAX_TEXT_BYTES = 1_000_000
-MAX_ITEMS = 100  # tags, triggers or anchors
 MAX_ITEM_CHARACTERS = 1_000
 NEVER = ("", "never", "none")
 

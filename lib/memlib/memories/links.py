@@ -16,7 +16,9 @@ def set_link(db: Database, link: Link, *, removed: bool = False) -> None:
     if link.from_ == link.to:
         raise InvalidInputError("a memory cannot be linked to itself")
     db.run(
-        "REPLACE INTO links VALUES (?, ?, ?, ?, ?)", (link.from_, link.to, link.kind, times.now(), removed)
+        "INSERT INTO links VALUES (?1, ?2, ?3, ?4, ?5)"
+        f" ON CONFLICT DO UPDATE SET updated = {times.sql_after('updated', '?4')}, removed = ?5",
+        (link.from_, link.to, link.kind, times.now(), removed),
     )
 
 

@@ -18,6 +18,7 @@ KINDS = (
 STATES = ("active", "proposed", "superseded", "quarantined", "forgotten")
 SIGNALS = ("up", "down", "weak-down", "irrelevant")
 LINK_KINDS = ("related", "supersedes", "supports", "contradicts", "refines", "derived_from")
+MAX_ITEMS = 100  # tags, triggers or anchors
 # The content of a new memory, where its writer says nothing.
 DEFAULTS: Json = {
     "state": "active",

@@ -10,8 +10,7 @@ from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.embed.feed import request_embedding
 from memlib.memories import lineage, links, repositories, table
-from memlib.memories.content import MAX_ITEMS
-from memlib.memories.model import DEFAULTS, LINK_KINDS, Link
+from memlib.memories.model import DEFAULTS, LINK_KINDS, MAX_ITEMS, Link
 from memlib.memories.reads import resolve_id
 from memlib.memories.scopes import scope_to_write
 from memlib.memories.shortcuts import needs_approval

@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memlib.base import times
 from memlib.base.ids import text_key
 from memlib.base.record import Json
 from memlib.base.text import one_line, storable
@@ -17,6 +16,7 @@ from memlib.hosts.transcripts.types import RawTurn
 from memlib.search.terms import extra_terms, terms_beyond_ascii
 from memlib.sessions.reads import EMBEDDED_CHARACTERS
 from memlib.sessions.stored_text import MAX_INPUT_CHARACTERS, MAX_TEXT_CHARACTERS, clean
+from memlib.store import clock
 from memlib.store.connection import Connection, as_list
 from memlib.store.database import Database, take_sequence
 from memlib.store.redactions import Redactor
@@ -81,7 +81,7 @@ def prepare(workspace: Workspace, heading: Heading, turns: Sequence[RawTurn], de
     """All the slow work, so that it is done before the database is locked."""
     redactor, config = Redactor(workspace.db), workspace.config
     output_limit = config.number("capture.output_characters")
-    outputs_from = times.now(-config.number("capture.output_days") * times.DAY)
+    outputs_from = clock.days_ago(workspace.db, config.number("capture.output_days"))
     prefix, time = heading.key.encode(errors="replace") + b"\0", default_time
     rows, branch = [], None
     for turn in turns:
@@ -241,7 +241,7 @@ def expire_outputs(db: Database, days: int, limit: int = 2_000) -> bool:
     """Drop some of the tool output that is older than `days`. Returns whether that was all of it."""
     with db.write():
         sql = "SELECT n, text, tool FROM turns WHERE output IS NOT NULL AND time < ? LIMIT ?"
-        old = db.rows(sql, (times.now(-days * times.DAY), limit))
+        old = db.rows(sql, (clock.days_ago(db, days), limit))
         db.run_many(
             "UPDATE turns SET output = NULL, terms = ? WHERE n = ?",
             [(derived_terms(text, None, tool), n) for n, text, tool in old],

@@ -92,7 +92,7 @@ class Capture:
             prepared
             and not prepared.branch
             and self.workspace.checkout
-            and time.time() - transcript.modified < LIVE_SECONDS
+            and abs(time.time() - transcript.modified) < LIVE_SECONDS
         ):
             prepared = prepared._replace(branch=self.workspace.checkout.branch())  # some hosts record none
         with db.write():

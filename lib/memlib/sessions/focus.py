@@ -134,7 +134,8 @@ def _find(listed: list[Priority], name: str) -> Priority:
 
 def _close(db: Database, priorities: list[Priority], state: str) -> None:
     for each in priorities:
-        db.run("UPDATE priorities SET state = ?, updated = ? WHERE id = ?", (state, times.now(), each.id))
+        sql = f"UPDATE priorities SET state = ?, updated = {times.sql_after('updated', '?')} WHERE id = ?"
+        db.run(sql, (state, times.now(), each.id))
 
 
 def _arrange(db: Database, scope: str, wanted: list[str]) -> None:
@@ -152,7 +153,8 @@ def _arrange(db: Database, scope: str, wanted: list[str]) -> None:
         db.run(
             "INSERT INTO priorities (id, scope, text, position, state, created, updated)"
             " VALUES (?1, ?2, ?3, ?4, 'open', ?5, ?5)"
-            " ON CONFLICT DO UPDATE SET position = ?4, updated = ?5 WHERE position != ?4",
+            f" ON CONFLICT DO UPDATE SET position = ?4, updated = {times.sql_after('updated', '?5')}"
+            " WHERE position != ?4",
             (ids.get(text) or new_id(), scope, text, position, times.now()),
         )
 
@@ -164,7 +166,8 @@ def move_scope(db: Database, origin: str, target: str) -> None:
         _close(db, [each for each in open_priorities(db, [origin]) if each.text in own], "dropped")
         after = db.value("SELECT coalesce(max(position) + 1, 0) FROM priorities WHERE scope = ?", (target,))
         db.run(
-            "UPDATE priorities SET scope = ?, position = position + ?, updated = ? WHERE scope = ?",
+            "UPDATE priorities SET scope = ?, position = position + ?,"
+            f" updated = {times.sql_after('updated', '?')} WHERE scope = ?",
             (target, after, times.now(), origin),
         )
 

@@ -17,6 +17,7 @@ from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 PROMPTS_THAT_TAKE_IT_UP = 5  # a quick question in between does not use a handoff up
+_SKEW_SECONDS = 600  # by which two machines' clocks may differ
 _DETACHED_CANDIDATES = 3
 
 
@@ -81,7 +82,9 @@ def save(workspace: Workspace, text: str | None, given: Json) -> Handoff:
 def _select(workspace: Workspace, test: str, bindings: tuple[Any, ...], limit: int) -> list[Handoff]:
     """The newest first. Their status is as far as their own rows tell."""
     oldest = times.now(-workspace.config.number("handoff.days") * times.DAY)
-    sql = f"SELECT cleared, {_COLUMNS} FROM handoffs WHERE {test} ORDER BY time DESC, n DESC LIMIT {limit}"
+    # One that was written while a clock was ahead must not hide all that follow it.
+    order = f"time > '{times.now(_SKEW_SECONDS)}', time DESC, n DESC"
+    sql = f"SELECT cleared, {_COLUMNS} FROM handoffs WHERE {test} ORDER BY {order} LIMIT {limit}"
     found = []
     for cleared, *row in workspace.db.rows(sql, bindings):
         fields = dict(zip(_STORED, row, strict=True))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from memlib.base import times
 from memlib.base.record import Record
+from memlib.store import clock
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -93,4 +94,4 @@ def erase_mentions(db: Database, ids: Sequence[str], session: str | None = None)
 
 def prune(db: Database, days: int) -> None:
     with db.write():
-        db.run("DELETE FROM activity WHERE time < ?", (times.now(-days * times.DAY),))
+        db.run("DELETE FROM activity WHERE time < ?", (clock.days_ago(db, days),))

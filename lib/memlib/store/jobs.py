@@ -7,6 +7,7 @@ import json
 from memlib.base import times
 from memlib.base.config import Config
 from memlib.base.record import Json, Record
+from memlib.store import clock
 from memlib.store.database import Database
 
 PRIORITIES = {
@@ -24,6 +25,8 @@ PRIORITIES = {
 MAX_ATTEMPTS = 5
 SYNC_RETRY_SECONDS = 60  # the longest wait after a failure, while there is news to send
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
+LONGEST_WAIT_SECONDS = times.DAY  # a job that is further off was put off while the clock was ahead
+_AT_ONCE = times.iso(0)  # whatever the clock says next
 
 
 class Job(Record):
@@ -48,7 +51,7 @@ def enqueue(db: Database, kind: str, settings: Json) -> None:
         db.run(
             "INSERT INTO jobs (kind, settings, priority, not_before) VALUES (?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE SET requests = requests + 1",
-            (kind, json.dumps(settings, sort_keys=True), PRIORITIES[kind], times.now()),
+            (kind, json.dumps(settings, sort_keys=True), PRIORITIES[kind], _AT_ONCE),
         )
         db.needs_worker = True
 
@@ -65,10 +68,10 @@ def enqueue_sync(db: Database, settings: Json, *, at_once: bool) -> None:
 def enqueue_daily(db: Database, config: Config) -> None:
     """Ask for the day's backup and pruning, unless that has been done today."""
     with db.write():
-        if db.run(
-            "INSERT INTO meta VALUES ('day', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1",
-            (times.now()[:10],),
-        ):
+        today = times.now()[:10]
+        if db.value("SELECT value FROM meta WHERE key = 'day'") != today:
+            clock.note_reading(db)
+            db.run("REPLACE INTO meta VALUES ('day', ?)", (today,))
             enqueue(
                 db,
                 "prune",
@@ -83,7 +86,11 @@ def enqueue_daily(db: Database, config: Config) -> None:
 
 def next_due(db: Database) -> Job | None:
     due = _select(
-        db, "WHERE attempts < ? AND not_before <= ? ORDER BY priority, id LIMIT 1", MAX_ATTEMPTS, times.now()
+        db,
+        "WHERE attempts < ? AND (not_before <= ? OR not_before > ?) ORDER BY priority, id LIMIT 1",
+        MAX_ATTEMPTS,
+        times.now(),
+        times.now(LONGEST_WAIT_SECONDS),
     )
     return due[0] if due else None
 
@@ -128,7 +135,7 @@ def fail(db: Database, job: Job, error: str) -> None:
 
 def retry_failed(db: Database) -> None:
     with db.write():
-        db.run("UPDATE jobs SET attempts = 0, not_before = ? WHERE attempts > 0", (times.now(),))
+        db.run("UPDATE jobs SET attempts = 0, not_before = ? WHERE attempts > 0", (_AT_ONCE,))
 
 
 def drop(db: Database, kind: str) -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 
 from memlib.base import processes, times
+from memlib.store import clock
 from memlib.store.database import Database
 
 # The topics on which a session is told things, or under which it is noted what it did.
@@ -114,5 +115,5 @@ def caller_of(db: Database, key: str) -> tuple[str, str] | None:
 
 def prune(db: Database, days: int) -> None:
     with db.write():
-        db.run("DELETE FROM visits WHERE seen < ?", (time.time() - days * times.DAY,))
+        db.run("DELETE FROM visits WHERE seen < ?", (clock.epoch_days_ago(db, days),))
         db.run("DELETE FROM told WHERE session NOT IN (SELECT session FROM visits)")

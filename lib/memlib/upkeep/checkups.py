@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from memlib.base import times
 from memlib.base.record import Json
-from memlib.store import jobs
+from memlib.store import clock, jobs
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -72,5 +72,5 @@ def prune(db: Database) -> None:
     with db.write():
         db.run(
             "DELETE FROM checkups WHERE max(requested, reviewed) < ?",
-            (times.now(-FORGOTTEN_AFTER_DAYS * times.DAY),),
+            (clock.days_ago(db, FORGOTTEN_AFTER_DAYS),),
         )

@@ -10,7 +10,7 @@ from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Json, Record
 from memlib.base.text import count, one_line
 from memlib.mail.inbox import DESK
-from memlib.store import visits
+from memlib.store import clock, visits
 from memlib.store.database import Database
 
 KINDS = ("pr", "branch", "command")
@@ -76,7 +76,12 @@ def find(db: Database, name: str, mailbox: str | None) -> Watch:
 
 def schedule(db: Database) -> dict[str, float]:
     """When each watch that is not dormant is next due, soonest first."""
-    rows = db.rows("SELECT id, mailbox, min(due, unixepoch(expires)) FROM watches ORDER BY 3")
+    # One that is due much later than its interval was polled while the clock was ahead.
+    rows = db.rows(
+        "SELECT id, mailbox, min(iif(due > unixepoch(?) + (options ->> 'every'), 0, due), unixepoch(expires))"
+        " FROM watches ORDER BY 3",
+        (times.now(times.DAY),),
+    )
     return {watch_id: due for watch_id, mailbox, due in rows if _state(db, mailbox) == "active"}
 
 
@@ -135,4 +140,4 @@ def sweep_locks(db: Database) -> None:
 
 def prune(db: Database) -> None:
     with db.write():
-        db.run("DELETE FROM watches WHERE expires < ?", (times.now(-DORMANT_DAYS * times.DAY),))
+        db.run("DELETE FROM watches WHERE expires < ?", (clock.days_ago(db, DORMANT_DAYS),))

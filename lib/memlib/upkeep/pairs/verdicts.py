@@ -33,7 +33,9 @@ def give(workspace: Workspace, first: str, second: str, verdict: str) -> Verdict
     with db.write():
         revisions = sorted(table.head(db, resolve_id(db, each))[0] for each in (given.first, given.second))
         db.run(
-            "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", (*revisions, given.verdict, times.now(), source)
+            "INSERT INTO verdicts VALUES (?1, ?2, ?3, ?4, ?5)"
+            f" ON CONFLICT DO UPDATE SET verdict = ?3, time = {times.sql_after('time', '?4')}, source = ?5",
+            (*revisions, given.verdict, times.now(), source),
         )
     return given
 
