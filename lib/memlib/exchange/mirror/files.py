@@ -116,7 +116,7 @@ def _time(value: object, *, ahead: bool = False) -> str | None:
 
 def _content(given: Json, text: str) -> Json:
     from memlib.memories import content
-    from memlib.memories.model import STATES
+    from memlib.memories.model import MAX_ITEMS, STATES
 
     if not text:
         raise InvalidInputError(
@@ -129,9 +129,9 @@ def _content(given: Json, text: str) -> Json:
     tags = content.split_tags(given.get("tags", []))
     when = list(dict.fromkeys(coerce.as_texts(given.get("when", []), "when")))
     for name, items in {"tags": tags, "when": when, "about": [each["target"] for each in anchors]}.items():
-        if len(items) > content.MAX_ITEMS or any(len(item) > content.MAX_ITEM_CHARACTERS for item in items):
+        if len(items) > MAX_ITEMS or any(len(item) > content.MAX_ITEM_CHARACTERS for item in items):
             raise InvalidInputError(
-                f"`{name}` takes at most {content.MAX_ITEMS} items of {content.MAX_ITEM_CHARACTERS:,} characters",
+                f"`{name}` takes at most {MAX_ITEMS} items of {content.MAX_ITEM_CHARACTERS:,} characters",
                 code="too_large",
             )
     return {
