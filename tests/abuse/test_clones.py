@@ -212,6 +212,7 @@ def test_nothing_of_a_clone_reaches_the_agent_outside_a_frame(home, name, config
         ("brief", {}),
         ("recall", {"query": "deploys"}),
         ("remember", {"text": "Deploys go out on Tuesdays"}),
+        ("facts", {"action": "add", "subject": "api", "predicate": "uses", "object": "rest"}),
         ("config", {"action": "list"}),
         ("gate", {"action": "start", "name": "unknown"}),
         ("code", {"action": "check"}),

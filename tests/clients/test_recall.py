@@ -46,7 +46,7 @@ def test_a_saved_memory_is_in_the_next_brief_and_outlasts_a_compaction(home, cli
     (memory,) = home.json("list")
     assert (memory["source"]["host"], memory["source"]["session"]) == (client.host, first.session)
     assert hooks_have_run(home)
-    assert "a hook failed" not in home.mem("doctor").stdout
+    assert "a hook " not in home.mem("doctor").stdout  # neither failed nor warned
 
 
 def test_a_prompt_brings_up_a_buried_memory_once(home, minilm, client):

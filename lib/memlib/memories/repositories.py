@@ -72,11 +72,23 @@ def _is_local(remote: str | None) -> bool:
 
 
 def _by_remote(db: Database, remote: str) -> str | None:
-    if scope := _scope_with(db, "remote", remote):
+    if scope := _holder_of(db, remote):
         return scope
     if not (origin := _checkout_at(remote)):
         return None
-    return _scope_with(db, "clone", _clone_key(origin)) or _scope_with(db, "remote", own_remote(origin))
+    return _scope_with(db, "clone", _clone_key(origin)) or _holder_of(db, own_remote(origin))
+
+
+def _holder_of(db: Database, remote: str | None) -> str | None:
+    scope = _scope_with(db, "remote", remote)
+    return None if not scope or _has_left(db, scope, remote) else scope
+
+
+def _has_left(db: Database, scope: str, remote: str | None) -> bool:
+    """Whether its only clone has another remote by now, as a project has once it outgrows its template."""
+    clones = db.column("SELECT value FROM repository_keys WHERE kind = 'clone' AND scope = ?", (scope,))
+    known = _checkout_at(db.value("SELECT path FROM scopes WHERE id = ?", (scope,)))
+    return bool(known and clones == [_clone_key(known)] and own_remote(known) != remote)
 
 
 def _by_gained_remote(db: Database, checkout: Checkout, remote: str, root: str | None) -> str | None:
@@ -137,8 +149,15 @@ def register(db: Database, checkout: Checkout, scope: str | None = None) -> str:
         "remote": own_remote(checkout),
         "root": None if has_root else checkout.root_commit(),
     }
+    former = None if scope else _scope_with(db, "remote", keys["remote"])
+    has_left = bool(former and _has_left(db, former, keys["remote"]))
     main = os.path.dirname(checkout.common_dir) if checkout.common_dir.endswith("/.git") else checkout.root
     with db.write():
+        if has_left:
+            db.run(
+                "DELETE FROM repository_keys WHERE kind = 'remote' AND value = ? AND scope = ?",
+                (keys["remote"], former),
+            )
         # Another process may have registered it since the look-up above.
         scope = scope or _scope_with(db, "clone", keys["clone"]) or _scope_with(db, "remote", keys["remote"])
         scope = scope or f"repo:{new_id()}"

@@ -149,6 +149,17 @@ def test_a_remote_that_was_put_aside_names_no_project(home, name):
     assert seen_from(from_template(home, "globex", "rename", "origin", name)) == []
 
 
+@pytest.mark.parametrize("change", ["set-url origin https://git.example/acme/app", "remove origin"])
+def test_a_project_that_has_left_its_template_is_not_found_by_it(home, change):
+    acme = from_template(home, "acme")
+    save(acme, "acme's")
+    home.git("remote", *change.split(), cwd=acme)
+    globex = from_template(home, "globex")
+    assert seen_from(globex) == []
+    save(globex, "globex's")
+    assert (seen_from(acme), seen_from(globex)) == (["acme's"], ["globex's"])
+
+
 def test_fetching_from_a_project_does_not_join_it(home):
     theirs, ours = home.new_repo("theirs", commit=True), home.new_repo("ours", commit=True)
     save(theirs)

@@ -16,8 +16,8 @@ MAX_FACTS = 60
 FACT_CHARACTERS = 400
 
 
-def _listed(facts: list[Fact]) -> str:
-    return as_data(one_line(fact_line(fact), FACT_CHARACTERS) for fact in facts)
+def _listed(facts: list[Fact], *heading: str) -> str:
+    return as_data([*heading, *(one_line(fact_line(fact), FACT_CHARACTERS) for fact in facts)])
 
 
 def _facts(
@@ -35,10 +35,10 @@ def _facts(
     if action == "add":
         saved = mem.kg_add(subject, predicate, object, valid_from=at, replace=replace, scope=scope)
         label = one_line(scope_labels(workspace)[saved.scope], 80)
-        reply = f"{'Already saved' if saved.existing else 'Saved'} in {label}"
+        reply = "Already saved" if saved.existing else "Saved"
         if saved.replaced:
             reply += ", ending the values below it"
-        return f"{reply}:\n" + _listed([saved, *saved.replaced[:MAX_FACTS]])
+        return f"{reply}:\n" + _listed([saved, *saved.replaced[:MAX_FACTS]], f"in {label}:")
     if action == "invalidate":
         ended = mem.kg_invalidate(subject, predicate, object, at=at, scope=scope)
         return f"Ended {len(ended)}:\n{_listed(ended[:MAX_FACTS])}"

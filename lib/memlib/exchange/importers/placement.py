@@ -78,7 +78,7 @@ class Placer:
         known = []
         if (here := self._at(self._workspace.cwd)) and (checkout := here.checkout):
             roots = {checkout.root, checkout.common_dir.removesuffix("/.git")}
-            known += [(here, root, checkout.remote() or "") for root in roots]
+            known += [(here, root, repositories.own_remote(checkout) or "") for root in roots]
         for scope in scopes.list_scopes(self._workspace):
             if scope.id.startswith("repo:"):
                 destination = Destination(f"repo:{scope.name}", scope.id)
@@ -93,6 +93,6 @@ def _described(remotes: tuple[str, ...]) -> Json:
 def _distinct(found: list[Destination]) -> set[object]:
     """Two new clones of one remote are one repository."""
     return {
-        each.scope or (each.checkout and (each.checkout.remote() or each.checkout.common_dir))
+        each.scope or (each.checkout and (repositories.own_remote(each.checkout) or each.checkout.common_dir))
         for each in found
     }
