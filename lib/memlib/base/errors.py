@@ -57,6 +57,12 @@ class ModelError(MemError):
     code = "model"
 
 
+class GitError(MemError):
+    """Git is missing, failed or took too long."""
+
+    code = "git_failed"
+
+
 def disk_full(path: object) -> StorageError:
     return StorageError(f"no space left to write {path}", "Free some space and try again.", code="disk_full")
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import fcntl
 import io
 import json
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
@@ -36,7 +38,16 @@ def open_private(path: str, flags: int = os.O_RDWR) -> int:
     """A descriptor for `path`, which is created with mode 0600 if it is missing."""
     make_private_folder(os.path.dirname(path))
     with writing(path):
-        return os.open(path, flags | os.O_CREAT | os.O_CLOEXEC, 0o600)
+        return os.open(path, flags | os.O_CREAT | os.O_CLOEXEC | os.O_NONBLOCK, 0o600)
+
+
+def regular_only(path: str, flags: int) -> int:
+    """An `opener` for `open`. It refuses a named pipe or a device, which could keep its reader for ever."""
+    descriptor = os.open(path, flags | os.O_NONBLOCK, 0o666)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "Not a regular file", path)
+    return descriptor
 
 
 def remove(*paths: str) -> None:

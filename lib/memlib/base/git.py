@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Generator
 from contextlib import suppress
 
+from memlib.base.errors import GitError
+from memlib.base.files import regular_only
 from memlib.base.ids import new_id
 from memlib.base.record import Record
 
 MARKER_FILE = "mem-id"
-_TIMEOUT_SECONDS = 5
-_REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+GIT_SECONDS = 5
 
 
 def _first_line(*path: str) -> str:
     try:
-        with open(os.path.join(*path), encoding="utf-8", errors="surrogateescape") as file:
+        with open(
+            os.path.join(*path), encoding="utf-8", errors="surrogateescape", opener=regular_only
+        ) as file:
             return file.readline(4096).strip()
     except OSError:
         return ""
@@ -33,32 +36,31 @@ class Checkout(Record):
         folder, name = os.path.split(self.common_dir)
         return os.path.basename(folder) if name.startswith(".") else name.removesuffix(".git")
 
-    def _run(self, arguments: Sequence[str], stdin: str = "") -> bytes | None:
-        """What the command prints, or None if it fails, hangs or git is missing."""
-        import subprocess
+    def stream(
+        self, *arguments: str, stdin: bytes = b"", seconds: float = GIT_SECONDS
+    ) -> Generator[bytes, None, None]:
+        """What the command prints, in pieces of any size, and then GitError if it fails or runs out of time.
 
-        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING_VARIABLES}
+        The reader's own time counts. Closing the generator ends git.
+        """
+        from memlib.base import git_process
+
+        return git_process.stream(self.root, arguments, stdin, seconds)
+
+    def output(self, *arguments: str, stdin: bytes = b"", seconds: float = GIT_SECONDS) -> bytes | None:
+        """All that the command prints, or None if it fails, hangs or git is missing."""
         try:
-            done = subprocess.run(
-                ["git", *arguments],
-                cwd=self.root,
-                env=env | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
-                input=stdin.encode(),
-                capture_output=True,
-                timeout=_TIMEOUT_SECONDS,
-                check=True,
-            )
-        except (OSError, ValueError, subprocess.SubprocessError):
+            return b"".join(self.stream(*arguments, stdin=stdin, seconds=seconds))
+        except GitError:
             return None
-        return done.stdout
 
     def git(self, *arguments: str, stdin: str = "") -> str | None:
-        printed = self._run(arguments, stdin)
+        printed = self.output(*arguments, stdin=stdin.encode())
         return None if printed is None else printed.decode(errors="replace").strip()
 
     def blob(self, commit: str, path: str) -> bytes | None:
         """A file as it was in a commit."""
-        return self._run(["cat-file", "blob", f"{commit}:{path}"])
+        return self.output("cat-file", "blob", f"{commit}:{path}")
 
     def renames_since(self, commit: str) -> dict[str, str]:
         fields = (
@@ -116,7 +118,10 @@ class Checkout(Record):
     def mark(self) -> None:
         """Give the clone a marker if it has none and can be written to."""
         if not self.marker():
-            with suppress(OSError), open(os.path.join(self.common_dir, MARKER_FILE), "a") as file:
+            with (
+                suppress(OSError),
+                open(os.path.join(self.common_dir, MARKER_FILE), "a", opener=regular_only) as file,
+            ):
                 file.write(new_id() + "\n")  # if two writers race, the first line wins
 
     def unmark(self) -> None:
@@ -141,7 +146,7 @@ def user_name(checkout: Checkout | None) -> str | None:
     """The name that git's own files give the user."""
     own = [os.path.join(checkout.common_dir, "config")] if checkout else []
     for path in [*own, os.path.expanduser("~/.gitconfig"), os.path.expanduser("~/.config/git/config")]:
-        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace", opener=regular_only) as file:
             section = ""
             for line in map(str.strip, file):
                 key, _, value = line.partition("=")
