@@ -13,6 +13,7 @@ QUALITY = [
     "code_search",
     "call_edges",
     "staleness",
+    "redaction",
 ]
 COST = ["gate", "speed", "archive", "code_index", "prime", "poller", "hygiene", "mirror", "exchange"]
 BENCHMARKS = [*QUALITY, *COST, "embedding", "peers"]
