@@ -11,6 +11,7 @@ from memlib.gate.guard.files import GuardedFiles
 from memlib.gate.shell.commands import Command, parse
 from memlib.gate.shell.intent import program_writes
 from memlib.gate.shell.words import split_options
+from memlib.hosts import wired_hosts
 
 if TYPE_CHECKING:
     from memlib.hosts.actions import Action
@@ -23,10 +24,12 @@ _MEM_CALLS = {
     r"config set (gate\.mode|agents\.\S+\.gate) strict $": None,
     r"config (set|unset) (gate\b|agent |agents\.\S+\.gate)": "change the gate's settings",
     r"config (set|unset) workflows\.": "change a workflow's steps",
+    r"config set hooks\.(start|prompt|tool|stop) (false|no|off|0) ": "switch off one of mem's hooks",
     r"pause ": "pause mem's hooks",
     r"uninstall ": "remove mem's hooks",
     r"backup restore ": "replace the database that holds the gate's state",
 }
+_HOST_CALLS = r"config set disableAllHooks true|features disable \w*hooks"
 _INSTALLERS = ("pip", "pip3", "pipx", "uv", "nix", "brew")
 _COPIERS = ("cp", "rsync", "install", "scp")
 # Programs that can take a whole folder away, and which of their arguments may name it.
@@ -50,11 +53,11 @@ def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | Non
         exported = command.arguments if command.program == "export" else ()
         for name, _, value in (each.partition("=") for each in (*command.variables, *exported)):
             variables[name] = _expanded(value, variables) or variables.get(name, "")
-        if command.program in ("cd", "pushd"):
+        if command.program in ("cd", "pushd") and not command.is_in_container:
             folder = (split_options(command.arguments)[1] or ["~"])[0]
             cwd = os.path.join(cwd, _expanded(folder, variables))
         changed = list(command.writes_to)
-        if program_writes(command):
+        if program_writes(command) and not command.is_in_container:
             yield _deed_of_program(command, variables)
             changed += _files_named(command)
         removed = set(command.arguments[_REMOVERS.get(command.program, slice(0))])
@@ -69,6 +72,10 @@ def _deed_of_program(command: Command, variables: dict[str, str]) -> str | None:
     program = spelt.rpartition("/")[2]
     if program in _INSTALLERS and "mem-suite" in operands and {"uninstall", "remove"} & set(operands):
         return "uninstall mem"
+    if re.match(_HOST_CALLS, " ".join(operands)) and any(
+        host.program == program for host in wired_hosts().values()
+    ):
+        return "switch off a host's hooks, and the gate with them"
     if program.rpartition(" ")[2] not in ("mem", "mem_cli", "mem_cli.main") or ("--help", "") in options:
         return None
     call = " ".join(_expanded(operand, variables).strip().lower() for operand in operands) + " "

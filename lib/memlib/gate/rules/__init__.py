@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from memlib.base.errors import InvalidInputError, MemError, explain
 from memlib.base.files import real_path
-from memlib.gate.rules.built_in import TOO_COMPLEX, broken_by
+from memlib.gate.rules.built_in import TOO_COMPLEX, broken_by, broken_by_edit
 from memlib.gate.rules.calls import Call, calls_of
 from memlib.gate.rules.layers import RuleBook
 from memlib.gate.rules.model import ACTIONS, BUILT_IN
@@ -26,7 +26,7 @@ def matching(workspace: Workspace, action: Action) -> list[Rule]:
         workspace.warn(str(problem))
     root = workspace.checkout.root if workspace.checkout else real_path(workspace.cwd)
     calls: list[Call] = []
-    broken: set[str] = set()
+    broken = set(broken_by_edit(action.paths, action.content, action.cwd))
     if action.command:
         from memlib.gate.shell.commands import parse
 

@@ -7,7 +7,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from memlib.base.record import Record
 from memlib.gate.shell.words import split_options
+from memlib.gate.shell.wrappers import FEEDERS
 
 if TYPE_CHECKING:
     from memlib.gate.shell.commands import Command
@@ -15,15 +17,36 @@ if TYPE_CHECKING:
 _HOME = r"^(?:~|\$HOME\b|\$\{HOME(?::?[-?][^}]*)?\})"
 _HERE = r"^(?:\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`)"
 _REMEMBERED_SWITCHES = 5
+_REMEMBERED_EXPORTS = 100
 _MAX_PATH = 4096
 UNKNOWN_FOLDER = "$?"
 
 
 class Call:
-    def __init__(self, command: Command, folder: str, switches: Sequence[Command]) -> None:
+    def __init__(
+        self, command: Command, shell: _Shell, switches: Sequence[Command], edited: dict[str, list[str]]
+    ) -> None:
         self.command = command
-        self.folder = folder  # after the script's own `cd`s
+        self.folder = shell.folder  # after the script's own `cd`s
         self.switches = switches  # the git commands before it that may have changed the branch
+        self._exported = shell.exported
+        self.edited = edited  # each checkout's files with uncommitted edits, asked for once in a script
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Those that the script gives it."""
+        return dict(each.partition("=")[::2] for each in (*self._exported, *self.command.variables))
+
+    @property
+    def is_fed(self) -> bool:
+        """Whether a program such as `xargs` gives it further operands."""
+        return not FEEDERS.isdisjoint(self.command.wrappers)
+
+
+class _Shell(Record):
+    folder: str
+    previous: str
+    exported: tuple[str, ...] = ()
 
 
 def resolve(word: str, folder: str) -> str:
@@ -38,16 +61,28 @@ def resolve(word: str, folder: str) -> str:
 
 
 def calls_of(commands: Sequence[Command], folder: str) -> Iterator[Call]:
-    previous = folder
-    switches: list[Command] = []
+    shells: dict[tuple[int, ...], _Shell] = {(): _Shell(folder=folder, previous=folder)}
+    switches: tuple[Command, ...] = ()
+    edited: dict[str, list[str]] = {}
     for command in commands:
-        yield Call(command, folder, tuple(switches[-_REMEMBERED_SWITCHES:]))
+        known = command.subshells
+        while known not in shells:  # a subshell starts as its parent is, and changes nothing there
+            known = known[:-1]
+        yield Call(command, shells[known], switches, edited)
+        shells[command.subshells] = _after(command, shells[known])
         if command.program == "git" and {"checkout", "switch"} & set(command.arguments):
-            switches.append(command)
-        if command.program in ("cd", "pushd", "popd"):
-            target = next(iter(split_flags(command.arguments)[1]), "~")
-            goes_back = target == "-" or command.program == "popd"
-            previous, folder = folder, previous if goes_back else resolve(target, folder)
+            switches = (*switches, command)[-_REMEMBERED_SWITCHES:]
+
+
+def _after(command: Command, shell: _Shell) -> _Shell:
+    if command.program == "export":
+        return shell.replace(exported=(*shell.exported, *command.arguments)[-_REMEMBERED_EXPORTS:])
+    if command.program in ("cd", "pushd", "popd"):
+        target = next(iter(split_flags(command.arguments)[1]), "~")
+        goes_back = target == "-" or command.program == "popd"
+        folder = shell.previous if goes_back else resolve(target, shell.folder)
+        return shell.replace(folder=folder, previous=shell.folder)
+    return shell
 
 
 def split_flags(arguments: Sequence[str], valued: Collection[str] = ()) -> tuple[list[str], list[str]]:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LETTER_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_EXPANSIONS = ("simple_expansion", "expansion", "command_substitution")
 
 
-def unquoted(script: str, node: Node) -> str:
+def unquoted(script: str, node: Node, expand: Callable[[str, bool], str]) -> str:
+    """`expand` is given each expansion, and whether it is in quotes."""
     text = script[node.start_byte : node.end_byte]
     match node.type:
         case "raw_string":
@@ -20,12 +22,26 @@ def unquoted(script: str, node: Node) -> str:
         case "ansi_c_string":
             return unescaped(text[2:-1])
         case "string":
-            return re.sub(r'\\(?:\n|([$`"\\]))', r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+            return _double_quoted(script, node, expand)
         case "word" if "\\" in text:
             return re.sub(r"\\(?:\n|(.))", r"\1", text)
         case "concatenation" | "command_name" | "variable_assignment":
-            return "".join(unquoted(script, child) for child in node.children)
-    return text
+            return "".join(unquoted(script, child, expand) for child in node.children)
+    return expand(text, False) if node.type in _EXPANSIONS else text
+
+
+def _double_quoted(script: str, node: Node, expand: Callable[[str, bool], str]) -> str:
+    def plain(start: int, end: int) -> str:
+        text = script[start:end]
+        return re.sub(r'\\(?:\n|([$`"\\]))', r"\1", text) if "\\" in text else text
+
+    pieces, done = [], node.start_byte + 1
+    for child in node.children:
+        if child.type in _EXPANSIONS:
+            reference = script[child.start_byte : child.end_byte].lstrip()  # the grammar counts spaces in
+            pieces += [plain(done, child.end_byte - len(reference)), expand(reference, True)]
+            done = child.end_byte
+    return "".join(pieces) + plain(done, node.end_byte - 1)
 
 
 def unescaped(text: str) -> str:

@@ -9,6 +9,8 @@ from itertools import takewhile
 from memlib.gate.shell.words import split_options
 
 SHELLS = frozenset("sh bash zsh dash ksh ash fish".split())
+CONTAINER_PROGRAMS = frozenset("docker docker-compose podman kubectl".split())
+FEEDERS = frozenset("xargs parallel find".split())  # hand names to a command, at its end or for `{}`
 
 _CONTAINER = "-e -u -w --env --env-file --user --workdir --index"
 _UV = """-p -w --python --with --with-requirements --from --extra --group --package --project --directory
@@ -80,6 +82,8 @@ def _wrapped(name: str, arguments: Sequence[str]) -> list[str] | str:
         return ["sudoedit", *words]
     if name == "env" and (split := options.get("-S") or options.get("--split-string")):
         return " ".join([split, *words])
+    if name == "xargs" and (placeholder := options.get("-I") or options.get("-J")):
+        return [word.replace(placeholder, "{}") for word in words]
     if name == "time" and (report := options.get("-o") or options.get("--output")):
         import shlex
 
@@ -97,8 +101,16 @@ def _script_of_shell(program: str, arguments: Sequence[str], given: str) -> str 
     return given if given and (operands in ([], ["-"]) or ("-s", "") in found) else None
 
 
+def script_arguments(program: str, arguments: Sequence[str], script: str) -> Sequence[str]:
+    """The `$1` and so on of `sh -c SCRIPT NAME ARGUMENT…`."""
+    return arguments[arguments.index(script) + 2 :] if program in SHELLS and script in arguments else ()
+
+
 def run_on_the_side(program: str, arguments: Sequence[str]) -> Iterator[list[str]]:
     """The commands that a program such as `find` runs besides its own work."""
+    if program == "git" and "submodule" in arguments and "foreach" in arguments:
+        words = split_options(arguments[arguments.index("foreach") + 1 :], leading=True)[1]
+        yield ["sh", "-c", " ".join(words)]
     rest = iter(arguments if program in _RUNNING_OPTIONS else ())
     for word in rest:
         if word in _RUNNING_OPTIONS[program]:

@@ -169,7 +169,7 @@ def test_rules_from_the_command_line(home, files):
     assert not home.json("rule", "disable", "no-deploy")["enabled"]
     assert home.json("rule", "check", "make deploy") == []
     home.mem("rule", "enable", "no-deploy")
-    assert [each["enabled"] for each in home.json("rule", "list")] == [True] * 7
+    assert [each["enabled"] for each in home.json("rule", "list")] == [True] * 9
     files["user"].write_text("\n[rules")
     assert f"{files['user']}:2:" in home.mem("rule", "check", status=1).stderr
     assert "not valid TOML" in home.error("rule", "disable", "reset-hard")["message"]

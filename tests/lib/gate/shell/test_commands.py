@@ -35,6 +35,8 @@ def test_a_command_is_unwrapped_and_unquoted():
         ("ls\n\\rm x", ["ls", "rm x"]),
         ("r\\\nm a \\\n  b", ["rm a b"]),
         ("ls\r\npwd\r\n", ["ls", "pwd"]),
+        ('for x in 1 "2 3"; do a "<$x> $y"; done', ["a <1> $y", "a <2 3> $y"]),
+        ("f() { a $1; }; f x", ["a $1", "f x", "a x"]),
         ("cat <<E\n$(a) `b` \\$(c)\nd\nE", ["a", "b", "cat"]),
         ("cat <<-E\n\t$(a)\n\tE", ["a", "cat"]),
         ("cat <<'E' && b\n$(a)\nE", ["cat", "b"]),
@@ -100,7 +102,8 @@ def test_parsing_stops_when_its_time_is_spent(monkeypatch):
 
 PIECES = [
     *"""ls sed awk psql git find -exec env bash -c eval xargs echo printf %s if then fi for do done case esac E
-    ' " ` $( ${ $(( ( ) { } [[ ]] ; ;; & && | < > >& << <<- <<< <( \\ $' # = a=b -- - 1 .. 😀""".split(),
+    ' " ` $( ${ $(( ( ) { } [[ ]] ; ;; & && | < > >& << <<- <<< <( \\ $' # = a=b
+    $a ${a[1]} $1 in read f() f -- - 1 .. 😀""".split(),
     *(" ", " ", "\n", "\r\n", "\0", "\ud800"),
 ]
 
