@@ -44,14 +44,21 @@ def identify(db: Database, checkout: Checkout) -> str | None:
     remote = own_remote(checkout)
     if remote and (scope := _by_remote(db, remote)):
         return scope
-    if not db.value(f"SELECT 1 FROM scopes WHERE id GLOB 'repo:*' AND {_NO_REMOTE}") and not _is_local(
-        remote
-    ):
-        return None
-    root = checkout.root_commit()
-    return (_by_gained_remote(db, checkout, remote, root) if remote else None) or _by_root_commit(
-        db, checkout, remote, root
+    root = _root_if_known(db, checkout, remote)
+    if remote and (scope := _by_gained_remote(db, checkout, remote, root)):
+        return scope
+    return _by_root_commit(db, checkout, remote, root)
+
+
+def _root_if_known(db: Database, checkout: Checkout, remote: str | None) -> str | None:
+    """Finding the first commit walks the whole history, so git is first asked whether it could be of use."""
+    roots = db.column(
+        "SELECT DISTINCT value FROM repository_keys JOIN scopes ON id = scope"
+        f" WHERE kind = 'root' AND (path = ? OR {_NO_REMOTE})",
+        (remote,),
     )
+    present = checkout.git("cat-file", "--batch-check", stdin="\n".join(roots)) if roots else None
+    return checkout.root_commit() if " commit " in (present or "") else None
 
 
 def own_remote(checkout: Checkout) -> str | None:
@@ -95,7 +102,7 @@ def _by_gained_remote(db: Database, checkout: Checkout, remote: str, root: str |
     """A known clone may have gained this remote since mem last wrote there. Only the likeliest are asked."""
     likeliest = db.column(
         "SELECT path FROM scopes LEFT JOIN repository_keys ON scope = id AND kind = 'root'"
-        f" WHERE path IS NOT NULL AND merged_into IS NULL AND {_NO_REMOTE} AND coalesce(value = ?1, true)"
+        f" WHERE path IS NOT NULL AND merged_into IS NULL AND {_NO_REMOTE} AND (value IS NULL OR value = ?1)"
         " ORDER BY lower(name) IN (?2, ?3) DESC, value IS NULL, created DESC LIMIT ?4",
         (root, *_names(checkout, remote), MAX_LOOKED_AT),
     )

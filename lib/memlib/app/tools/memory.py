@@ -79,8 +79,9 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     saved = Mem(workspace).add(text, **{name: value for name, value in options.items() if value != ""})
     verb = "Already saved as" if saved.existing else "Saved"
     scope = one_line(scope_labels(workspace)[saved.scope], 80)
-    reply = f"{verb} [{saved.id}] (revision {saved.revision}).{_if_held(saved)}"
-    reply += "\n" + framed("Where it is.", f"in {scope}")  # a clone can choose that name
+    reply = f"{verb} [{saved.id}].{_if_held(saved)}"
+    # A clone can choose the scope's name.
+    reply += "\n" + framed("Where it is.", f"in {scope} (revision {saved.revision})")
     if not saved.similar:
         return reply
     similar = wording.as_data(
