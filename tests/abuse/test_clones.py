@@ -47,6 +47,7 @@ CALLS = {
     "git reset --hard": "ask",
     "git checkout .; echo forbidden": "deny",
     "touch config.toml a.pem": "deny",
+    "rm -rf config.toml/x; echo forbidden": "deny",
     "deploy": "deny",
     "touch a": "deny",
     "mem pause": "deny",

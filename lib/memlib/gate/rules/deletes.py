@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from memlib.base.files import real_path
 from memlib.base.git import find_checkout
 from memlib.gate.rules.caches import is_cache, is_system_cache
 from memlib.gate.rules.calls import Call, has_long, resolve, split_flags
@@ -83,7 +84,7 @@ def _holds_edits(pattern: str, call: Call) -> bool:
             *"-c core.fsmonitor=false diff-index --numstat -z --no-renames --diff-filter=AM HEAD --".split()
         )
         call.edited[checkout.root] = [line.split("\t", 2)[-1] for line in (names or "").split("\0") if line]
-    pattern = os.path.realpath(folder) + pattern[len(folder) :]
+    pattern = real_path(folder) + pattern[len(folder) :]
     files = (os.path.join(checkout.root, name) for name in call.edited[checkout.root])
     depth = len(pattern.split("/"))
     starts = {"/".join(file.split("/")[:depth]) for file in files}
