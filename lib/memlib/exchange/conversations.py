@@ -16,6 +16,7 @@ from memlib.sessions import archive, citations, forget
 from memlib.sessions.reads import find_session
 from memlib.store.connection import as_list
 from memlib.store.database import Database
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 OVERLAP = 20  # turns that are sent again, since a call's output is stored after the call
@@ -53,7 +54,8 @@ def _turns(db: Database, session: int, first: int) -> Iterator[Json]:
         (session, db.value(sql, (session, first, OVERLAP)) or 0),
     ):
         lists = {"files": json.loads(files or "[]"), "cited_by": json.loads(cited_by)}
-        yield dict(zip(_TURN, values, strict=True)) | lists
+        turn = dict(zip(_TURN, values, strict=True))
+        yield turn | {name: turn[name] or None for name in ("speaker", "tool", "output")} | lists
 
 
 def _heading(record: Json) -> archive.Heading:
@@ -98,12 +100,17 @@ def merge_turns(workspace: Workspace, records: list[Json], redacted: set[int]) -
         RawTurn(id=each["turn"], files=each["files"], **{name: each[name] for name in _TURN[1:]})
         for each in records
     ]
-    prepared = archive.prepare(workspace, _heading(records[0]), turns, times.now())
+    prepared = archive.prepare(workspace, _heading(records[0]), turns, times.now(), clean=_as_it_came)
     added = archive.store(db, prepared._replace(rows=[_joined(db, row, redacted) for row in prepared.rows]))
     ids = {row.turn: row.id for row in prepared.rows}
     kept = [each for each in records if each["turn"] in ids]
     citations.add(db, [(memory, ids[each["turn"]]) for each in kept for memory in each["cited_by"]])
     return added
+
+
+def _as_it_came(text: str, limit: int, redactor: Redactor) -> str:
+    """The first store cut it, and the record's check redacted it. A second cut would change it."""
+    return text
 
 
 def _joined(db: Database, row: archive.Row, redacted: set[int]) -> archive.Row:

@@ -17,7 +17,7 @@ from memlib.base.record import Json, Record
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.exchange import conversations, identities, rows
-from memlib.exchange.records import scope_holders
+from memlib.exchange.records import refusal, scope_holders
 from memlib.exchange.validation import Checker
 from memlib.facts import table as fact_table
 from memlib.facts.model import Fact, statement
@@ -25,6 +25,7 @@ from memlib.memories import lineage, purge, repositories, table
 from memlib.memories.model import Source
 from memlib.memories.scopes import current_repository, scope_to_write
 from memlib.memories.shortcuts import newly_excuses
+from memlib.store.connection import ConstraintError
 from memlib.store.workspace import Workspace
 
 TURNS_AT_ONCE = 100
@@ -42,9 +43,18 @@ class Merged(Record):
     skipped: int = 0  # records of what was purged, is not here, or is out of scope
 
 
-def merge(workspace: Workspace, records: Iterable[Json], *, only_scope: str | None = None) -> Merged:
-    """All of the records, or none. With `only_scope`, nothing outside that scope is touched."""
-    with staging(workspace, only_scope) as staged:
+def merge(
+    workspace: Workspace,
+    records: Iterable[Json],
+    *,
+    only_scope: str | None = None,
+    refused: list[str] | None = None,
+) -> Merged:
+    """All of the records, or none; but with `refused`, the bad ones are named there and the rest are stored.
+
+    With `only_scope`, nothing outside that scope is touched.
+    """
+    with staging(workspace, only_scope, refused) as staged:
         for record in records:
             staged.add(record)
         if staged.total:
@@ -55,17 +65,21 @@ def merge(workspace: Workspace, records: Iterable[Json], *, only_scope: str | No
 
 
 @contextmanager
-def staging(workspace: Workspace, only_scope: str | None = None) -> Iterator[Staged]:
+def staging(
+    workspace: Workspace, only_scope: str | None = None, refused: list[str] | None = None
+) -> Iterator[Staged]:
     with ExitStack() as stack:
-        yield Staged(workspace, only_scope, stack)
+        yield Staged(workspace, only_scope, stack, refused)
 
 
 class Staged:
     """Checked records wait in scratch files, so that a slow source never holds the database's lock."""
 
-    def __init__(self, workspace: Workspace, only_scope: str | None, stack: ExitStack) -> None:
+    def __init__(
+        self, workspace: Workspace, only_scope: str | None, stack: ExitStack, refused: list[str] | None
+    ) -> None:
         self._workspace, self._db, self._only, self._stack = workspace, workspace.db, only_scope, stack
-        self._checker = Checker(workspace)
+        self._checker, self._refused = Checker(workspace), refused
         self._stages: dict[int, IO[str]] = {}
         self._purged: list[Json] = []
         self._purged_sessions: list[Json] = []
@@ -77,7 +91,14 @@ class Staged:
         self.total = 0
 
     def add(self, given: object) -> None:
-        record = self._checker.check(given)
+        try:
+            record = self._checker.check(given)
+        except InvalidInputError as error:
+            if self._refused is None:
+                raise
+            if not (isinstance(given, dict) and given.get("type") == "scope"):  # the records in it are named
+                self._refused.append(refusal(given, error.message))
+            return
         if record["type"] == "scope":
             self.repositories[record["id"]] = record
             return
@@ -100,14 +121,15 @@ class Staged:
             scope_to_write(self._workspace, "repo")  # notes its folder, which handoffs need
         for stage, file in sorted(self._stages.items()):
             file.seek(0)
-            records = map(self._placed, map(json.loads, file))
+            records = filter(None, map(self._placed, map(json.loads, file)))
             if stage == _STAGES["turn"]:
                 self._turns(records)
                 continue
             for record in records:
                 join = {"memory": self._memory, "session": self._session}.get(record["type"], self._row)
-                if outcome := join(record):
-                    self.counts[outcome] += 1
+                with self._apart(record):
+                    if outcome := join(dict(record)):
+                        self.counts[outcome] += 1
         if self.counts.keys() - {"existing", "skipped"}:
             request_embedding(self._workspace)
 
@@ -126,6 +148,18 @@ class Staged:
             self._db.scrub()
             erase_vectors(self._workspace, self._redacted)
 
+    @contextmanager
+    def _apart(self, record: Json) -> Iterator[None]:
+        """Where records may be refused, one that fails leaves nothing behind and stops no other."""
+        if self._refused is None:
+            yield
+            return
+        try:
+            with self._db.savepoint():
+                yield
+        except (InvalidInputError, ConstraintError) as error:
+            self._refused.append(refusal(record, error.message))
+
     def _place(self, scope: str) -> str:
         if known := identities.known_as(self._db, scope):
             return known
@@ -134,6 +168,8 @@ class Staged:
             return (theirs and identities.match(self._db, theirs)) or ""
         if not scope.startswith("repo:"):
             return scope_to_write(self._workspace, scope)
+        if not theirs and self._refused is not None:
+            return ""
         if not theirs:
             raise InvalidInputError(
                 f"no record says which repository {scope} is",
@@ -141,8 +177,11 @@ class Staged:
             )
         return repositories.adopt(self._db, theirs, identities.match(self._db, theirs))
 
-    def _placed(self, record: Json) -> Json:
+    def _placed(self, record: Json) -> Json | None:
         for holder in scope_holders(record):
+            if self._refused is not None and not self._only and not self.scopes[holder["scope"]]:
+                self._refused.append(refusal(record, f"no record says which repository {holder['scope']} is"))
+                return None
             holder["scope"] = self.scopes[holder["scope"]]
         return record
 
@@ -228,5 +267,7 @@ class Staged:
                 scope, state = conversations.stored(self._db, batch[0]) or (batch[0]["scope"], "active")
                 if state == "purged" or self._barred(scope, batch[0]["scope"]):
                     self.counts["skipped"] += len(batch)
-                elif added := conversations.merge_turns(self._workspace, batch, self._redacted):
-                    self.counts["others"] += added
+                    continue
+                with self._apart(batch[0]):
+                    if added := conversations.merge_turns(self._workspace, batch, self._redacted):
+                        self.counts["others"] += added

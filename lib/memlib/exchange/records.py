@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from memlib.base.errors import NotFoundError
+from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Json
+from memlib.base.text import one_line, printable
 from memlib.exchange import conversations, identities, rows
 from memlib.exchange.cursors import Changes, Cursor, cursor
 from memlib.exchange.validation import SHOWN
@@ -34,16 +35,33 @@ def memory_record(db: Database, memory_id: str) -> Json:
 
 
 def export(
-    workspace: Workspace, scopes: Sequence[str], *, sessions: bool = False, since: Cursor | None = None
+    workspace: Workspace,
+    scopes: Sequence[str],
+    *,
+    sessions: bool = False,
+    since: Cursor | None = None,
+    refused: list[str] | None = None,
 ) -> Iterator[Json]:
-    """Each repository is described before the first record that names it."""
+    """Each repository is described before the first record that names it.
+
+    With `refused`, a memory that cannot be read is named there, and the rest go on.
+    """
     db, described = workspace.db, set()
-    for record in _records(db, scopes, Changes(db, since), sessions=sessions):
+    for record in _records(db, scopes, Changes(db, since), refused, sessions=sessions):
         for holder in scope_holders(record):
             if (scope := holder["scope"]).startswith("repo:") and scope not in described:
                 described.add(scope)
                 yield identities.scope_record(db, identities.known_as(db, scope) or scope) | {"id": scope}
         yield record
+
+
+def refusal(record: object, reason: str) -> str:
+    """Names a record that had to be left out, however malformed it is."""
+    fields = record if isinstance(record, dict) else {}
+    names = [
+        str(fields[name]) for name in ("type", "id", "origin", "lower", "session", "turn") if name in fields
+    ]
+    return printable(f"{one_line(' '.join(names), 120) or 'a record'}: {one_line(reason, 300)}")
 
 
 def scope_holders(record: Json) -> list[Json]:
@@ -53,7 +71,9 @@ def scope_holders(record: Json) -> list[Json]:
     return [record] if "scope" in record else []
 
 
-def _records(db: Database, scopes: Sequence[str], changes: Changes, *, sessions: bool) -> Iterator[Json]:
+def _records(
+    db: Database, scopes: Sequence[str], changes: Changes, refused: list[str] | None, *, sessions: bool
+) -> Iterator[Json]:
     among = {"scopes": as_list(scopes)}
     for memory_id in db.column(
         f"SELECT id FROM memories WHERE scope {_AMONG} AND (sequence > :sequence"
@@ -64,6 +84,10 @@ def _records(db: Database, scopes: Sequence[str], changes: Changes, *, sessions:
             yield memory_record(db, memory_id)
         except NotFoundError:  # purged meanwhile
             continue
+        except (InvalidInputError, ValueError, LookupError, TypeError) as error:
+            if refused is None:
+                raise
+            refused.append(refusal({"type": "memory", "id": memory_id}, f"its history is damaged ({error})"))
     for kind, table in rows.TABLES.items():
         test = " AND ".join([changes.test(table), *(f"{scope} {_AMONG}" for scope in table.scopes)])
         for row in rows.select(db, table, test, among):

@@ -15,7 +15,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.facts.writes import clean_parts
-from memlib.memories.content import Cleaner, clean_kind, split_tags
+from memlib.memories.content import MAX_TEXT_BYTES, Cleaner, clean_kind
 from memlib.memories.model import DEFAULTS, LINK_KINDS, SIGNALS, STATES, Source
 from memlib.memories.scopes import USER, space_id
 from memlib.store.workspace import Workspace
@@ -23,7 +23,8 @@ from memlib.upkeep.pairs.verdicts import VERDICTS
 
 Reader = Callable[[Any], Any]
 SHOWN = ("text", "kind", "state", "tags", "when", "pinned", "branch", "expires")  # beside the history
-MAX_LABEL_CHARACTERS = 20_000
+MAX_STORED_CHARACTERS = 4 * MAX_TEXT_BYTES  # a text may have grown as it was redacted
+_SHORT_CHARACTERS = 200
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -93,11 +94,15 @@ def _fields(given: object, shape: dict[str, Any]) -> Json:
 
 
 class Checker(Cleaner):
-    """Anchors are kept as they came: they describe the code as the writer saw it."""
+    """A record holds what a store has accepted, so only secrets are taken out of it.
+
+    The limits and the tidying of new input apply just to what was edited by hand. Anchors are kept as they came:
+    they describe the code as the writer saw it.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._short = lru_cache(maxsize=1_000)(self._redacted)  # hosts, branches and commits repeat
+        self._short = lru_cache(maxsize=1_000)(self._without_secrets)  # hosts, branches and commits repeat
         label = (self._label, None)
         labels: tuple[Reader, list[str]] = (_each(self._label), [])
         source: tuple[Reader, Json] = (self._source, {})
@@ -107,15 +112,20 @@ class Checker(Cleaner):
         self._content_shape: Json = {
             "state": _one_of(STATES),
             "kind": clean_kind,
-            "tags": lambda tags: split_tags(self._items(tags, "tags")),
-            "when": lambda when: self._items(when, "when"),
+            "tags": self._labels,
+            "when": self._labels,
             "anchors": _each(lambda anchor: _present(_fields(anchor, self._anchor_shape))),
             "pinned": _flag,
             "branch": self._label,
             "expires": _time,
         }
         self._content_shape = {name: (read, DEFAULTS[name]) for name, read in self._content_shape.items()}
-        self._content_shape |= {"text": self._text, "scope": _scope}
+        self._content_shape |= {"text": self._stored_text, "scope": _scope}
+        self._edit_shape = self._content_shape | {
+            "text": self._text,
+            "tags": (self._tags, []),
+            "when": (lambda when: self._items(when, "when"), []),
+        }
         revision = {"id": _id, "parent": (_id, None), "action": self._label, "time": _time, "source": source}
         revision["content"] = lambda content: _fields(content, self._content_shape)
         event = {"id": _id, "signal": _one_of(SIGNALS), "weight": _weight, "time": _time, "source": source}
@@ -147,7 +157,7 @@ class Checker(Cleaner):
             "turn": conversation
             | {"turn": self._label, "role": self._label, "time": _time, "failed": (_flag, False)}
             | {"speaker": label, "tool": label, "files": labels, "cited_by": (_each(_id), [])}
-            | {"text": (self._passage, ""), "output": (self._passage, None)},
+            | {"text": (self._label, ""), "output": label},
         }
 
     def check(self, record: object) -> Json:
@@ -160,7 +170,7 @@ class Checker(Cleaner):
             checked["revisions"] += self._edited_by_hand(record, checked["revisions"])
         elif kind == "fact":
             parts = {name: record.get(name) for name in ("subject", "predicate", "object")}
-            checked |= zip(parts, clean_parts(self._workspace, **parts), strict=True)
+            checked |= zip(parts, clean_parts(self._workspace, MAX_STORED_CHARACTERS, **parts), strict=True)
         elif kind == "link" and checked["origin"] == checked["target"]:
             raise InvalidInputError("a memory cannot be linked to itself")
         return checked
@@ -172,7 +182,7 @@ class Checker(Cleaner):
                 changes = {
                     n: record[n] for n in SHOWN if n in record and record[n] != given["content"].get(n)
                 }
-                content = shown["content"] | _fields(changes, {n: self._content_shape[n] for n in changes})
+                content = shown["content"] | _fields(changes, {n: self._edit_shape[n] for n in changes})
                 if content != shown["content"]:
                     digest = hashlib.sha256(json.dumps([shown["id"], content]).encode()).hexdigest()
                     edit = {"id": "e" + digest[:11], "parent": shown["id"], "action": "import", "source": {}}
@@ -180,12 +190,17 @@ class Checker(Cleaner):
         return []
 
     def _label(self, value: object) -> str:
-        if len(text := coerce.as_text(value, "it")) > MAX_LABEL_CHARACTERS:
-            raise InvalidInputError(f"it is over {MAX_LABEL_CHARACTERS:,} characters", code="too_large")
-        return self._short(text)
+        if len(text := coerce.as_text(value, "it")) > MAX_STORED_CHARACTERS:
+            raise InvalidInputError(f"it is over {MAX_STORED_CHARACTERS:,} characters", code="too_large")
+        return self._short(text) if len(text) <= _SHORT_CHARACTERS else self._without_secrets(text)
 
-    def _passage(self, value: object) -> str:
-        return self._redacted(coerce.as_text(value, "it"))
+    def _labels(self, value: object) -> list[str]:
+        return list(map(self._label, value if isinstance(value, list) else coerce.as_texts(value, "it")))
+
+    def _stored_text(self, value: object) -> str:
+        if not (text := self._label(value)).strip():
+            raise InvalidInputError("the text is empty")
+        return text
 
     def _source(self, value: object) -> Json:
         return _present(_fields(value, self._source_shape))

@@ -44,15 +44,15 @@ def _end(db: Connection, fact: Fact, at: str) -> Fact:
     return table.merge(db, fact.replace(valid_to=max(at, fact.valid_from)))
 
 
-def clean_parts(workspace: Workspace, **parts: object) -> list[str]:
+def clean_parts(workspace: Workspace, limit: int = MAX_CHARACTERS, /, **parts: object) -> list[str]:
     """The subject, predicate and object, each on one line and without secrets."""
     redactor, cleaned = Redactor(workspace.db), []
     label = ""
     for name, part in parts.items():
         text = storable(coerce.as_text(part, name))
-        if len(text) > MAX_CHARACTERS:
+        if len(text) > limit:
             raise InvalidInputError(
-                f"the {name} is over the limit of {MAX_CHARACTERS:,} characters",
+                f"the {name} is over the limit of {limit:,} characters",
                 "Save longer text as a memory.",
                 code="too_large",
             )

@@ -61,7 +61,10 @@ class Cleaner:
         return cleaned if anchors is None else cleaned | {"anchors": anchors}
 
     def _redacted(self, text: str) -> str:
-        text, found = self._redactor.redact(storable(text).strip())
+        return self._without_secrets(storable(text).strip())
+
+    def _without_secrets(self, text: str) -> str:
+        text, found = self._redactor.redact(storable(text))
         for label in found:
             self._workspace.warn(f"a {label} was replaced by {MARKER} before saving")
         return text

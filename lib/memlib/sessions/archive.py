@@ -6,7 +6,7 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memlib.base.ids import text_key
@@ -77,7 +77,14 @@ def derived_key(role: str, speaker: str | None, text: str) -> int | None:
     return None if role == "tool" else text_key(f"{speaker or ''} {text[:EMBEDDED_CHARACTERS]}")
 
 
-def prepare(workspace: Workspace, heading: Heading, turns: Sequence[RawTurn], default_time: str) -> Prepared:
+def prepare(
+    workspace: Workspace,
+    heading: Heading,
+    turns: Sequence[RawTurn],
+    default_time: str,
+    *,
+    clean: Callable[[str, int, Redactor], str] = clean,
+) -> Prepared:
     """All the slow work, so that it is done before the database is locked."""
     redactor, config = Redactor(workspace.db), workspace.config
     output_limit = config.number("capture.output_characters")
@@ -98,7 +105,7 @@ def prepare(workspace: Workspace, heading: Heading, turns: Sequence[RawTurn], de
                 clean(label, 200, redactor) if label else None for label in (turn.speaker, turn.tool)
             )
             files = (
-                json.dumps([_from_root(heading, redactor.redact(path)[0]) for path in turn.files])
+                json.dumps([_from_root(heading, redactor.redact(storable(path))[0]) for path in turn.files])
                 if turn.files
                 else None
             )

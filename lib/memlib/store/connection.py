@@ -28,6 +28,10 @@ def sidecars(path: str) -> list[str]:
     return [path + suffix for suffix in ("-wal", "-shm", "-journal")]
 
 
+class ConstraintError(StorageError):
+    """The fault is in the row, and not in the database or the disk."""
+
+
 class Connection:
     cure_for_damage = "Run `mem backup restore`, which keeps the damaged file beside the restored one."
 
@@ -185,6 +189,12 @@ class Connection:
             if self.raw.in_transaction:
                 self.run("ROLLBACK")
 
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """A part of a transaction, which is undone alone if it fails."""
+        with self.translating(), self.raw:
+            yield
+
     def compact_index(self, index: str) -> None:
         """Merge a full-text index into one run. That speeds it up, and drops the words that deletes only masked."""
         self.run(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
@@ -220,6 +230,8 @@ class Connection:
             return StorageError(f"another process is holding {self.path}", "Try again shortly.", code="busy")
         if isinstance(error, apsw.FullError) or (isinstance(error, apsw.IOError) and self._out_of_space()):
             return disk_full(self.path)
+        if isinstance(error, apsw.ConstraintError):
+            return ConstraintError(f"{self.path}: {error}", "Run `mem doctor`.")
         if os.path.isdir(self.path):
             return StorageError(f"{self.path} is a folder", "Name a database file, such as mem.db in it.")
         if isinstance(error, (apsw.ReadOnlyError, apsw.CantOpenError, apsw.PermissionsError)):

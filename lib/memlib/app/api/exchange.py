@@ -113,6 +113,8 @@ class ExchangeMethods:
             if not mirroring.is_mirrored(self._workspace):
                 raise
             problems.append(str(error))
+        if remote:
+            problems += [f"not synced: {each}" for each in remote.refused]
         if not remote and not mirroring.is_mirrored(self._workspace):
             raise InvalidInputError(
                 "nothing is set up to sync here",

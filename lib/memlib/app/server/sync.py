@@ -8,6 +8,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from http import HTTPStatus
 
 import anyio
 import anyio.to_thread
@@ -59,7 +60,13 @@ def _leave_receipt(workspace: Workspace, body: bytes, client: str) -> Response:
 
 
 def _take_records(workspace: Workspace, body: bytes) -> Response:
-    return JSONResponse({"changed": merge_lines(workspace, body.splitlines())})
+    """The good ones are stored in any case. The status is an error's if any is bad, so that no client misses it."""
+    refused: list[str] = []
+    changed = merge_lines(workspace, body.splitlines(), refused)
+    if not refused:
+        return JSONResponse({"changed": changed})
+    error = {"code": InvalidInputError.code, "message": refused[0], "hint": "The other records were stored."}
+    return JSONResponse({"ok": False, "error": error, "changed": changed}, HTTPStatus.BAD_REQUEST)
 
 
 def _trade_redactions(workspace: Workspace, body: bytes) -> Response:
@@ -72,16 +79,20 @@ def _give_changes(workspace: Workspace, body: bytes) -> Response:
     """Through a file, so that a slow client holds no transaction open, and can tell a reply that was cut off."""
     asked, cursor = _object(body), records.cursor(workspace.db)
     file = tempfile.TemporaryFile(dir=os.path.dirname(workspace.db.path))  # noqa: SIM115
-    file.write(json.dumps({"cursor": cursor}).encode() + b"\n")
-    for record in changed_records(workspace, asked.get("since"), sessions=bool(asked.get("sessions"))):
+    refused: list[str] = []
+    for record in changed_records(
+        workspace, asked.get("since"), refused, sessions=bool(asked.get("sessions"))
+    ):
         file.write(json.dumps(record).encode() + b"\n")
+    heading = json.dumps({"cursor": cursor, "refused": refused}).encode() + b"\n"
 
     def chunks() -> Iterator[bytes]:
         with file:
+            yield heading
             file.seek(0)
             yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
-    headers = {"Content-Length": str(file.tell())}
+    headers = {"Content-Length": str(len(heading) + file.tell())}
     return StreamingResponse(chunks(), headers=headers, media_type="application/jsonl")
 
 

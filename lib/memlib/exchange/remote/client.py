@@ -18,6 +18,13 @@ _KEPT = "Nothing is lost: the next sync catches up."
 _QUOTED_CHARACTERS = 300
 
 
+class RecordsRefusedError(MemError):
+    """A request was too large, or held a bad record."""
+
+    code = "refused"
+    changed = 0  # how many of its other records were news
+
+
 class Server:
     def __init__(self, workspace: Workspace) -> None:
         url = http.parse_url(workspace.config.text("remote.url"))
@@ -54,12 +61,14 @@ class Server:
         with self._call("POST", "records", content=lines) as response:
             return int(json.loads(response.read())["changed"])
 
-    def pull(self, since: object, into: IO[str], *, sessions: bool) -> Any:
-        """Returns the cursor for next time, and leaves the file at the first changed record."""
+    def pull(self, since: object, into: IO[str], *, sessions: bool) -> tuple[Any, list[str]]:
+        """Returns the cursor for next time and what the server could not read. Leaves the file at the first record."""
         with self._call("POST", "changes", json={"since": since, "sessions": sessions}) as response:
             into.writelines(response.iter_text())
             into.seek(0)
-            return json.loads(into.readline())["cursor"]
+            heading = json.loads(into.readline())
+            cursor, unread = heading["cursor"], heading.get("refused", [])
+            return cursor, [self._client.quoted(each, _QUOTED_CHARACTERS) for each in unread]
 
     @contextmanager
     def _call(
@@ -89,8 +98,15 @@ class Server:
             message, hint = (
                 self._client.quoted(error[part], _QUOTED_CHARACTERS) for part in ("message", "hint")
             )
+            changed = int(json.loads(body).get("changed", 0))
         except http.MALFORMED:
+            if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                return RecordsRefusedError(f"a proxy in front of {self.url} finds the request too large")
             return self._stranger(f"answered with status {status}")
+        if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+            refusal = RecordsRefusedError(f"{self.url} says: {message}", hint)
+            refusal.changed = changed
+            return refusal
         return MemError(f"{self.url} says: {message}", hint, code="refused")
 
     def _stranger(self, what: str) -> MemError:

@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.exchange import records
 from memlib.exchange.merge import merge
@@ -15,19 +14,22 @@ from memlib.sessions.reads import UNFILED
 from memlib.store.workspace import Workspace
 
 
-def changed_records(workspace: Workspace, since: Any, *, sessions: bool) -> Iterator[Json]:
+def changed_records(
+    workspace: Workspace, since: Any, refused: list[str], *, sessions: bool
+) -> Iterator[Json]:
     scopes = list(dict.fromkeys([*scopes_to_read(workspace, everywhere=True), UNFILED]))
-    return records.export(workspace, scopes, sessions=sessions, since=since)
+    return records.export(workspace, scopes, sessions=sessions, since=since, refused=refused)
 
 
-def merge_lines(workspace: Workspace, lines: Iterable[str] | Iterable[bytes]) -> int:
-    """How many records were news."""
-    merged = merge(workspace, map(_parsed, lines))
+def merge_lines(workspace: Workspace, lines: Iterable[str] | Iterable[bytes], refused: list[str]) -> int:
+    """How many records were news. The bad ones are named in `refused`, and hold up no other."""
+    merged = merge(workspace, map(parsed, lines), refused=refused)
     return merged.added + merged.updated + merged.purged + merged.others
 
 
-def _parsed(line: str | bytes) -> Any:
+def parsed(line: str | bytes) -> Any:
+    """None if it is not JSON, which the merge then refuses."""
     try:
         return json.loads(line)
     except (ValueError, RecursionError):
-        raise InvalidInputError("the records that were sent are not JSON Lines") from None
+        return None

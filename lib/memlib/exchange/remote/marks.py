@@ -16,6 +16,7 @@ class Progress(Record):
     offered: list[Any]  # our own cursors, one of which the server should hold as its receipt
     sessions: bool = False  # whether the cursors cover conversations
     synced: str | None = None
+    refused: int = 0  # how many records the cursors have passed over
 
 
 def progress_with(db: Database, url: str) -> Progress:
@@ -24,6 +25,12 @@ def progress_with(db: Database, url: str) -> Progress:
 
 def note_progress(db: Database, url: str, progress: Progress) -> None:
     meta.put(db, f"server {url}", progress.fields())
+
+
+def retry_refused(db: Database, url: str) -> None:
+    """If records were passed over, have the next exchange start from the beginning."""
+    if progress_with(db, url).refused:
+        note_progress(db, url, progress_with(db, url).replace(offered=[]))
 
 
 def receipt_for(db: Database, client: str) -> Any:

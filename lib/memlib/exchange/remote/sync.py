@@ -18,6 +18,12 @@ CarryOut = Callable[[Workspace], None]  # removes here what was redacted in othe
 
 def sync_now(workspace: Workspace, carry_out_redactions: CarryOut) -> Exchanged | None:
     """Fetch the server's changes and send ours. None if there is no server."""
+    if workspace.syncs:
+        from memlib.exchange.remote.client import Server
+        from memlib.exchange.remote.marks import retry_refused
+
+        with closing(Server(workspace)) as server:
+            retry_refused(workspace.db, server.url)
     exchanged = _exchange(workspace, carry_out_redactions)
     if exchanged and any(job.kind == "remote" and job.error for job in jobs.all_jobs(workspace.db)):
         jobs.drop(workspace.db, "remote")
@@ -49,7 +55,10 @@ def check_remote(workspace: Workspace) -> Iterator[tuple[str, str, str]]:
         server.receipt(workspace.db.store_id)
     if server.exposed:
         yield "warning", f"the key and memories travel to {server.url} unencrypted", "Use https or a tunnel."
-    if synced := progress_with(workspace.db, server.url).synced:
+    progress = progress_with(workspace.db, server.url)
+    if progress.refused:
+        yield "warning", f"some records could not be synced with {server.url}", "`mem sync` names them."
+    if synced := progress.synced:
         yield "ok", f"{server.url} accepts the key; last synced {synced}", ""
     else:
         yield "warning", f"{server.url} accepts the key, but nothing was synced yet", "Run `mem sync`."
