@@ -16,8 +16,10 @@ MARKER = "[redacted]"
 def storable(text: str) -> str:
     """`text` with plain line endings, and without what SQLite cannot hold: NULs and lone surrogates."""
     if not text.isascii():
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\0", "\ufffd")
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").lstrip("\ufeff")
+    if "\r\n" in text:  # with all of the CRs, so that a second pass changes nothing
+        text = re.sub(r"(?<!\r)\r++\n", "\n", text)
+    return text.replace("\0", "\ufffd")
 
 
 def printable(text: str) -> str:

@@ -25,6 +25,7 @@ Reader = Callable[[Any], Any]
 SHOWN = ("text", "kind", "state", "tags", "when", "pinned", "branch", "expires")  # beside the history
 MAX_STORED_CHARACTERS = 4 * MAX_TEXT_BYTES  # a text may have grown as it was redacted
 _SHORT_CHARACTERS = 200
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -192,6 +193,7 @@ class Checker(Cleaner):
     def _label(self, value: object) -> str:
         if len(text := coerce.as_text(value, "it")) > MAX_STORED_CHARACTERS:
             raise InvalidInputError(f"it is over {MAX_STORED_CHARACTERS:,} characters", code="too_large")
+        text = _UNSTORABLE.sub("\ufffd", text)
         return self._short(text) if len(text) <= _SHORT_CHARACTERS else self._without_secrets(text)
 
     def _labels(self, value: object) -> list[str]:

@@ -56,7 +56,7 @@ def clean_parts(workspace: Workspace, limit: int = MAX_CHARACTERS, /, **parts: o
                 "Save longer text as a memory.",
                 code="too_large",
             )
-        text, found = redactor.redact(" ".join(text.split()))
+        text, found = redactor.redact(" ".join(text.split()).lstrip("\ufeff "))
         if not text:
             raise InvalidInputError(f"the {name} is empty", "A fact reads like: billing owned_by payments.")
         # Only the predicate may show that an object is a secret, as in `db password VALUE`.

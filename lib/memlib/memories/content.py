@@ -64,7 +64,7 @@ class Cleaner:
         return self._without_secrets(storable(text).strip())
 
     def _without_secrets(self, text: str) -> str:
-        text, found = self._redactor.redact(storable(text))
+        text, found = self._redactor.redact(text)
         for label in found:
             self._workspace.warn(f"a {label} was replaced by {MARKER} before saving")
         return text
