@@ -23,6 +23,7 @@ _REGISTRY = {
     "cursor": _WIRED,
     "gemini": _TRANSCRIPTS_ONLY,
     "chatgpt": _TRANSCRIPTS_ONLY,
+    "claudeai": _TRANSCRIPTS_ONLY,
 }
 SOURCES = tuple(_REGISTRY)  # of conversations
 HOSTS = tuple(name for name, support in _REGISTRY.items() if support == _WIRED)

@@ -54,7 +54,7 @@ let
     python3Packages = named [
       "anyio" "apsw" "click" "gguf" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
       "llama-cpp-python" "mcp" "mypy" "numpy" "pytest" "pytest-xdist" "python-dateutil" "pyyaml" "safetensors"
-      "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-language-pack" "uvicorn" "watchfiles"
+      "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-language-pack" "uvicorn" "watchfiles" "zstandard"
     ]
     // {
       python = make "python3" { passthru.sitePackages = "lib/python3.14/site-packages"; };

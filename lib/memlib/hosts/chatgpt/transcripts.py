@@ -1,29 +1,25 @@
-"""ChatGPT's data export: `conversations.json` or its numbered parts, loose or in the zip."""
+"""The conversations in ChatGPT's data export."""
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
-import tempfile
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, NamedTuple
 
-from memlib.base.errors import MemError
 from memlib.base.record import Json
 from memlib.hosts.transcripts.calls import Call, call_of
-from memlib.hosts.transcripts.parser import digest
-from memlib.hosts.transcripts.places import cannot_read, files_under, opened, record_at, transcript_of
-from memlib.hosts.transcripts.spans import objects_from
-from memlib.hosts.transcripts.types import Batch, RawTurn, Transcript
-from memlib.hosts.transcripts.values import joined, mapping, moment, parsed, seconds, string
+from memlib.hosts.transcripts.exports import ExportReader, Label
+from memlib.hosts.transcripts.types import RawTurn
+from memlib.hosts.transcripts.values import joined, mapping, moment, seconds, string
 
-_PART = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 _NOT_SAID = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
-_CITATION = re.compile("\ue200(?:file)?cite[^\ue200\ue201]*\ue201")
+# Private-use characters mark up citations and widgets. A named thing or a link stands for words of the sentence.
+_NAMED = re.compile(
+    r'\ue200(?:\w*entity\ue202\["[^"]*", ?"([^"]*)"|url\ue202([^\ue200-\ue202]*))[^\ue200\ue201]*\ue201'
+)
+_MARKUP = re.compile(r"\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\d:]+†[^【】]*】")
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub("", _NAMED.sub(r"\1\2", text))
 
 
 def _branch(conversation: Json) -> list[tuple[str, Json]]:
@@ -57,7 +53,7 @@ def _turns(conversation: Json) -> tuple[list[RawTurn], int]:
             moment(message.get("create_time")) or time,
             string(message.get("recipient")) or "all",
         )
-        text = _CITATION.sub("", joined(content.get("parts") or content.get("text") or content.get("result")))
+        text = _plain(joined(content.get("parts") or content.get("text") or content.get("result")))
         if role == "tool":
             if call and text:
                 failed = content.get("content_type") == "system_error"
@@ -73,101 +69,19 @@ def _turns(conversation: Json) -> tuple[list[RawTurn], int]:
     return list(turns.values()), unreadable
 
 
-class _Index(NamedTuple):
-    """Where each conversation of one file is, so that reading them all takes one pass in any order."""
+class ChatGptReader(ExportReader):
+    host = "chatgpt"
 
-    version: str
-    places: dict[str, tuple[int, int]]
-    transcripts: list[Transcript]
+    def label(self, conversation: Json) -> Label | None:
+        nodes = mapping(conversation.get("mapping"))
+        if not nodes:
+            return None
+        session = string(conversation.get("conversation_id") or conversation.get("id")) or next(iter(nodes))
+        modified = seconds(conversation.get("update_time") or conversation.get("create_time"))
+        return Label(session, string(conversation.get("title")), modified)
 
-
-class ChatGptReader:
-    def __init__(self) -> None:
-        self._indexes: dict[str, _Index] = {}
-        self._unpacked: tuple[Transcript, BinaryIO] | None = None
-
-    def discover(self, env: Mapping[str, str]) -> Iterator[Transcript]:
-        """An export has no usual place."""
-        return iter(())
-
-    def of_session(self, session: str, path: str | None, env: Mapping[str, str]) -> Iterator[Transcript]:
-        return (found for found in (self.at(path) if path else ()) if found.session == session)
-
-    def at(self, path: str) -> Iterator[Transcript]:
-        for file in files_under(path, ".json"):
-            if (os.path.isfile(path) or _PART.fullmatch(file)) and (whole := transcript_of("chatgpt", file)):
-                try:
-                    yield from self._index(whole).transcripts
-                except MemError:
-                    yield whole  # `read` reports it
-
-    def read(self, transcript: Transcript, cursor: Json | None) -> Batch:
-        whole = transcript_of("chatgpt", transcript.path)
-        if not whole:
-            raise cannot_read(transcript.path, "no such file")
-        place = self._index(whole).places.get(transcript.session)
-        with self._open(whole) as file:
-            record = place and record_at(file, *place)
-        if not record:
-            return Batch([], {}, True, 1)
-        after = {"read": digest(record)}
-        turns, unreadable = ([], 0) if cursor == after else _turns(parsed(record) or {})
-        return Batch(turns, after, True, unreadable)
-
-    def _index(self, whole: Transcript) -> _Index:
-        index = self._indexes.get(whole.path)
-        if index and index.version == whole.version:
-            return index
-        index, damaged = _Index(whole.version, {}, []), False
-        with self._open(whole) as file:
-            for place in objects_from(file, 0):
-                record = record_at(file, *place) or b""
-                conversation = parsed(record) or {}
-                nodes = mapping(conversation.get("mapping"))
-                damaged |= not nodes
-                if nodes:
-                    session = string(conversation.get("conversation_id") or conversation.get("id")) or next(
-                        iter(nodes)
-                    )
-                    modified = seconds(conversation.get("update_time") or conversation.get("create_time"))
-                    title = string(conversation.get("title")) or None
-                    found = Transcript(
-                        "chatgpt", session, whole.path, None, modified or whole.modified, digest(record)
-                    )
-                    index.places[session] = place
-                    index.transcripts.append(found._replace(title=title))
-        if damaged or not index.transcripts:
-            index.transcripts.append(whole)  # it stands for what could not be read, so that the user is told
-        self._indexes[whole.path] = index
-        return index
-
-    @contextmanager
-    def _open(self, whole: Transcript) -> Iterator[BinaryIO]:
-        with opened(whole.path) as file:
-            if file.read(2) != b"PK":
-                yield file
-                return
-            if self._unpacked and self._unpacked[0] != whole:
-                self._unpacked[1].close()
-                self._unpacked = None
-            self._unpacked = self._unpacked or (whole, _unpack(whole.path, file))
-            yield self._unpacked[1]
-
-
-def _unpack(path: str, file: BinaryIO) -> BinaryIO:
-    """All the parts, in a file without a name: each step back in a zip would inflate it from the start."""
-    with ExitStack() as on_failure:
-        copy = on_failure.enter_context(tempfile.TemporaryFile())
-        try:
-            with zipfile.ZipFile(file) as archive:
-                for name in filter(_PART.fullmatch, sorted(archive.namelist())):
-                    with archive.open(name) as part:
-                        shutil.copyfileobj(part, copy)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-            raise cannot_read(path, error) from error
-        copy.flush()
-        on_failure.pop_all()
-    return copy
+    def turns(self, conversation: Json) -> tuple[list[RawTurn], int]:
+        return _turns(conversation)
 
 
 READER = ChatGptReader()

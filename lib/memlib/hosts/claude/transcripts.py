@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from memlib.base.record import Json
+from memlib.hosts.claude.prompts import answer_in, from_host, refusal_in, typed
 from memlib.hosts.transcripts.calls import call_of
+from memlib.hosts.transcripts.forks import Origin
 from memlib.hosts.transcripts.lines import LineReader, first_record
-from memlib.hosts.transcripts.parser import AGENT, Parser
-from memlib.hosts.transcripts.places import children, document, folder
+from memlib.hosts.transcripts.parser import AGENT, Parser, digest
+from memlib.hosts.transcripts.places import children, document, folder, transcript_of
 from memlib.hosts.transcripts.types import RawTurn, Transcript
 from memlib.hosts.transcripts.values import (
     between,
@@ -18,49 +21,22 @@ from memlib.hosts.transcripts.values import (
     mapping,
     mappings,
     moment,
-    pieces,
     string,
     without,
 )
 
 _BOOKKEEPING = (
-    "api-request api-request-blob api-request-route api-request-shape file-history-snapshot queue-operation progress "
-    "call-started tools-used last-prompt cost-state mode permission-mode atis-latch system summary custom-title "
+    "api-request api-request-blob api-request-route api-request-shape file-history-snapshot progress "
+    "call-started tools-used last-prompt cost-state mode permission-mode atis-latch system summary "
     "ai-title agent-name agent-color agent-setting tag pr-link worktree-state"
 ).split()
-_ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
-_NOT_TYPED = (
-    "<local-command-",
-    "<task-notification>",
-    "<teammate-message",
-    "<session-start-hook>",
-    "[Request interrupted by user",
-    "Stop hook feedback:",
-    "Caveat: The messages below were generated",
-    "Base directory for this skill:",
-)
 _BLOCKS = ("text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document")
 _CONTINUED = "This session is being continued from a previous conversation"
-
-
-def _typed(content: object) -> str:
-    """What a person typed of a prompt."""
-    texts = (without(text, *_ADDED).strip() for text in pieces(content))
-    text = "\n".join(text for text in texts if text and not text.startswith(_NOT_TYPED))
-    if not text.startswith("<command-"):
-        return text
-    # A command that prompts the model opens with its message. The others, such as /clear, are not conversation.
-    words = between(text, "command-args")
-    return (
-        f"{between(text, 'command-name')} {words}".strip()
-        if words or text.startswith("<command-message>")
-        else ""
-    )
-
-
-def _from_host(record: Json) -> bool:
-    origin = mapping(record.get("origin")).get("kind", "human")
-    return bool(record.get("isMeta")) or origin != "human" or record.get("promptSource") == "system"
+_PLAN = "Implement the following plan:"  # how the agent's own plan opens the session that carries it out
+_PLAN_FEEDBACK = "\nUser feedback on this plan:"
+_INTERNAL_AGENTS = ("agent-acompact-", "agent-aprompt_suggestion-")
+_BARE_COMMAND = re.compile(r"/[\w:-]+")
+_QUEUE_LENGTH = 50  # the cursor must not grow
 
 
 class _Parser(Parser):
@@ -71,11 +47,21 @@ class _Parser(Parser):
 
     def take(self, record: Json) -> bool:
         kind = record.get("type")
+        if self.transcript.session.startswith(_INTERNAL_AGENTS):
+            self.disown_all()
         if kind == "attachment":
             self._attachment(record)
-            return True
-        if kind != "user" and kind != "assistant":
+        elif kind == "queue-operation":
+            self._queue_operation(record)
+        elif kind == "custom-title":
+            self.title = string(record.get("customTitle")) or self.title
+        elif kind in ("user", "assistant"):
+            return self._message(kind, record)
+        else:
             return kind in _BOOKKEEPING
+        return True
+
+    def _message(self, kind: str, record: Json) -> bool:
         message = mapping(record.get("message"))
         content = message.get("content")
         if not isinstance(content, (str, list)):
@@ -91,12 +77,72 @@ class _Parser(Parser):
         speaker = AGENT if role == "user" and (record.get("isSidechain") or self.transcript.parent) else None
         return RawTurn(self.name(record.get("uuid"), time), role, text, time, speaker, branch=branch)
 
+    # A prompt that is typed while the agent works is queued. It then comes as an ordinary prompt, or is absorbed
+    # into the turn: removed from the queue, and in some versions attached too, before that or after.
+
+    def _keep(self, name: str, items: list[Any]) -> None:
+        self.state[name] = items[-_QUEUE_LENGTH:]
+
+    def _take_out(self, name: str, text: str) -> bool:
+        """Whether the list of digests in the state had this text."""
+        marks = list(self.state.get(name, []))
+        if digest(text) not in marks:
+            return False
+        marks.remove(digest(text))
+        self._keep(name, marks)
+        return True
+
+    def _queued(self) -> list[tuple[list[int], str]]:
+        return [(place, typed(self.record_in(place).get("content"))) for place in self.state.get("queue", [])]
+
+    def _queue_operation(self, record: Json) -> None:
+        operation, text = record.get("operation"), typed(record.get("content"))
+        if operation == "enqueue":
+            if text and not _BARE_COMMAND.fullmatch(text) and not from_host(record):
+                self._keep("queue", [*self.state.get("queue", []), self.place])
+        elif operation == "dequeue":
+            self.state["dequeued"] = True
+        elif operation == "popAll":  # taken back into the editor, unsent
+            self._keep("queue", [])
+        elif operation == "remove":
+            for place, queued in self._queued():
+                if queued == text or not record.get("content"):
+                    self._absorb(place, queued, record)
+                    break
+
+    def _absorb(self, place: list[int], text: str, removal: Json) -> None:
+        self._keep("queue", [other for other in self.state["queue"] if other != place])
+        if not self._take_out("attached", text):
+            name = "queued-" + digest(f"{self.record_in(place).get('timestamp')} {place[0]} {text}")
+            self.add(RawTurn(name, "user", text, moment(removal.get("timestamp"))))
+            self._keep("absorbed", [*self.state.get("absorbed", []), digest(text)])
+
     def _attachment(self, record: Json) -> None:
-        """What is typed while the agent works is kept only as an attachment."""
         queued = mapping(record.get("attachment"))
-        is_prompt = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
-        if is_prompt and not _from_host(queued):
-            self.add(self._turn(record, "user", _typed(queued.get("prompt"))))
+        if queued.get("type") != "queued_command" or queued.get("commandMode", "prompt") != "prompt":
+            return
+        text = "" if from_host(queued) else typed(queued.get("prompt"))
+        if self._take_out("absorbed", text):
+            text = ""
+        elif any(text == waiting for _, waiting in self._queued()):
+            self._keep("attached", [*self.state.get("attached", []), digest(text)])
+        self.add(self._turn(record, "user", text))
+
+    def _prompt(self, record: Json, text: str) -> None:
+        if text:
+            self._keep("queue", [place for place, queued in self._queued() if queued not in text])
+        # A removal does not always say what it removed, so it may have been taken for this prompt's.
+        if self.state.pop("dequeued", False) and self._take_out("absorbed", text):
+            text = ""
+        turn = self._turn(record, "user", text)
+        if turn.speaker == AGENT and text == "Warmup" and not record.get("parentUuid"):
+            self.disown_all()
+        if text.startswith(_PLAN) and (record.get("planContent") or "before exiting plan mode" in text):
+            plan, _, feedback = text.partition(_PLAN_FEEDBACK)
+            self.title = self.title or plan.removeprefix(_PLAN).strip().partition("\n")[0].lstrip("# ")
+            self.add(turn._replace(text=plan, speaker=AGENT))
+            turn = turn._replace(id=f"{turn.id}:said", text=feedback.strip())
+        self.add(turn)
 
     def _assistant(self, record: Json, content: object) -> None:
         said = self._turn(record, "assistant", joined(content))
@@ -108,24 +154,40 @@ class _Parser(Parser):
                     call_of(name, string(block.get("name")), block.get("input"), said.time, said.branch)
                 )
 
+    def _result(self, record: Json, block: Json) -> str:
+        """Returns what the person said in it."""
+        call = self.answered(string(block.get("tool_use_id")))
+        output, failed = without(joined(block.get("content")), "system-reminder"), bool(block.get("is_error"))
+        if failed and (refusal := refusal_in(output)):
+            notice, reason = refusal
+            if call:
+                self.add(call.not_run(notice))
+            return reason
+        self.complete(call, output, failed)
+        if call and call.turn.tool == "AskUserQuestion" and not failed:
+            return answer_in(mapping(record.get("toolUseResult")), output)
+        return ""
+
     def _user(self, record: Json, content: object) -> None:
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]
-        for block in results:
-            output = without(joined(block.get("content")), "system-reminder")
-            self.finish(string(block.get("tool_use_id")), output, bool(block.get("is_error")))
         if results:
+            said = [self._result(record, block) for block in results]
+            said.append("" if from_host(record) else typed(content))
+            if any(said):  # it is the person who answers, in a sub-agent too
+                self.add(self._turn(record, "user", "\n".join(filter(None, said)))._replace(speaker=None))
             return
         text = joined(content)
         if record.get("isCompactSummary") or text.startswith(_CONTINUED):
-            self.add(self._turn(record, "summary", text.partition("\nSummary:\n")[2] or text))
+            body = text.partition("\n")[2] if text.startswith(_CONTINUED) else text
+            self.add(self._turn(record, "summary", text.partition("\nSummary:\n")[2] or body or text))
         elif text.startswith("<bash-input>"):
-            typed = self._turn(record, "tool", between(text, "bash-input"))
-            self.begin(call_of(typed.id, "Bash", {"command": typed.text}, typed.time, typed.branch, "user"))
+            ran = self._turn(record, "tool", between(text, "bash-input"))
+            self.begin(call_of(ran.id, "Bash", {"command": ran.text}, ran.time, ran.branch, "user"))
         elif text.startswith("<bash-"):
             output = f"{between(text, 'bash-stdout')}\n{between(text, 'bash-stderr')}".strip()
-            self.finish(string(record.get("parentUuid")), output, False)
-        elif not _from_host(record):
-            self.add(self._turn(record, "user", _typed(content)))
+            self.complete(self.answered(string(record.get("parentUuid"))), output, False)
+        else:
+            self._prompt(record, "" if from_host(record) else typed(content))
 
 
 class ClaudeReader(LineReader):
@@ -147,6 +209,15 @@ class ClaudeReader(LineReader):
         return found._replace(
             session=f"{found.session}-{parent[:8]}", parent=parent or None, title=title or None
         )
+
+    def origin(self, transcript: Transcript) -> Origin | None:
+        first = first_record(transcript.path, b'"cwd"')
+        parent = string(mapping(first.get("forkedFrom")).get("sessionId") or first.get("sessionId"))
+        if transcript.parent or parent == transcript.session:
+            return None
+        path = os.path.join(os.path.dirname(transcript.path), f"{os.path.basename(parent)}.jsonl")
+        found = transcript_of(self.host, path)
+        return Origin(found) if found else None
 
     def of_session(self, session: str, path: str | None, env: Mapping[str, str]) -> Iterator[Transcript]:
         for file in self.locate(session, path, env):

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 
 from memlib.base.record import Json
+from memlib.hosts.events import MACHINE_PROMPTS
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.parser import AGENT, Parser, digest
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.hosts.transcripts.values import (
+    answers_in,
     dumped,
     is_element,
     joined,
@@ -25,7 +27,7 @@ _SENT, _EVENT, _ITEM = range(3)
 _BOOKKEEPING = (
     "turn_context world_state token_usage_record inter_agent_communication_metadata token_count task_started "
     "task_complete turn_started turn_complete turn_aborted thread_settings_applied thread_rolled_back "
-    "thread_name_updated context_compacted agent_reasoning agent_reasoning_raw_content entered_review_mode "
+    "context_compacted agent_reasoning agent_reasoning_raw_content entered_review_mode "
     "exited_review_mode undo_completed exec_command_end patch_apply_end mcp_tool_call_end web_search_end error "
     "reasoning additional_tools ghost_snapshot compaction tool_search_call tool_search_output"
 ).split()
@@ -39,11 +41,47 @@ _SILENT_ITEMS = (
 )
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _ADDED = re.compile(r"# AGENTS\.md instructions|Warning: apply_patch was|</?image\b[^>]*>\Z")
-_REQUEST = "## My request for Codex:"  # the editor extension puts its open tabs before this
+_REQUEST = re.compile(
+    r"(?m)^## My request(?: for Codex)?:"
+)  # the apps put open tabs and attachments before this
+_NOT_TYPED = (
+    *MACHINE_PROMPTS,
+    "<environment_context>",
+    "<user_instructions>",
+    "<turn_aborted>",
+    "<user_action>",
+    "<skill>",
+    "<goal_context>",
+    "<codex_internal_context",
+    "<heartbeat>",
+    "# AGENTS.md instructions for ",
+)
+_INTERNAL_THREADS = ("guardian_review", "memory_consolidation")
+_QUESTION = "request_user_input"
+_NOT_RUN = re.compile(
+    r"(?:exec command |patch )?rejected by user|patch rejected:|user (?:rejected|cancelled) MCP tool call"
+    r"|aborted(?: by user|\Z)|(?:Command|Tool call) blocked by PreToolUse hook"
+    r"|\w+ failed\b.*\bRejected\(|This action was rejected due to"
+)
 _PREAMBLE = "Another language model started to solve this problem"
 _FAILURE = re.compile(
     r"(?m)^(?:(?:Exit code:|Process exited with code) -?[1-9]|Script failed|apply_patch verification failed)"
 )
+
+
+def _typed(text: str) -> str:
+    text = text.strip()
+    if text.startswith(_NOT_TYPED):
+        return ""
+    return _REQUEST.split(text, maxsplit=1)[-1].strip() if text.startswith(("#", "<")) else text
+
+
+def _is_internal(meta: Json) -> bool:
+    """A reviewer, a summariser and the like: any helper but one that the agent gave a task."""
+    source = mapping(meta.get("source"))
+    if "internal" in source or meta.get("thread_source") in _INTERNAL_THREADS:
+        return True
+    return "subagent" in source and "thread_spawn" not in mapping(source["subagent"])
 
 
 def _outcome(given: object) -> tuple[str, bool]:
@@ -98,6 +136,8 @@ class RolloutParser(Parser):
         if "started" in self.state:  # a fork repeats its origin's
             return
         self.state["started"] = time
+        if _is_internal(meta):
+            self.disown_all()
         if meta.get("history_mode") == "paginated":
             self.state |= {"user": _ITEM, "assistant": _ITEM}
         if isinstance(own_from := meta.get("subagent_history_start_ordinal"), int):
@@ -105,8 +145,11 @@ class RolloutParser(Parser):
 
     def _say(self, role: str, form: int, given: object, text: str) -> None:
         best = self.state.get(role, _SENT)
-        text = (text.partition(_REQUEST)[2] or text if role == "user" else text).strip()
-        if form < best or not text:
+        if form < best or not text.strip():
+            return
+        text = _typed(text) if role == "user" else text.strip()
+        if not text:
+            self.disowned.append(self.name(given, self._time))
             return
         mark = digest(text)
         repeated = form > best and self.state.get(f"last_{role}") == mark
@@ -123,13 +166,14 @@ class RolloutParser(Parser):
         kind, text = event.get("type"), event.get("message")
         if kind == "item_completed":
             return self._item(mapping(event.get("item")))
+        if kind == "thread_name_updated":
+            self.title = string(event.get("thread_name")) or self.title
+            return True
         if kind not in ("user_message", "agent_message") or not isinstance(text, str):
             return kind in _BOOKKEEPING
         if kind == "agent_message":
             self._say("assistant", _EVENT, None, text)
-        elif event.get("kind") in (None, "plain") and not text.startswith(
-            ("<hook_prompt", "<environment_context>")
-        ):
+        elif event.get("kind") in (None, "plain"):
             self._say("user", _EVENT, None, text)
         return True
 
@@ -168,9 +212,23 @@ class RolloutParser(Parser):
             tool, given, output = "web_search", dumped(item.get("query")), ""
         else:
             return kind in _SILENT_ITEMS
-        failed = bool(item.get("exit_code")) or item.get("status") in ("failed", "declined")
-        self.complete(call_of(self.name(item.get("id"), self._time), tool, given, self._when), output, failed)
+        call = call_of(self.name(item.get("id"), self._time), tool, given, self._when)
+        status = item.get("status")
+        if call and (status == "declined" or (status == "failed" and _NOT_RUN.match(output))):
+            self.add(call.not_run(output))
+        else:
+            self.complete(call, output, bool(item.get("exit_code")) or status == "failed")
         return True
+
+    def _result(self, item: Json) -> None:
+        call = self.answered(string(item.get("call_id")))
+        if not call:
+            return
+        output, failed = _outcome(item.get("output"))
+        self.add(call.not_run(output) if _NOT_RUN.match(output) else call.finished(output, failed))
+        if call.turn.tool == _QUESTION:
+            said = re.sub(r"(?m)^user_note: ", "", answers_in((parsed(output) or {}).get("answers")))
+            self.add(RawTurn(f"{call.turn.id}:said", "user", said, self._when))
 
     def _sent(self, item: Json) -> bool:
         """An item as the model saw it, among much that nobody typed."""
@@ -187,10 +245,10 @@ class RolloutParser(Parser):
         if kind == "agent_message":
             self._task(item)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            self.finish(string(item.get("call_id")), *_outcome(item.get("output")))
+            self._result(item)
         elif kind not in _CALLS:
             return kind in _BOOKKEEPING
-        elif self.state.get("user") != _ITEM:
+        elif self.state.get("user") != _ITEM or item.get("name") == _QUESTION:  # no item tells of a question
             self._call(item)
         return True
 

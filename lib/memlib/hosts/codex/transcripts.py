@@ -1,4 +1,4 @@
-"""Codex: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, with a file for each sub-agent."""
+"""Codex: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, later compressed, with a file for each sub-agent."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from collections.abc import Iterator, Mapping
 
 from memlib.base.record import Json
 from memlib.hosts.codex.rollouts import RolloutParser
+from memlib.hosts.transcripts.forks import Origin
 from memlib.hosts.transcripts.lines import LineReader, first_record
-from memlib.hosts.transcripts.places import files_under, folder
+from memlib.hosts.transcripts.places import COMPRESSED, files_under, folder
 from memlib.hosts.transcripts.types import Batch, Transcript
-from memlib.hosts.transcripts.values import between, joined, mapping, string
+from memlib.hosts.transcripts.values import between, joined, mapping, moment, string
 
 _NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-(.+)")
 
@@ -38,6 +39,7 @@ def _parent(meta: Json) -> str:
 class CodexReader(LineReader):
     host = "codex"
     parser = RolloutParser
+    endings = (".jsonl", ".jsonl" + COMPRESSED)
 
     def roots(self, env: Mapping[str, str]) -> list[str]:
         return [
@@ -52,6 +54,17 @@ class CodexReader(LineReader):
             cwd=string(meta.get("cwd")) or _cwd_told(found.path) or None,
             parent=_parent(meta) or None,
         )
+
+    def origin(self, transcript: Transcript) -> Origin | None:
+        parent = string(_meta(transcript.path).get("forked_from_id"))
+        if not parent or parent == transcript.session:
+            return None
+        inside = re.fullmatch(r"(.*)/(?:archived_)?sessions/.*", transcript.path)
+        roots = self.roots({"CODEX_HOME": inside[1]}) if inside else [os.path.dirname(transcript.path)]
+        names = tuple(f"-{parent}{ending}" for ending in self.endings)
+        forked = moment(first_record(transcript.path).get("timestamp"))
+        found = (each for root in roots for file in files_under(root, *names) for each in self.at(file))
+        return next((Origin(each, forked) for each in found), None)
 
     def read(self, transcript: Transcript, cursor: Json | None) -> Batch:
         batch = super().read(transcript, cursor)
@@ -70,7 +83,7 @@ class CodexReader(LineReader):
         files = {
             file
             for root in (*self.roots(env), os.path.dirname(own.path))
-            for file in files_under(root, ".jsonl")
+            for file in files_under(root, *self.endings)
         }
         for file in sorted(files - {own.path}, key=os.path.basename):
             if os.path.basename(file) >= started:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from memlib.base.record import Json
+from memlib.hosts.events import MACHINE_PROMPTS
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.lines import LineReader
 from memlib.hosts.transcripts.parser import AGENT, Parser
@@ -59,6 +60,7 @@ class _Parser(Parser):
         if role == "user":
             self.state["time"] = _time(between(text, "timestamp")[:100]) or self.state.get("time")
             typed = between(text, "user_query") or ("" if is_element(text) else text)
+            typed = "" if typed.startswith(MACHINE_PROMPTS) else typed
             self.add(
                 RawTurn(name, "user", typed, self.state["time"], AGENT if self.transcript.parent else None)
             )
@@ -73,11 +75,12 @@ class _Parser(Parser):
 
 
 def _tool(block: Json) -> str:
-    """All MCP calls go through one tool, which knows the server as `user-NAME` or `project-0-FOLDER-NAME`."""
+    """All MCP calls go through two tools, which know the server as `user-NAME` or `project-0-FOLDER-NAME`."""
     name, given = string(block.get("name")), mapping(block.get("input"))
-    if name != "CallMcpTool":
+    server = string(given.get("server") or given.get("namespace"))
+    if name not in ("CallMcpTool", "CallDynamicTool"):
         return name
-    server = re.sub(r"^(?:user-|project-\d+-.*-(?=mem$))", "", string(given.get("server")))
+    server = re.sub(r"^(?:user-|project-\d+-.*-(?=mem$))", "", server)
     return f"mcp__{server}__{string(given.get('toolName'))}"
 
 

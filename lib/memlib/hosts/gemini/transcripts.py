@@ -22,11 +22,28 @@ from memlib.hosts.transcripts.places import (
 )
 from memlib.hosts.transcripts.spans import objects_from
 from memlib.hosts.transcripts.types import Batch, RawTurn, Transcript
-from memlib.hosts.transcripts.values import dumped, mapping, mappings, moment, pieces, string, without
+from memlib.hosts.transcripts.values import (
+    answers_in,
+    dumped,
+    mapping,
+    mappings,
+    moment,
+    parsed,
+    pieces,
+    string,
+    without,
+)
 
 _HEAD_BYTES = 64 << 10
 _NOTICES = ("info", "error", "warning")
 _ATTACHED = "--- Content from referenced files ---"
+_NOT_TYPED = (
+    "System: Please continue.",
+    "System: Potential loop detected",
+    "This is the Gemini CLI. We are setting up the context",
+)
+_BLOCKED = re.compile(r"Tool execution (?:blocked|denied|for .* denied by policy)")
+_PLAN_FEEDBACK = re.compile(r"(?s)Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is stored at|\Z)")
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: -?[1-9]")
 
 
@@ -43,7 +60,15 @@ def _typed(message: Json) -> str:
         "hook_context",
         "state_snapshot",
     )
-    return text.strip()
+    return "" if text.strip().startswith(_NOT_TYPED) else text.strip()
+
+
+def _said_in(tool: str, output: str) -> str:
+    """What the person answered to a question or a plan."""
+    if tool == "ask_user":
+        return answers_in((parsed(output) or {}).get("answers"))
+    feedback = _PLAN_FEEDBACK.match(output) if tool == "exit_plan_mode" else None
+    return feedback[1] if feedback else ""
 
 
 def _output(call: Json) -> str:
@@ -78,11 +103,16 @@ class _Parser(Parser):
             if string(given.get("displayName")).endswith("(mem MCP Server)"):  # older versions add no prefix
                 continue
             call = call_of(f"{name}:{string(given.get('id')) or at}", tool, given.get("args"), time)
-            if status in ("success", "error", "cancelled"):
+            if not call:
+                continue
+            if status == "cancelled" or (status == "error" and _BLOCKED.match(output)):
+                self.add(call.not_run(output))
+            elif status in ("success", "error"):
                 exited = tool == "run_shell_command" and bool(_EXIT_CODE.search(output[-500:]))
-                self.complete(call, output, status != "success" or exited)
-            elif call:
+                self.complete(call, output, status == "error" or exited)
+            else:
                 self.add(call.turn)
+            self.add(RawTurn(f"{call.turn.id}:said", "user", _said_in(tool, output), time))
         return True
 
 
@@ -127,8 +157,13 @@ class GeminiReader(LineReader):
     endings = (".jsonl", ".json")
 
     def roots(self, env: Mapping[str, str]) -> list[str]:
-        projects = children(os.path.join(folder(env, "GEMINI_CLI_HOME", ""), ".gemini", "tmp"))
-        return [os.path.join(project, "chats") for project in projects]
+        home = folder(env, "GEMINI_CLI_HOME", "")
+        places = (".gemini/tmp", ".cache/.gemini/tmp")  # the second is used under the macOS sandbox
+        return [
+            os.path.join(project, "chats")
+            for place in places
+            for project in children(os.path.join(home, place))
+        ]
 
     def at(self, path: str) -> Iterator[Transcript]:
         for found in super().at(path):
@@ -167,7 +202,7 @@ class GeminiReader(LineReader):
                 parser.feed(record_at(file, offset, size), offset)
                 end = offset + size
         cursor = {"version": version, "offset": end, "state": parser.saved()}
-        return Batch(list(parser.turns.values()), cursor, done, parser.unreadable)
+        return parser.batch(cursor, done)
 
 
 READER = GeminiReader()

@@ -9,7 +9,7 @@ from memlib.base.record import Json
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.parser import AGENT
 from memlib.hosts.transcripts.types import RawTurn, Transcript
-from memlib.hosts.transcripts.values import joined, mapping, mappings, moment, string
+from memlib.hosts.transcripts.values import answers_in, joined, mapping, mappings, moment, string
 
 _BOOKKEEPING = (
     "synthetic",
@@ -24,6 +24,14 @@ _PARTS = (
     "text tool reasoning step-start step-finish patch snapshot file agent compaction subtask retry".split()
 )
 _BRIEFING = "You are a subagent spawned by another session.\n"
+_FEEDBACK = " with the following feedback: "
+_NOT_RUN = (
+    "The user rejected permission",
+    "The user has specified a rule",
+    "The user dismissed this question",
+    "Tool execution aborted",
+    "Tool execution interrupted",
+)
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"', re.DOTALL)
 
 
@@ -78,21 +86,32 @@ def turns_of(message: Message, in_subagent: bool) -> list[RawTurn] | None:
             name, "summary" if kind == "compaction" or data.get("summary") is True else kind, text, time
         )
     calls = (_call(name, at, part, time) for at, part in enumerate(parts) if part.get("type") == "tool")
-    return ([turn] if turn.text.strip() else []) + [call for call in calls if call]
+    return ([turn] if turn.text.strip() else []) + [each for call in calls for each in call]
 
 
-def _call(message: str, at: int, part: Json, time: str | None) -> RawTurn | None:
+def _call(message: str, at: int, part: Json, time: str | None) -> list[RawTurn]:
+    """The call, and what the person said in answer to it."""
     state = mapping(part.get("state"))
     name = f"{message}:{string(part.get('callID') or part.get('id')) or at}"
     call = call_of(name, string(part.get("tool") or part.get("name")), state.get("input"), time)
     status, error = state.get("status"), state.get("error")
     if not call or status in ("pending", "streaming"):  # its input is still arriving
-        return None
+        return []
     if status == "running":
-        return call.turn
+        return [call.turn]
     output = string(state.get("output")) or joined(state.get("content"))
     output = output or string(error) or string(mapping(error).get("message"))
-    return call.finished(output, status == "error" or bool(mapping(state.get("metadata")).get("exit")))
+    metadata, refusal = (
+        mapping(state.get("metadata") or state.get("structured")),
+        output.removeprefix("Error: "),
+    )
+    if status == "error" and refusal.startswith(_NOT_RUN):
+        notice, _, said = refusal.partition(_FEEDBACK)
+        turn = call.not_run(notice)
+    else:
+        said = answers_in(metadata.get("answers")) if call.turn.tool == "question" else ""
+        turn = call.finished(output, status == "error" or bool(metadata.get("exit")))
+    return [turn, RawTurn(f"{name}:said", "user", said, time)] if said.strip() else [turn]
 
 
 def session_of(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memlib.base.record import Json
 from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
-from memlib.hosts.transcripts.types import RawTurn
+from memlib.hosts.transcripts.types import NOT_RUN, RawTurn
 from memlib.hosts.transcripts.values import dumped, mapping, string
 
 _OWN_TOOL = re.compile(r"(?:mcp_+)?mem[_.]")
@@ -39,6 +39,10 @@ class Call(NamedTuple):
     def finished(self, output: str, failed: bool) -> RawTurn:
         turn, shown = self.turn, None if self.muted else output or None
         return RawTurn(*turn[:6], shown, failed, () if failed else self.files, turn.branch)
+
+    def not_run(self, why: str) -> RawTurn:
+        """It neither failed nor changed a file."""
+        return self.turn._replace(output=f"{NOT_RUN} {why}".strip())
 
 
 def call_of(

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from hashlib import blake2b
 from typing import BinaryIO, ClassVar
 
 from memlib.base.errors import MemError
 from memlib.base.record import Json
+from memlib.hosts.transcripts.forks import Origin, without_copies
 from memlib.hosts.transcripts.parser import Parser
 from memlib.hosts.transcripts.places import (
     BATCH_BYTES,
@@ -18,7 +20,7 @@ from memlib.hosts.transcripts.places import (
     opened,
     transcript_of,
 )
-from memlib.hosts.transcripts.types import Batch, Transcript
+from memlib.hosts.transcripts.types import Batch, RawTurn, Transcript
 from memlib.hosts.transcripts.values import mapping, parsed
 
 _CHECKED_BYTES = 4096
@@ -55,7 +57,7 @@ def _check(file: BinaryIO, offset: int) -> str:
 def first_record(path: str, holding: bytes = b"") -> Json:
     """The first object near the start of a file whose line has these bytes, or an empty one."""
     try:
-        with opened(path) as file:
+        with opened(path, CHUNK_BYTES) as file:
             for line, end in _lines(file, 0):
                 if line and holding in line and (record := parsed(line)):
                     return record
@@ -81,6 +83,10 @@ class LineReader:
         """Add what the file's place and its first records tell."""
         raise NotImplementedError
 
+    def origin(self, transcript: Transcript) -> Origin | None:
+        """What a fork was copied from, if the host still has that."""
+        return None
+
     def discover(self, env: Mapping[str, str]) -> Iterator[Transcript]:
         for root in self.roots(env):
             yield from self.at(root)
@@ -95,11 +101,24 @@ class LineReader:
         if path and os.path.isfile(path):
             return [path]
         files = (file for root in self.roots(env) for file in files_under(root, *self.endings))
-        return [
-            file for file in files if session and file.endswith((f"/{session}.jsonl", f"-{session}.jsonl"))
-        ]
+        names = tuple(f"{mark}{session}{ending}" for mark in "/-" for ending in self.endings)
+        return [file for file in files if session and file.endswith(names)]
 
     def read(self, transcript: Transcript, cursor: Json | None) -> Batch:
+        batch = self._read_lines(transcript, cursor)
+        if batch.cursor["copied"] is None or not batch.turns:
+            return batch
+        origin = self.origin(transcript)
+        return without_copies(batch, self._all_turns(origin.transcript) if origin else (), origin)
+
+    def _all_turns(self, transcript: Transcript) -> Iterator[RawTurn]:
+        batch = Batch([], {}, done=False)
+        with suppress(MemError):  # the fork then keeps its copy
+            while not batch.done:
+                batch = self._read_lines(transcript, batch.cursor)
+                yield from batch.turns
+
+    def _read_lines(self, transcript: Transcript, cursor: Json | None) -> Batch:
         with opened(transcript.path) as file:
             cursor = cursor or {}
             start = cursor.get("offset")
@@ -115,5 +134,5 @@ class LineReader:
                 if end - start >= BATCH_BYTES and end < size:
                     done = False
                     break
-            cursor = {"offset": offset, "check": _check(file, offset), "state": parser.saved()}
-        return Batch(list(parser.turns.values()), cursor, done, parser.unreadable)
+            after = {"offset": offset, "check": _check(file, offset), "state": parser.saved()}
+        return parser.batch(after | {"copied": cursor.get("copied", 0)}, done)

@@ -9,7 +9,7 @@ from typing import BinaryIO, ClassVar
 from memlib.base.record import Json
 from memlib.hosts.transcripts.calls import Call
 from memlib.hosts.transcripts.places import record_at
-from memlib.hosts.transcripts.types import RawTurn, Transcript
+from memlib.hosts.transcripts.types import Batch, RawTurn, Transcript
 from memlib.hosts.transcripts.values import parsed
 
 AGENT = "agent"  # the speaker of a task that one agent gives another
@@ -35,6 +35,8 @@ class Parser:
         self.transcript, self.state, self._file = transcript, dict(state), file
         self.turns: dict[str, RawTurn] = {}
         self.unreadable = 0
+        self.title: str | None = None
+        self.disowned: list[str] = []
         self._open: dict[str, list[int]] = dict(self.state.pop("open", {}))  # where each unanswered call is
         self._calls: dict[str, Call] = {}
         self._line, self._offset = b"", 0
@@ -64,9 +66,20 @@ class Parser:
         self.state["unnamed"] = self.state.get("unnamed", 0) + 1
         return f"{digest(self._line.strip())}-{self.state['unnamed']}"
 
+    def disown_all(self) -> None:
+        """The host holds this conversation for its own ends."""
+        self.state["internal"] = True
+
     def add(self, turn: RawTurn) -> None:
         if turn.role == "tool" or turn.text.strip():
             self.turns[turn.id] = turn
+        else:
+            self.disowned.append(turn.id)
+
+    def batch(self, cursor: Json, done: bool) -> Batch:
+        if self.state.get("internal"):
+            return Batch([], cursor, done, disowned=[*self.disowned, *self.turns])
+        return Batch(list(self.turns.values()), cursor, done, self.unreadable, self.title, self.disowned)
 
     def complete(self, call: Call | None, output: str, failed: bool) -> None:
         """For a record that has both a call and its result."""
@@ -77,16 +90,25 @@ class Parser:
         if call:
             name = call.turn.id
             self.turns.setdefault(name, call.turn)
-            self._calls[name], self._open[name] = call, [self._offset, len(self._line)]
+            self._calls[name], self._open[name] = call, self.place
             if len(self._open) > _OPEN_CALLS:
                 del self._open[next(iter(self._open))]
 
-    def finish(self, name: str, output: str, failed: bool) -> None:
-        """A result whose call is unknown is dropped: it may be mem's own."""
+    def answered(self, name: str) -> Call | None:
+        """The call that a result belongs to. A result whose call is unknown is dropped: it may be mem's own."""
         place = self._open.pop(name, None)
-        if place and name not in self._calls:
+        if not place:
+            return None
+        if name not in self._calls:
             earlier = type(self)(self.transcript, self.state, self._file)
             earlier.feed(record_at(self._file, *place), place[0])
             self._calls |= earlier._calls
-        if place and name in self._calls:
-            self.turns[name] = self._calls[name].finished(output, failed)
+        return self._calls.get(name)
+
+    @property
+    def place(self) -> list[int]:
+        """Where the current record is."""
+        return [self._offset, len(self._line)]
+
+    def record_in(self, place: list[int]) -> Json:
+        return parsed(record_at(self._file, *place)) or {}

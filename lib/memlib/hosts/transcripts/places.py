@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import stat
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from memlib.base.errors import MemError
 from memlib.base.record import Json
@@ -16,6 +17,8 @@ from memlib.hosts.transcripts.values import parsed
 MAX_RECORD_BYTES = 64 << 20
 BATCH_BYTES = 2 << 20
 CHUNK_BYTES = 1 << 20
+MAX_UNPACKED_BYTES = 8 << 30
+COMPRESSED = ".zst"
 
 
 def home_of(env: Mapping[str, str]) -> str:
@@ -48,7 +51,7 @@ def files_under(path: str, *endings: str) -> Iterator[str]:
 
 
 def stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
+    return os.path.splitext(os.path.basename(path).removesuffix(COMPRESSED))[0]
 
 
 def transcript_of(host: str, path: str) -> Transcript | None:
@@ -69,11 +72,38 @@ def cannot_read(path: str, reason: object) -> MemError:
     return MemError(f"cannot read {path}: {reason}", code="unreadable_transcript")
 
 
+def copy_unpacked(path: str, source: IO[bytes], copy: IO[bytes], enough: int | None = None) -> None:
+    while (enough is None or copy.tell() < enough) and (chunk := source.read(CHUNK_BYTES)):
+        if copy.tell() + len(chunk) > MAX_UNPACKED_BYTES:
+            raise cannot_read(path, f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
+        copy.write(chunk)
+    copy.flush()
+
+
 @contextmanager
-def opened(path: str) -> Iterator[BinaryIO]:
+def _decompressed(path: str, file: BinaryIO, enough: int | None) -> Iterator[BinaryIO]:
+    import zstandard
+
+    with tempfile.TemporaryFile() as copy:
+        try:
+            with zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as source:
+                copy_unpacked(path, source, copy, enough)
+        except zstandard.ZstdError as error:
+            raise cannot_read(path, error) from error
+        copy.seek(0)
+        yield copy
+
+
+@contextmanager
+def opened(path: str, enough: int | None = None) -> Iterator[BinaryIO]:
+    """A compressed file is read through a nameless copy, which may end after `enough` bytes."""
     try:
         with open(path, "rb") as file:
-            yield file
+            if path.endswith(COMPRESSED):
+                with _decompressed(path, file, enough) as copy:
+                    yield copy
+            else:
+                yield file
     except OSError as error:
         raise cannot_read(path, error.strerror or error) from error
 

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from memlib.base.record import Json
 
+NOT_RUN = "[not run]"  # starts the output of a call that was rejected, blocked or cancelled
+
 
 class Transcript(NamedTuple):
     """One conversation, known without reading it through."""
@@ -19,6 +21,7 @@ class Transcript(NamedTuple):
     version: str  # changes whenever there may be something new to read
     parent: str | None = None  # the session that started this sub-agent
     title: str | None = None
+    damaged: bool = False  # it stands for the part of a file that could not be read, so that the user is told
 
 
 class RawTurn(NamedTuple):
@@ -41,6 +44,8 @@ class Batch(NamedTuple):
     cursor: Json  # give it to the next `read` to go on after these turns
     done: bool  # nothing complete is left to read for now
     unreadable: int = 0  # records that were malformed or of an unknown shape, as opposed to known bookkeeping
+    title: str | None = None  # a name that these records give the conversation
+    disowned: Sequence[str] = ()  # the ids of what only looks like a turn, and may have been archived as one
 
 
 class Reader(Protocol):

@@ -60,6 +60,18 @@ def joined(content: object) -> str:
     return content if isinstance(content, str) else "\n".join(pieces(content))
 
 
+def answers_in(answers: object) -> str:
+    """What a person answered to the agent's questions, a line for each, however the host nests them."""
+    lines, waiting = [], [answers]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, (dict, list)):
+            waiting += reversed(list(value.values()) if isinstance(value, dict) else value)
+        elif line := string(value).strip():
+            lines.append(line)
+    return "\n".join(lines)
+
+
 def between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
