@@ -24,6 +24,7 @@ from memlib.exchange.remote.sync import run_job as run_remote_job
 from memlib.gate import overrides, workflows
 from memlib.mail import inbox, roster
 from memlib.mail.watches import table
+from memlib.sessions import missed
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, clock, jobs, visits
 from memlib.store.workspace import Workspace
@@ -89,6 +90,7 @@ def run_slice(workspace: Workspace) -> bool:
     """Do a slice of the most urgent job. False if none is due."""
     db = workspace.db
     with files.lock(db.path + ".job.lock"):  # `mem embed` takes turns with the worker
+        missed.make_up(db)
         if not (job := jobs.next_due(db)):
             return False
         jobs.begin(db, job)

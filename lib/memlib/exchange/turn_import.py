@@ -47,6 +47,8 @@ def import_turns(workspace: Workspace, source: str | io.BufferedReader, scope: s
                 heading = archive.Heading(archive.IMPORT, session, scope)
                 checked.write(json.dumps(archive.prepare(workspace, heading, turns, times.now())) + "\n")
                 sessions.add(session)
+        if not sessions:
+            raise InvalidInputError(f"{name} holds no conversation")
         checked.seek(0)
         while lines := checked.readlines(BATCH_CHARACTERS):
             with workspace.db.write():

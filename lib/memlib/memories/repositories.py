@@ -134,8 +134,9 @@ def _by_root_commit(db: Database, checkout: Checkout, remote: str | None, root: 
 def last_seen_around(db: Database, folder: str | None) -> str | None:
     """The repository that was last seen at or above a folder which has since gone."""
     scope: str | None = db.value(
-        "SELECT coalesce(merged_into, id) FROM scopes WHERE instr(? || '/', path || '/') = 1"
-        " ORDER BY length(path) DESC",
+        "SELECT coalesce(merged_into, id) FROM scopes JOIN"
+        " (SELECT id, path AS place FROM scopes UNION ALL SELECT scope, path FROM worktrees) USING (id)"
+        " WHERE instr(? || '/', place || '/') = 1 ORDER BY length(place) DESC",
         (folder,),
     )
     return scope
@@ -173,6 +174,11 @@ def register(db: Database, checkout: Checkout, scope: str | None = None) -> str:
             " ON CONFLICT DO UPDATE SET path = excluded.path WHERE path IS NOT excluded.path",
             (scope, _storable(checkout.name), _storable(main), times.now()),
         )
+        if checkout.root != main:
+            db.run(
+                "INSERT INTO worktrees VALUES (?1, ?2) ON CONFLICT DO UPDATE SET scope = ?2 WHERE scope != ?2",
+                (_storable(checkout.root), scope),
+            )
         db.run_many(
             "INSERT OR IGNORE INTO repository_keys VALUES (?, ?, ?)",
             [(kind, value, scope) for kind, value in keys.items() if value],

@@ -6,6 +6,7 @@ import base64
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from memlib.store.workspace import Workspace
 
 IMPORT = "import"
 TITLE_CHARACTERS = 120
+_SUMMARY_GOAL = r"Primary Request and Intent[:*\s-]*"
 
 
 class Heading(NamedTuple):
@@ -127,12 +129,19 @@ def prepare(
                     output,
                 )
             )
-    title = clean(heading.title or "", MAX_TEXT_CHARACTERS, redactor) or next(
-        (r.text for r in rows if r.role == "user"), ""
+    title = clean(heading.title or "", MAX_TEXT_CHARACTERS, redactor) or opening(
+        [(row.role, row.text) for row in rows]
     )
     return Prepared(
         heading._replace(title=one_line(title, TITLE_CHARACTERS) or None), rows, branch and storable(branch)
     )
+
+
+def opening(turns: Sequence[tuple[str, str]]) -> str:
+    """Of roles and texts, the first prompt, or else the summary of the conversation that this one carries on."""
+    prompt = next((text for role, text in turns if role == "user"), "")
+    summary = next((text for role, text in turns if role == "summary"), "")
+    return prompt or re.split(_SUMMARY_GOAL, summary, maxsplit=1)[-1]
 
 
 def _from_root(heading: Heading, path: str) -> str:
@@ -140,8 +149,8 @@ def _from_root(heading: Heading, path: str) -> str:
     return whole.removeprefix(f"{heading.worktree}/") if heading.worktree else whole
 
 
-def store(db: Database, prepared: Prepared) -> int:
-    """Add or update the turns. Returns how many are new."""
+def store(db: Database, prepared: Prepared, *, correcting: bool = False) -> int:
+    """Add or update the turns. Returns how many are new. `correcting` also takes back what was stored wrongly."""
     heading, rows, branch = prepared
     if not rows:
         return 0
@@ -159,6 +168,8 @@ def store(db: Database, prepared: Prepared) -> int:
         wanted: dict[str, Row] = {}
         for row in rows:
             earlier = wanted.get(row.id) or stored.get(row.id)
+            if earlier and correcting:
+                earlier = earlier._replace(speaker=row.speaker, failed=row.failed, files=row.files)
             wanted[row.id] = _merged(earlier, row) if earlier else row
         _update(db, [row for row in wanted.values() if row != stored.get(row.id, row)])
         new = [row for row in wanted.values() if row.id not in stored]
@@ -174,7 +185,7 @@ def _merged(earlier: Row, later: Row) -> Row:
             if (value := getattr(later, name))
         }
     )
-    if row == earlier:
+    if row == earlier and row.text_key == later.text_key:
         return earlier
     return row._replace(
         text_key=derived_key(row.role, row.speaker, row.text),
@@ -277,6 +288,12 @@ def receive_session(db: Database, row: Json) -> None:
         " VALUES (:key, :host, :session, :scope, :state, :cwd, :worktree, :parent, :title, :branch)",
         row,
     )
+
+
+def rename(db: Database, key: str, title: str) -> None:
+    """Give a session the name that it now has in its host."""
+    cleaned = one_line(clean(title, MAX_TEXT_CHARACTERS, Redactor(db)), TITLE_CHARACTERS)
+    db.run("UPDATE sessions SET title = ? WHERE key = ? AND state != 'purged'", (cleaned or None, key))
 
 
 def set_title(db: Database, key: str, title: str | None) -> None:

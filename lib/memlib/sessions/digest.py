@@ -7,6 +7,7 @@ from typing import Any
 
 from memlib.base.record import Record
 from memlib.base.text import count, one_line
+from memlib.hosts.transcripts.types import NOT_RUN
 from memlib.store.database import Database
 
 FIRST_PROMPTS, LAST_PROMPTS = 3, 5
@@ -114,7 +115,9 @@ def _failed(db: Database, family: list[int]) -> tuple[list[FailedCommand], bool]
             commands.setdefault(text, ((time, n), output))
     if not commands:
         return [], more
-    calls, _ = _latest(db, family, f"{_HEAD}, failed", "(role = 'tool') = 1")
+    calls, _ = _latest(
+        db, family, f"{_HEAD}, failed OR instr(output, '{NOT_RUN}') = 1", "(role = 'tool') = 1"
+    )
     passed = {text: (time, n) for time, n, text, failed in reversed(calls) if not failed}
     found = [
         FailedCommand(

@@ -12,7 +12,7 @@ from memlib.base.errors import StorageError
 from memlib.store.connection import Connection
 
 APPLICATION_ID = 0x6D656D31  # "mem1"
-MIGRATIONS = ["0001.sql"]
+MIGRATIONS = ["0001.sql", "0002.sql"]
 
 
 def script(step: str) -> str:

@@ -1,11 +1,13 @@
 import json
 import re
 import shutil
+import zipfile
 from contextlib import closing
 
 import pytest
 
 from memlib.base import times
+from memlib.base.errors import InvalidInputError
 from memlib.sessions.archive import expire_outputs
 from memlib.store import jobs
 from support.claude_log import ClaudeLog
@@ -195,3 +197,70 @@ def test_redacting_a_word_that_mem_itself_uses_breaks_nothing(mem):
         mem.redact(word)
     edited = mem.edit(saved.id, tags="x")
     assert (edited.text, edited.state, edited.pinned) == ("the password was [redacted]", "active", True)
+
+
+def test_a_capture_that_met_a_lock_is_made_up(home, mem):
+    mem.add("seed")
+    log = ClaudeLog(home).says("we chose Postgres")
+    with closing(workspace_in()) as workspace:
+        with workspace.db.write():
+            Session(home).send("Stop", transcript_path=str(log.path))
+        Session(home, "s2").send("SessionStart", source="startup")
+        assert "capture" in [job.kind for job in jobs.all_jobs(workspace.db)]
+    home.mem("embed")
+    assert texts(transcript(home)) == ["we chose Postgres", "Done."]
+
+
+def test_a_session_is_titled_by_its_summary_until_it_is_renamed(home, mem):
+    log = ClaudeLog(home)
+    summary = log.record("user", "Analysis: …\n1. Primary Request and Intent:\n Move to cents")
+    log.append(summary | {"isCompactSummary": True})
+    mem.session_sync()
+    assert mem.session_list()[0].title == "Move to cents"
+    log.append({"type": "custom-title", "customTitle": "ledger"})
+    mem.session_sync()
+    assert mem.session_list()[0].title == "ledger"
+
+
+def test_a_removed_worktrees_sessions_find_their_repository(home, mem):
+    sibling = home.root / "sibling"
+    home.git("commit", "--allow-empty", "-m", "start")
+    home.git("worktree", "add", str(sibling))
+    home.mem("add", "seed", cwd=sibling)
+    ClaudeLog(home, cwd=sibling).says("why so slow?")
+    home.git("worktree", "remove", str(sibling))
+    mem.session_sync()
+    assert [each.id for each in mem.session_list()] == ["s1"]
+
+
+def test_an_export_is_known_by_its_content_even_in_a_nested_zip(home, mem):
+    messages = [
+        {"sender": "human", "text": "The rate?"},
+        {
+            "sender": "assistant",
+            "text": "Hm. 19.",
+            "content": [{"type": "thinking"}, {"type": "text", "text": "19."}],
+        },
+    ]
+    with zipfile.ZipFile(home.root / "inner.zip", "w") as inner:
+        inner.writestr("conversations.json", json.dumps([{"uuid": "c1", "chat_messages": messages}]))
+    with zipfile.ZipFile(home.root / "outer.zip", "w") as outer:
+        outer.write(home.root / "inner.zip", "activity/inner.zip")
+    assert [mem.session_import(home.root / "outer.zip").turns for _ in range(2)] == [2, 0]
+    assert texts(transcript(home, "c1")) == ["The rate?", "19."]
+    assert len(mem.session_list(host="claude.ai")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "source"),
+    [
+        ("conversations.json", '[{"a": 1}]', None),
+        ("a.jsonl", "", None),
+        ("a.jsonl", "{}", "codex"),
+        ("a.zst", "x", "codex"),
+    ],
+)
+def test_an_import_that_yields_nothing_fails(home, mem, name, content, source):
+    (home.root / name).write_text(content)
+    with pytest.raises(InvalidInputError, match="no conversation"):
+        mem.session_import(home.root / name, source=source)

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from memlib.app.hooks.hook import Hook
+from memlib.base.errors import MemError
 from memlib.hosts import get_host
 from memlib.mail.watches import table
+from memlib.sessions import missed
 from memlib.store import jobs
 
 
 def queue_capture(hook: Hook) -> None:
-    hook.note(lambda: _queue(hook), None)
-
-
-def _queue(hook: Hook) -> None:
     from memlib.sessions.policy import is_captured
 
     event = hook.event
-    if is_captured(hook.workspace, event.cwd):
-        where = {"host": event.host, "session": event.session, "path": event.transcript, "cwd": event.cwd}
-        # The worker may have been started without these.
-        locating = ("HOME", *get_host(event.host).transcript_variables)
-        env = {name: hook.workspace.env[name] for name in locating if name in hook.workspace.env}
-        settings = where | {
-            "ended": event.kind == "end",
-            "env": env,
-            "embedding": hook.workspace.job_settings(),
-        }
+    if not is_captured(hook.workspace, event.cwd):
+        return
+    where = {"host": event.host, "session": event.session, "path": event.transcript, "cwd": event.cwd}
+    # The worker may have been started without these.
+    locating = ("HOME", *get_host(event.host).transcript_variables)
+    env = {name: hook.workspace.env[name] for name in locating if name in hook.workspace.env}
+    settings = where | {"ended": event.kind == "end", "env": env, "embedding": hook.workspace.job_settings()}
+
+    def queue() -> bool:
         jobs.enqueue(hook.db, "capture", settings)
+        return True
+
+    if not hook.note(queue, False):
+        with suppress(MemError, OSError):  # a full or read-only disk, of which the hook has warned
+            missed.put_off(hook.db, settings)
+
+
+def make_up_captures(hook: Hook) -> None:
+    hook.note(lambda: missed.make_up(hook.db), None)
 
 
 def count_start(hook: Hook) -> None:

@@ -27,6 +27,7 @@ def _at_start() -> list[Step]:
         Step(shared_files.read_in),
         Step(brief.brief, "hooks.start"),
         Step(background.count_start),
+        Step(background.make_up_captures),
         Step(background.queue_sync, "remote.url"),
         Step(mail.rest),
     ]
@@ -42,6 +43,7 @@ def _at_prompt() -> list[Step]:
         Step(chat.attend, "chat.enabled"),
         Step(brief.owed_brief, "hooks.prompt"),
         Step(background.resume_watches),
+        Step(background.make_up_captures),
         Step(mail.at_prompt),
         Step(prompt.recall, "hooks.prompt"),
         Step(nudge.remind_to_save, "hooks.prompt"),

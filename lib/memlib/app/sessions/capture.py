@@ -12,6 +12,7 @@ from memlib.base.progress import progress_bar
 from memlib.base.record import Json
 from memlib.base.text import choice
 from memlib.hosts import HOSTS, SOURCES, get_host
+from memlib.hosts.transcripts.places import UNREADABLE
 from memlib.hosts.transcripts.readers import reader_for
 from memlib.hosts.transcripts.types import Transcript
 from memlib.memories import repositories, scopes
@@ -26,14 +27,17 @@ if TYPE_CHECKING:
 
 
 def source_name(text: str) -> str:
-    return choice(
-        text.strip().lower().removesuffix("-code").removesuffix("-cli"), SOURCES, "source of conversations"
-    )
+    name = text.strip().lower().removesuffix("-code").removesuffix("-cli")
+    return choice(name.replace(".", "").replace("-", ""), SOURCES, "source of conversations")
 
 
 def source_of_export(path: str) -> str | None:
-    """The source whose exports have such a name."""
-    return next((name for name in SOURCES if path.endswith(get_host(name).export_endings)), None)
+    """Several sources give their exports the same name, so the content decides."""
+    named = [name for name in SOURCES if path.lower().endswith(get_host(name).export_endings)]
+    for name in named:
+        if any(not each.damaged for each in reader_for(name).at(os.path.abspath(path))):
+            return name
+    return named[0] if named else None
 
 
 def _of_session(host: str, session: str, path: str | None, cwd: str | None, env: Json) -> list[Transcript]:
@@ -78,7 +82,12 @@ def save_session(workspace: Workspace, name: str | None) -> Synced:
     ]
     if not found:
         raise NotFoundError(f"no host has a transcript of the session {session[:80]!r}")
-    return _take_in(workspace, [Capture(workspace, each) for each in found])
+    captures = [Capture(workspace, each) for each in found]
+    done = _take_in(workspace, captures)
+    unread = dict(capture.unread_transcripts(workspace.db))
+    if found[0].path in unread:
+        raise MemError(f"{found[0].path}: {unread[found[0].path]}", code=UNREADABLE)
+    return done
 
 
 def import_transcripts(workspace: Workspace, source: str, path: str, scope: str | None) -> Synced:
@@ -86,10 +95,17 @@ def import_transcripts(workspace: Workspace, source: str, path: str, scope: str 
     if not os.path.exists(path):
         raise NotFoundError(f"there is no file {path}")
     found = list(reader_for(source_name(source)).at(os.path.abspath(path)))
+    nothing = InvalidInputError(
+        f"{path} holds no conversation in the format of {source}", "If it has another, name that with --from."
+    )
     if not found:
-        raise InvalidInputError(f"{path} holds no conversation in the format of {source}")
+        raise nothing
     target = scopes.scope_to_write(workspace, scope)
-    return _take_in(workspace, [Capture(workspace, each, target) for each in found], asked_for=True)
+    captures = [Capture(workspace, each, target) for each in found]
+    done = _take_in(workspace, captures, asked_for=True)
+    if not any(each.session_row for each in captures):
+        raise nothing
+    return done
 
 
 def sync(

@@ -84,7 +84,9 @@ class ExportReader:
         if not record:
             return Batch([], {}, True, 1)
         after = {"read": digest(record)}
-        turns, unreadable = ([], 0) if cursor == after else self.turns(parsed(record) or {})
+        turns, unreadable = (
+            ([], 0) if (cursor or {}).get("read") == after["read"] else self.turns(parsed(record) or {})
+        )
         return Batch(turns, after, True, unreadable)
 
     def _index(self, whole: Transcript) -> _Index:

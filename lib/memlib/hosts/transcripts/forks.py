@@ -26,7 +26,8 @@ def without_copies(batch: Batch, originals: Iterable[RawTurn], origin: Origin | 
         named.add((turn.id, _words(turn)))
         if forked and (turn.time or "") <= forked:
             in_order.append(_words(turn))
-    position, own, copies = batch.cursor["copied"], [], []
+    own: list[RawTurn] = []
+    position, copies = batch.cursor["copied"], []
     for turn in batch.turns:
         words = _words(turn)
         if not own and words in in_order[position:]:

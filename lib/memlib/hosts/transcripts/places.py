@@ -19,6 +19,7 @@ BATCH_BYTES = 2 << 20
 CHUNK_BYTES = 1 << 20
 MAX_UNPACKED_BYTES = 8 << 30
 COMPRESSED = ".zst"
+UNREADABLE = "unreadable_transcript"  # an error's code
 
 
 def home_of(env: Mapping[str, str]) -> str:
@@ -69,7 +70,7 @@ def transcript_of(host: str, path: str) -> Transcript | None:
 
 
 def cannot_read(path: str, reason: object) -> MemError:
-    return MemError(f"cannot read {path}: {reason}", code="unreadable_transcript")
+    return MemError(f"cannot read {path}: {reason}", code=UNREADABLE)
 
 
 def copy_unpacked(path: str, source: IO[bytes], copy: IO[bytes], enough: int | None = None) -> None:

@@ -52,3 +52,9 @@ def test_a_damaged_chatgpt_export_gives_what_it_can_and_says_so(tmp_path):
     assert [(len(batch.turns), batch.unreadable) for batch in batches] == [(3, 0), (0, 1)]
     with pytest.raises(MemError, match=r"cut\.zip"):
         Reading("chatgpt", write(tmp_path / "cut.zip", b"PK\3\4 and no more")).more()
+
+
+def test_chatgpts_markup_leaves_only_the_words(tmp_path):
+    reply = '\ue203In \ue200entity\ue202["city","Bonn",0]\ue201.\ue204\ue200navlist\ue202turn0\ue201'
+    path = write(tmp_path / "a.json", encoded([[t.chatgpt_conversation([t.Agent(reply)])]]))
+    assert read("chatgpt", path).said == [("assistant", "In Bonn.")]
