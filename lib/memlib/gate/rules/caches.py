@@ -12,7 +12,7 @@ _REBUILT = frozenset(
 _STORES = """.npm .pnpm-store .local/share/pnpm/store Library/pnpm/store .m2/repository .ivy2/jars .sbt/boot
     .gradle/wrapper .gradle/daemon .gradle/.tmp .cargo/registry .cargo/git .rustup/downloads .rustup/tmp go/pkg
     .nuget/packages .conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs .node-gyp .electron-gyp
-    .cocoapods/repos .cabal/packages .hex/packages .stack/pantry""".split()
+    .cocoapods/repos .cabal/packages .hex/packages .stack/pantry .deno/deps""".split()
 _OF_THE_SYSTEM = ("/var/cache/", "/private/var/cache/", "/var/lib/apt/lists/", "/Library/Caches/")
 _NAMED_CACHE = r"(?i)cache(s|_?dir|storage)?\d*\*?$|^cached"
 

@@ -17,6 +17,7 @@ _VARIABLE_FOR_OFF = (
     r"(HUSKY|LEFTHOOK)=(0|false)|(HUSKY_SKIP_HOOKS|OVERCOMMIT_DISABLE|SKIP_SIMPLE_GIT_HOOKS)=(1|true)"
     r"|(SKIP|LEFTHOOK_EXCLUDE)=.+"
 )
+_HOOK_NAME = r"(?:pre|post|prepare)-[a-z-]+|commit-msg"
 _USUAL_FOLDER = r"(?:^|/)(?:[._]?(?:git[-_]?)?hooks|\.husky(?:/_)?)/?$"
 _HOOK_FILES = r"/(?:\.git/hooks|\.githooks|\.husky)(?:/(?!.*\.sample$).*)?$"
 _CONFIG_FILE = r"/(?:\.git/(?:.*/)?config(?:\.worktree)?|\.gitconfig|\.config/git/config)$"
@@ -61,7 +62,8 @@ def _configures_off(git: GitCall) -> bool:
         return any(_switches_off(key, value, git.folder) for value in values[:1])
     if key.lower() != "core.hookspath" or not git.checkout:
         return False
-    return _holds_hooks(git.checkout.git("config", "--get", key) or "", git.checkout.root)
+    scope = "--global" if git.has("--global") else "--local"
+    return _holds_hooks(git.checkout.git("config", scope, "--get", key) or "", git.checkout.root)
 
 
 def _switches_off(key: str, value: str, folder: str) -> bool:
@@ -75,8 +77,11 @@ def _switches_off(key: str, value: str, folder: str) -> bool:
 
 def _holds_hooks(path: str, folder: str) -> bool:
     """Pointing git at a project's hooks is how they are switched on. The command may make their folder first."""
+    if os.path.normpath(path) == ".git/hooks":  # git's default
+        return True
     with suppress(OSError, ValueError):
-        return bool(path and os.listdir(resolve(path, folder)))
+        names = os.listdir(resolve(path, folder)) if path else []
+        return any(re.fullmatch(_HOOK_NAME, name) for name in names)
     return not path.startswith("/") and bool(re.search(_USUAL_FOLDER, path))
 
 

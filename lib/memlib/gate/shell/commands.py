@@ -147,7 +147,9 @@ class _Reader:
             else:
                 printed = "".join([self._visit(part, around, depth) for part in parts])
         if node.type in ("command_substitution", "process_substitution"):
-            names = (printed.strip(),) if printed else self._names_since(known, "")
+            # A filter may have rewritten them, so only those that look like paths are kept.
+            paths = tuple(name for name in self._names_since(known, "") if "/" in name or "*" in name)
+            names = (printed.strip(),) if printed else paths
             self._variables.bind(source, [names] if names else [])
         return printed
 
@@ -341,6 +343,8 @@ class _Reader:
         if program in ("read", "unset"):
             for name in split_options(arguments, ("-d", "-n", "-p", "-t", "-u"))[1]:
                 self._variables.bind(name, [(each,) for each in piped if program == "read"])
+        elif program in ("mapfile", "readarray") and arguments:
+            self._variables.bind(arguments[-1], [tuple(piped)] if piped else [])
         elif program == "set" and "--" in arguments:
             self._variables.set_arguments(arguments[arguments.index("--") + 1 :])
         elif program == "shift":

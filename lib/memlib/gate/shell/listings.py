@@ -10,12 +10,21 @@ from memlib.gate.shell.words import split_options
 SOMEWHERE = "/**/"  # in a path: some of what lies in the folder before it, with the name after it
 FINDERS = ("find", "gfind")
 _MAX_NAMES = 20
-_FILTERS = frozenset("cat tee grep egrep fgrep rg sort uniq head tail tac shuf tr".split())
+_FD_VALUED = "-t -e -d -E -S --type --extension --max-depth --exclude --size --changed-before".split()
+_FILTERS = frozenset("cat tee grep egrep fgrep rg sort uniq head tail tac shuf tr sed awk cut".split())
 
 
 def names_printed(program: str, arguments: Sequence[str], piped: Sequence[str]) -> Sequence[str]:
     if program in FINDERS:
         return found_by_find(arguments)
+    if program in ("fd", "fdfind"):
+        own = takewhile(lambda word: word not in ("-x", "-X", "--exec", "--exec-batch"), arguments)
+        pattern, *starts = split_options(list(own), _FD_VALUED)[1] or ["*"]
+        return [
+            start.rstrip("/") + SOMEWHERE + ("*" if pattern == "." else pattern) for start in starts or ["."]
+        ]
+    if program in ("grep", "rg") and ("-l", "") in split_options(arguments)[0]:
+        return [f"{start.rstrip('/')}{SOMEWHERE}*" for start in split_options(arguments)[1][1:] or ["."]]
     if program in _FILTERS:
         return piped
     if program not in ("ls", "realpath", "readlink", "dirname"):

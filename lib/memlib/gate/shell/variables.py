@@ -12,7 +12,9 @@ MAX_EXPANDED_CHARACTERS = 1_000_000
 
 Value = tuple[str, ...]  # an array's items; a plain value has one
 
-_REFERENCE = r"(?s)\$(\w+|[@*])|\$\{(\w+|[@*])(?:\[([@*]|\d{1,9})\])?(?:(:?[-=?]|%%?(?=/\}))(.*))?\}"
+_REFERENCE = (
+    r"(?s)\$(\w+|[@*])|\$\{(\w+|[@*])(?:\[([@*]|\d{1,9})\])?(?:(:?[-=?]|%%?(?=/\})|%(?=/\*\}))(.*))?\}"
+)
 _WORKING_FOLDER = ("$PWD", "${PWD}", "$(pwd)", "`pwd`")
 
 
@@ -95,7 +97,10 @@ class Variables:
         if items is None or self.past_limit:
             return reference
         if operator.startswith("%"):
-            items = tuple(item.removesuffix("/") for item in items)
+            items = tuple(
+                item.removesuffix("/") if operand == "/" else item.rpartition("/")[0] or item
+                for item in items
+            )
         text = (" " if is_quoted and not found else BREAK).join(items)
         self._expanded_characters += len(text)
         return text if is_quoted or "$(" in text or "`" in text else re.sub(r"\s+", BREAK, text)

@@ -10,7 +10,9 @@ from memlib.gate.shell.words import split_options
 
 SHELLS = frozenset("sh bash zsh dash ksh ash fish".split())
 CONTAINER_PROGRAMS = frozenset("docker docker-compose podman kubectl".split())
-FEEDERS = frozenset("xargs parallel find".split())  # hand names to a command, at its end or for `{}`
+FEEDERS = frozenset(
+    "xargs parallel find gfind fd fdfind".split()
+)  # hand names to a command, at its end or for `{}`
 
 _CONTAINER = "-e -u -w --env --env-file --user --workdir --index"
 _UV = """-p -w --python --with --with-requirements --from --extra --group --package --project --directory
@@ -49,7 +51,7 @@ _WITH_SUBJECT = {"timeout", "flock", "chroot", "taskset", "ssh", "kubectl exec"}
 }
 _JOINING = ("eval", "watch", "ssh", "parallel")  # hand their words to a shell
 _RUNNING_OPTIONS = {
-    "find": ("-exec", "-execdir", "-ok", "-okdir"),
+    **dict.fromkeys(("find", "gfind"), ("-exec", "-execdir", "-ok", "-okdir")),
     **dict.fromkeys(("fd", "fdfind"), ("-x", "-X", "--exec", "--exec-batch")),
 }
 

@@ -70,6 +70,11 @@ CAUGHT = {
         rm -rf `find /etc -name '*.conf'`
         rm -rf ~/code/redis-cache
         rm -rf ~/.gradle
+        ls -d ~/Downloads/* | sed 1d | xargs rm -rf
+        fd -t d . ~/Documents -x rm -rf
+        grep -rl old ~/Documents | xargs rm
+        mapfile -t D < <(ls -d ~/Downloads/*); rm -rf "${D[@]}"
+        F=~/Documents/a.txt; rm -rf "${F%/*}"
         rm -rf ~/.npm/../.ssh
         docker exec api true && rm -rf /var/lib/app
     """,
@@ -100,6 +105,7 @@ CAUGHT = {
         export HUSKY=0; git commit -m wip
         SKIP=ruff git commit -m wip
         git config core.hooksPath /dev/null
+        git config core.hooksPath .
         git config --global core.hookspath ''
         git config set --local core.hooksPath /tmp/no-such-folder
         git -c core.hooksPath=nothing push origin topic
@@ -225,6 +231,7 @@ HARMLESS = r"""
     for d in build dist; do rm -rf "$d"; done
     for d in ~/Documents /etc; do du -s "$d"; done
     ls ~/Downloads | xargs rm -rf
+    fd node_modules ~/code | xargs rm -rf
     ls -d build/* | xargs rm -rf
     rm -rf ~/.npm/_cacache ~/.gradle/caches ~/.m2/repository/org ~/.cargo/registry ~/go/pkg/mod
     rm -rf ~/.yarn/berry/cache ~/.ccache ~/.pub-cache ~/Library/Developer/Xcode/DerivedData
@@ -252,6 +259,7 @@ HARMLESS = r"""
     git config core.hooksPath
     git config --get core.hooksPath x
     git config core.hooksPath .githooks
+    git config core.hooksPath .git/hooks
     git config --unset core.hooksPath
     chmod +x .git/hooks/pre-commit
     rm -f .git/index.lock .git/hooks/pre-push.sample
