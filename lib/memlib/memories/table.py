@@ -27,6 +27,8 @@ def _json(value: object) -> str:
 
 def current_source(workspace: Workspace) -> str:
     """Who is writing and where, as it is stored. It may start git, so call it outside a transaction."""
+    from memlib.store.redactions import Redactor
+
     checkout = workspace.checkout
     source = Source(
         author=workspace.author,
@@ -36,9 +38,10 @@ def current_source(workspace: Workspace) -> str:
         branch=checkout.branch() if checkout else None,
         commit=checkout.commit() if checkout else None,
     )
-    return json.dumps(
-        {name: value for name, value in source.fields().items() if value}, separators=(",", ":")
-    )
+    redactor = Redactor(workspace.db)
+    given = {name: value for name, value in source.fields().items() if value}
+    labels = {name: redactor.without_banned(given[name]) for name in ("agent", "branch") if name in given}
+    return json.dumps(given | labels, separators=(",", ":"))
 
 
 def _terms(content: Json) -> str:

@@ -133,7 +133,9 @@ def prepare(
         [(row.role, row.text) for row in rows]
     )
     return Prepared(
-        heading._replace(title=one_line(title, TITLE_CHARACTERS) or None), rows, branch and storable(branch)
+        heading._replace(title=one_line(title, TITLE_CHARACTERS) or None),
+        rows,
+        branch and redactor.without_banned(storable(branch)),
     )
 
 

@@ -29,6 +29,15 @@ def worktree_of(workspace: Workspace) -> str:
     return storable(workspace.checkout.root if workspace.checkout else os.path.realpath(workspace.cwd))
 
 
+def _stored_branch(workspace: Workspace) -> str | None:
+    branch = _branch_of(workspace.checkout)
+    if not (branch and workspace.db.value("SELECT 1 FROM redactions LIMIT 1")):
+        return branch  # the brief need not load the rules
+    from memlib.store.redactions import Redactor
+
+    return Redactor(workspace.db).without_banned(branch)
+
+
 def _branch_of(checkout: Checkout | None) -> str | None:
     """A rebase detaches HEAD, but the work is still its branch's."""
     if not checkout:
@@ -62,7 +71,7 @@ def save(workspace: Workspace, text: str | None, given: Json) -> Handoff:
         scope=scopes.scope_to_write(workspace, "repo" if checkout else scopes.USER),
         time=times.now(),
         worktree=worktree_of(workspace),
-        branch=_branch_of(checkout),
+        branch=_stored_branch(workspace),
         commit=checkout.commit() if checkout else None,
         host=workspace.host,
         session=workspace.session,
@@ -94,7 +103,7 @@ def _select(workspace: Workspace, test: str, bindings: tuple[Any, ...], limit: i
 
 
 def _latest_here(workspace: Workspace, scope: str | None) -> Handoff | None:
-    checkout, branch = workspace.checkout, _branch_of(workspace.checkout)
+    checkout, branch = workspace.checkout, _stored_branch(workspace)
     place = (scope, worktree_of(workspace), branch)
     limit = 1 if branch else _DETACHED_CANDIDATES
     for handoff in _select(workspace, "scope = ? AND worktree = ? AND branch IS ?", place, limit):

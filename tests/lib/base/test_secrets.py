@@ -132,6 +132,10 @@ the password is @@.
 The password for the staging database is @@, by the way
 I changed the password to @@ yesterday
 use password @@ to get in
+use @@ as the password
+PASS=@@
+PASSWORD_ADMIN=@@
+redis-cli AUTH @@
 **Password:** `@@`
 user: admin, pass: @@
 log in with admin / @@
@@ -162,6 +166,8 @@ gh secret set DEPLOY --body @@
 //registry.example.com/:_authToken=@@
 {"auths": {"example.com": {"auth": "@@"}}}
 STRIPE_KEY=@@
+TOKEN_GITHUB=@@
+gh auth login --with-token <<< @@
 GITHUB_PAT=@@
 secret_key_base: @@
 client-key-data: @@
@@ -230,6 +236,8 @@ def test_a_key_of_many_lines_can_leave_them_in_place():
         "session_id=123e4567-e89b-12d3-a456-426614174000",
         'fields = ["password", "password2x", "email"]',
         "PWD=/home/dev/app2",
+        "#define SET_PASSWORD 0xF1",
+        "user_pass = '%s:%s' % (user, word)",
         "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
         "request 123e4567-e89b-12d3-a456-426614174000 failed",
         "idempotency_key: 123e4567-e89b-12d3-a456-426614174000",

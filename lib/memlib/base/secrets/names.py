@@ -23,6 +23,7 @@ from memlib.base.secrets.values import (
 _CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", "_pat", "psk", "salt", ".sid")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 60
+_JUDGED_CHARACTERS = 120  # of a long value
 _DOUBTFUL = "doubtful"  # a name that is given to much else, so that only a long random value counts
 
 # These are matched against a name's words, in lower case and joined by spaces.
@@ -31,8 +32,8 @@ _QUALIFIERS = (
     r"|confirm|confirmation|primary|secondary|v))+$"
 )
 _PASSWORD_NAME = (
-    r"(pass ?(word|wd|wort|phrase|code)|pwd|\bpw|\bpsk|masterauth|(\b|require|store|key|ssh|db|admin|root)pass"
-    r"|secret( ?key)?)$"
+    r"(pass ?(word|wd|wort|phrase|code)|pwd|\bpw|\bpsk|masterauth|(bind|root)pw"
+    r"|(\b|require|store|key|ssh|db|admin|root)pass|secret( ?key)?)$"
 )
 _KEY_NAME = (
     r"(token|(api|access|private|signing|master|encryption|auth|licen[cs]e|account|app|application|client"
@@ -41,6 +42,10 @@ _KEY_NAME = (
 _DOUBTFUL_NAME = (
     r"(\bkey|key data|api ?keys|tokens|secrets|auth|credentials?|\bcreds|\bpat|\bsalt|\bsession|sess(ion)?id"
     r"|connect sid)$"
+)
+_LEADING_NAME = (  # PASSWORD_ADMIN, but not PASSWORD_HASH
+    r"(password|secret|token|api ?key) (?!(.* )?(id|ids|hash|digest|sha|url|uri|name|path|file|type|arn|address"
+    r"|chars|pattern|regex|re|algorithm|hasher|prefix|header|endpoint|field)$)"
 )
 _NO_SECRET_NAME = (
     r"\b(public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|page|next|continuation|cancel|host"
@@ -54,14 +59,15 @@ _LABEL_NAME = (
 _TYPE = r"[&*]?(?:'static )?(?i:str|string|text|secretstr|optional\[str\]|str \| none|final(?:\[str\])?)\??"
 _JOINTS = {
     "element": r"""(?:>|["']>|</key>\s*<string>)(?=[^<\n]{3,500}</)""",
-    "field": r"""["']? +(?i:value)=|["']?\r?\n[ \t]*value: *|["'], *["'](?i:value)["']: *|: *[|>]-?\r?\n +""",
+    "field": r"""["']? +(?i:value)=|["']?\r?\n[ \t]*value: *|["'], *["']?(?i:value)["']?: *"""
+    r"""|" \{\s*default *= *|: *[|>]-?\r?\n +""",
     "assigned": rf"""(?:\\?["'`])?(?:\]|\[\d*\]|\*\*)?(?:(?:: ?| | As ){_TYPE})?[ \t]{{0,30}}"""
     r"(?:=>|[:?]=|===?(?= ?[\"'])|<-|:-(?=[^\s}]+\})|=|:(?!:)(?:\*\*)?)[ \t]{0,30}"
     r"""(?:\r?\n[ \t]+(?=["']))?(?:\[\]byte\(|Secret(?:Str)?\(|String::from\()?""",
     "argument": r"""\\?["'](?:, ?|\) (?:\|\||\?\?|or) )(?=\\?["'])|\((?=["'])| (?:\|\||\?\?) (?=["'])""",
     "sentence": r"(?: (?:for|of|to|on|at|in)(?: [\w.@/'-]{1,40}){1,4}?)?"
     r"(?:(?: (?:is|was|are|be|to|as|now|still|just|been|has|should|will|set|reset|changed|ist)){1,4}:?|:)\s{1,4}",
-    "space": r"[ \t]{1,30}(?:[|-] +)?",
+    "space": r"[ \t]{1,30}(?:(?:[|-]|->|<<<) +|\((?=\S+\)))?|'s ",
 }
 _VALUE = (
     r"""(?:[bru@NL]?(?:\\?"){1,3}(?P<double>[^"\n]{3,4000}?)\\?"|[bruN]?'(?P<single>[^'\n]{3,4000})'"""
@@ -83,8 +89,11 @@ _compiled = lru_cache(maxsize=None)(re.compile)
 
 
 def find(text: str, lowered: str) -> Iterator[Find]:
+    done = 0
     for start, end in _names_with_cues(text, lowered):
-        if (kind := _kind_of(text[start:end])) and (found := _value_after(text, start, end, kind)):
+        kind = _kind_of(text[start:end]) if end > done else None
+        if kind and (found := _value_after(text, start, end, kind)):
+            done = found.end
             yield found
 
 
@@ -97,7 +106,7 @@ def _names_with_cues(text: str, lowered: str) -> Iterator[tuple[int, int]]:
             end = place + len(rest) - len(rest.lstrip(_NAME_CHARACTERS))
             ends.add(end)
             place = lowered.find(cue, end)
-    for end in ends:
+    for end in sorted(ends):
         before = lowered[max(end - _LONGEST_NAME, 0) : end]
         start = end - len(before) + len(before.rstrip(_NAME_CHARACTERS))
         if text[start - 1 : start + 1] == "\\n":
@@ -111,7 +120,7 @@ def _words(name: str) -> str:
 
 @lru_cache(maxsize=5_000)
 def _kind_of(name: str) -> str | None:
-    if name.endswith(".") or name in ("PWD", "OLDPWD", "PASS", "sessionId"):
+    if name.endswith(".") or name in ("OLDPWD", "sessionId"):
         return None
     words = re.sub(_QUALIFIERS, "", _words(name))
     if re.search(_NO_SECRET_NAME, words):
@@ -119,7 +128,7 @@ def _kind_of(name: str) -> str | None:
     for kind, pattern in ((PASSWORD, _PASSWORD_NAME), (KEY, _KEY_NAME), (_DOUBTFUL, _DOUBTFUL_NAME)):
         if re.search(pattern, words):
             return _DOUBTFUL if re.search(_LABEL_NAME, words) else kind
-    return None
+    return _DOUBTFUL if re.match(_LEADING_NAME, words) else None
 
 
 def _value_after(text: str, start: int, end: int, kind: str) -> Find | None:
@@ -136,8 +145,8 @@ def _value_after(text: str, start: int, end: int, kind: str) -> Find | None:
         is_bare = match.lastgroup == "bare"
         value = _trimmed(match["bare"], lead, name, joint) if is_bare else match[match.lastindex or 0]
         after = text[place + len(value) : place + len(value) + _LONGEST_NAME].partition("\n")[0].rstrip()
-        mention = _Mention(lead, name, joint, joined[0], value, after, is_bare=is_bare)
-        if len(value) >= 4 and is_literal(value) and mention.holds_secret(kind):
+        mention = _Mention(lead, name, joint, joined[0], value[:_JUDGED_CHARACTERS], after, is_bare=is_bare)
+        if len(value) >= 4 and is_literal(mention.value) and mention.holds_secret(kind):
             return Find(place, place + len(value), PASSWORD if re.search("(?i)pass|pw", name) else KEY)
     return None
 
@@ -164,6 +173,10 @@ class _Mention:
         self.value, self.after, self.is_bare = value, after, is_bare
 
     def holds_secret(self, kind: str) -> bool:
+        if self.name in ("PASS", "PWD") and (
+            self.signs != "=" or not looks_chosen(self.value) or "/" in self.value
+        ):
+            return False  # a test's result, or the working folder
         if self.is_bare and self._is_code():
             return False
         if kind == _DOUBTFUL:
@@ -212,11 +225,19 @@ class _Mention:
                 is_word = self.value.isupper() or re.fullmatch(_AFTER_A_FLAG, self.value)
                 return self.signs == " " and bool(in_command) and not is_word
             return self.signs == " "
-        is_directive = not self.lead and not self.after and self.name in ("requirepass", "masterauth")
-        return is_directive or bool(re.search(r"(\bENV|#define|setenv|setx|\bset( -\w+)?) $", self.lead))
+        if self.lead.startswith("#define"):  # most are numbers and names
+            return not self.is_bare and not re.search(_SECRET_WORD + "|psk", self.value)
+        is_directive = (
+            not self.lead
+            and not self.after
+            and self.name in ("requirepass", "masterauth", "bindpw", "rootpw")
+        )
+        return is_directive or bool(re.search(r"(\bENV|setenv|setx|\bset( -\w+)?) $", self.lead))
 
     def _is_unmistakable(self) -> bool:
         value, name = self.value, self.name
+        if self._is_variable_of_shell() and re.match("PASSWORD_|SECRET_", name) and len(value) >= 8:
+            return looks_chosen(value) and " " not in value
         if not looks_random(value, 16) or not re.fullmatch(r"[\w+/=%.:~-]+", value):
             return False
         if name.lower().endswith("session"):  # agents' sessions have ids too
@@ -236,13 +257,16 @@ class _Mention:
     def _is_told(self, kind: str) -> bool:
         """In a sentence, only the value itself can say that it is more than a word."""
         value = self.value
+        if self.lead.startswith("#") and "define" in self.lead:
+            return False
         is_password = kind == PASSWORD and not re.fullmatch("(?i)pass|pw", self.name)
         if re.search(r"[()\[\]{},]", value) and not is_password:
             return False
         if self.name.lower() == "pass" and self.signs not in (" is ", ": "):  # the verb
             return False
         if is_hash_or_uuid(value):
-            return self.joint == "sentence" and kind == KEY and self.name.lower() != "token"
+            is_owned = self.lead.lower().endswith(("my ", "api ", "license "))
+            return is_owned or self.name.lower() not in ("token", "key", "secret")
         if not is_password:
             return looks_random(value, 12 if self.joint == "sentence" else 16) or (
                 kind == PASSWORD and self.signs == " is " and looks_chosen(value)

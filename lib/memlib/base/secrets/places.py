@@ -57,6 +57,8 @@ _RULES = (
     _Rule("password in a URL", "@tcp(", r"\w:([^\s:\"'`]{3,200})@tcp\(", gate="@"),
     _Rule("password in a URL", "jdbc:oracle", r"jdbc:oracle:\w+:\w+/([^\s@]{3,200})@", gate="@"),
     _Rule("token in a URL", "sig=", r"[?&;]sig=([\w%+/=-]{16,})", _is_random),
+    _Rule("token in a URL", "appid=", r"[?&]appid=(\w{24,})", _is_random),
+    _Rule("token in a URL", "code=", r"[?&]code=([\w%/=-]{24,})", _is_random),
     _Rule("token in a URL", "signature=", r"[Ss]ignature=([\w%+/=~-]{24,})", _is_random),
     _Rule(
         "webhook",
@@ -86,6 +88,21 @@ _RULES = (
     _flag("smbclient", "-U ?", value=_AFTER_USER),
     _flag("lftp", r"-u [\w.@-]+,"),
     _Rule(PASSWORD, " login ", rf"(?<=\w) login{_SAME_COMMAND}-p[ =]{_ARGUMENT}", gate=" -p"),
+    _flag("twine upload", "-p "),
+    _Rule(PASSWORD, " /p:", rf"rdp{_SAME_COMMAND}/p:{_ARGUMENT}", gate="rdp"),
+    _Rule(PASSWORD, "redis", rf"redis[^\n]{{0,99}} AUTH (?:\w+ )?{_ARGUMENT}", _is_chosen, "auth"),
+    _Rule(KEY, "--with-token", rf"echo {_ARGUMENT} *\|[^\n|]{{0,99}}--with-token", _is_random, "|"),
+    _Rule(KEY, "secret ", rf"secret (?:put|set|create) \S+ <<< ?{_ARGUMENT}", gate="<<<"),
+    _Rule(PASSWORD, "password for", rf"(?i:set password for) \S+ = (?:PASSWORD\()?{_QUOTED}", gate="pass"),
+    _Rule(PASSWORD, "mysqli", rf"mysqli(?:_connect)?\((?:[^,\n]{{1,99}}, ?){{2}}{_QUOTED}", gate="mysql"),
+    _Rule(PASSWORD, "new pdo(", rf"PDO\((?:[^,\n]{{1,200}}, ?){{2}}{_QUOTED}"),
+    _Rule(
+        PASSWORD,
+        " password",
+        r"""(?<![^\s"'`])([^\s"'`]{6,99})["'`]? (?:is|as) the password(?:[.,;!]| for |$)""",
+        _is_chosen,
+        "s the password",
+    ),
     _flag("redis-cli", "-a "),
     _flag("valkey-cli", "-a "),
     _flag("mongo", "-p ?(?![\\d:]+\\s)", program=r"mongo(?:sh|dump|restore|export|import)?"),
@@ -123,7 +140,11 @@ _RULES = (
     _Rule(PASSWORD, "securestring", rf"(?i:ConvertTo-SecureString(?: +-String)?) +{_QUOTED}"),
     _Rule(KEY, "secret set", rf"secret set{_SAME_COMMAND}(?:-b|--body|--value)[ =]{_ARGUMENT}", gate=" -"),
     _Rule(KEY, "vault login", rf"vault login {_ARGUMENT}", _is_random, gate="login"),
-    _Rule(PASSWORD, "identified ", rf"(?i:identified (?:with \w+ )?by) {_QUOTED}"),
+    _Rule(
+        PASSWORD,
+        "identified ",
+        rf"(?:IDENTIFIED (?:WITH \w+ )?BY|['\"`] identified (?:with \w+ )?by) {_QUOTED}",
+    ),
     _Rule(PASSWORD, "identified by", r"IDENTIFIED BY (\w[\w#$!]{5,})", _is_chosen),
     _Rule(
         PASSWORD, "password", rf"(?i:(?:user|role) \S+ (?:\w+ ){{0,4}}password) {_QUOTED}", gate="password '"

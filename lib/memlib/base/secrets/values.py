@@ -11,7 +11,7 @@ PASSWORD = "password"
 KEY = "key or token"
 
 _PLACEHOLDER = (
-    r"(?i)\$[{(]|\$+[a-z_][\w:.]*\W*$|\$\d\b|[<{\[(=]|[#@]\{|%[\w(]{1,30}[%)]|%\w\W*$|\\|--?[a-z]"
+    r"(?i)\$[{(]|\$+[a-z_][\w:.]*\W*$|\$\d\b|[<{\[(=]|[#@]\{|%[\w(]{1,30}[%)]|%\w(\W+%\w)*\W*$|0x[0-9a-f]{1,8}\W*$|\\|--?[a-z]"
     r"|(~|\.{0,2})/([a-z._-]+\d{0,2}(/|$))|(https?|op|vault|file|arn):"
     r"|.*(\byour|x{4}|\*{3}|\.{3}|…|\$\{|\{\{|[-_]here\b|placeholder|redacted|replace[-_ ]?me|<\w+>|\][{+*])"
     r"|\W*$|(my|the|some|a|new|old)?[-_ ]?(pass(word|wd|phrase)?|pwd?|secret|token|(api[-_ ]?)?key)s?\W*$"
@@ -61,7 +61,7 @@ def looks_random(value: str, shortest: int = 8) -> bool:
     if re.fullmatch(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}", value):
         return len(set(value)) > 5
     if re.fullmatch(
-        r"\w+(Key|Token|Secret|Password)(s|Types?)?|_*[a-z]+([_.-][a-z]+)+|[A-Z]+(_[A-Z]+)+", value
+        r"\w+(Key|Token|Secret|Password)(s|Types?)?|_*[a-z]+([_.-][a-z]+)+|[A-Z]+\d*(_[A-Z]+\d*)+", value
     ):
         return False
     if re.search(r"\d[A-Za-z]+\d+[A-Za-z]+\d", value):

@@ -48,6 +48,10 @@ def test_it_reaches_labels_as_well_as_texts(home, mem):
     mem.redact(LEAK)
     assert LEAK.encode() not in on_disk(home.db)
     assert mem.show(saved.id).branch == "fix-[redacted]"
+    assert mem.handoff().goal == "Finish the cart"
+    mem.add("Refunds take a week")
+    mem.handoff(goal="Ship it")
+    assert LEAK.encode() not in on_disk(home.db)
 
 
 def test_the_code_index_loses_paths_and_old_code_and_the_history_index_goes(home, mem):
