@@ -37,7 +37,7 @@ def _wait(delivery: Delivery) -> int:
     from memlib.app.hooks.waiter import wait
     from memlib.hosts.wakers import WAKE_STATUS
 
-    reply = reply_to(delivery, wait)[2]
+    reply = reply_to(delivery, wait, waits=True)[2]
     with suppress(OSError):
         os.write(2, reply.follow_up.encode())
     return WAKE_STATUS if reply.follow_up else 0
@@ -49,7 +49,12 @@ def run(arguments: list[str]) -> int:
     options = _split(arguments)[1]
     raw = b"" if not sys.stdin or sys.stdin.isatty() else read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     delivery = Delivery(
-        options.get("--host", ""), raw, os.environ, options.get("--db"), options.get("--with", "")
+        options.get("--host", ""),
+        raw,
+        os.environ,
+        options.get("--db"),
+        options.get("--with", ""),
+        may_fork=True,
     )
     if "--wait" in arguments:
         return _wait(delivery)

@@ -49,7 +49,7 @@ def run(arguments: list[str]) -> int:
     from memlib.app.gate.answer import answer_call
     from memlib.app.hooks.boundary import Delivery
 
-    return _say(answer_call(Delivery(host, raw, os.environ, db)))
+    return _say(answer_call(Delivery(host, raw, os.environ, db, may_fork=True)))
 
 
 def _help() -> str:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import signal
+import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -10,7 +13,7 @@ from functools import partial
 from memlib.app.admin.models import feeds_with_code, indexed_worktree, pending_texts
 from memlib.app.admin.redact import carry_out_received
 from memlib.app.sessions.capture import run_capture_job
-from memlib.base import files
+from memlib.base import files, watchdog
 from memlib.base.errors import MemError, explain
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json, Record
@@ -33,6 +36,12 @@ from memlib.upkeep.consolidation.run import run_job as run_consolidate_job
 from memlib.upkeep.distill.run import run_job as run_distill_job
 
 NICENESS = 10
+PATIENCE_SECONDS = 5  # after which other kinds of job run beside a slow one
+# How long a slice may take. Each further attempt gets twice as long.
+SLICE_SECONDS = {"capture": 30.0, "mirror": 60.0, "index": 600.0}
+OTHER_SLICE_SECONDS = 1800.0  # enough for a download, or a local model's answers
+_MAX_DEATHS = 50  # of one kind's processes, which may die before an attempt is even counted
+_POLL_SECONDS = 0.1
 KEPT_CONTENTS_DAYS = 30
 
 
@@ -88,11 +97,18 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
 
 def run_slice(workspace: Workspace) -> bool:
     """Do a slice of the most urgent job. False if none is due."""
+    missed.make_up(workspace.db)
+    job = jobs.next_due(workspace.db)
+    if job:
+        _run_slice_of(workspace, job.kind)
+    return bool(job)
+
+
+def _run_slice_of(workspace: Workspace, kind: str) -> None:
     db = workspace.db
-    with files.lock(db.path + ".job.lock"):  # `mem embed` takes turns with the worker
-        missed.make_up(db)
-        if not (job := jobs.next_due(db)):
-            return False
+    with files.lock(f"{db.path}.{kind}.job.lock"):  # `mem embed` takes turns with the worker
+        if not (job := jobs.next_due(db, kind)):
+            return
         jobs.begin(db, job)
         try:
             finished = HANDLERS[job.kind](workspace, job.settings)
@@ -100,6 +116,41 @@ def run_slice(workspace: Workspace) -> bool:
             jobs.fail(db, job, str(explain(error)))
         else:
             jobs.succeed(db, job, finished=finished)
+
+
+def _work_through(workspace: Workspace, kind: str) -> None:
+    """In a process of its own, so that a hang or a crash costs no other job."""
+    with closing(workspace.db) as db:
+        while os.path.exists(db.path) and (job := jobs.next_due(db, kind)):
+            watchdog.end_process_after(SLICE_SECONDS.get(kind, OTHER_SLICE_SECONDS) * 2**job.attempts)
+            _run_slice_of(workspace, kind)
+
+
+def _supervise(workspace: Workspace) -> bool:
+    """Run each kind of job in turn, until none is due. False if some kind had to be left."""
+    db = workspace.db
+    running: dict[str, int] = {}
+    deaths: Counter[str] = Counter()
+    last_start = 0.0
+    while os.path.exists(db.path):
+        for kind, child in list(running.items()):
+            ended, status = os.waitpid(child, os.WNOHANG)
+            if ended:
+                del running[kind]
+            if status:
+                deaths[kind] += 1
+            if ended and os.waitstatus_to_exitcode(status) == -signal.SIGALRM:
+                jobs.fail_overdue(db, kind)
+        missed.make_up(db)
+        due = jobs.due_kinds(db)
+        waiting = [kind for kind in due if kind not in running and deaths[kind] < _MAX_DEATHS]
+        if not waiting and not running:
+            return not due
+        if waiting and (not running or time.monotonic() > last_start + PATIENCE_SECONDS):
+            db.close()  # a connection must not cross a fork
+            running[waiting[0]] = watchdog.start_child(partial(_work_through, workspace, waiting[0]))
+            last_start = time.monotonic()
+        time.sleep(_POLL_SECONDS)
     return True
 
 
@@ -107,13 +158,12 @@ def work_in_background(workspace: Workspace) -> None:
     """The detached worker's whole life."""
     db = workspace.db
     os.nice(NICENESS)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if a host has it ignored, no child can be waited for
     # A job queued just as the lock is released starts no worker, so look once more afterwards.
     while os.path.exists(db.path) and jobs.next_due(db):
         with files.lock(jobs.worker_lock_path(db), wait=False) as only_worker:
-            if not only_worker:
+            if not only_worker or not _supervise(workspace):
                 return
-            while os.path.exists(db.path) and run_slice(workspace):
-                pass
 
 
 def finish_jobs(workspace: Workspace) -> Worked:

@@ -37,6 +37,11 @@ def allowance(seconds: float) -> float:
     return min(seconds, seconds_left() / 3)
 
 
+def check(end: float | None) -> None:
+    if end is not None and time.monotonic() > end:
+        raise TimeoutError
+
+
 def give_up(what: str) -> None:
     if (deadline := _current.get()) and what not in deadline.gave_up:
         deadline.gave_up.append(what)

@@ -45,7 +45,7 @@ def record(paths: Paths, where: str, message: str, frames: str = "") -> None:
 def since(paths: Paths, time: str) -> list[str]:
     """What was recorded from `time` on, oldest first and without the times."""
     try:
-        with open(log_path(paths), encoding="utf-8", errors="replace") as log:
+        with open(log_path(paths), encoding="utf-8", errors="replace", opener=files.regular_only) as log:
             return [line.partition(" ")[2].strip() for line in log if line[0] != " " and line >= time]
     except OSError:
         return []

@@ -17,7 +17,7 @@ def _path(paths: Paths) -> str:
 
 def pauses(paths: Paths) -> list[list[str]]:
     try:
-        with open(_path(paths)) as file:
+        with open(_path(paths), opener=files.regular_only) as file:
             return [[start, end] for start, end in json.load(file)]
     except (OSError, ValueError, TypeError):
         return []

@@ -7,6 +7,7 @@ import os
 from typing import Any
 
 from memlib.base import times
+from memlib.base.files import regular_only
 from memlib.base.git import Checkout
 from memlib.base.ids import new_id
 from memlib.base.record import Json
@@ -47,7 +48,10 @@ def _branch_of(checkout: Checkout | None) -> str | None:
     for folder in ("rebase-merge", "rebase-apply"):
         try:
             with open(
-                os.path.join(checkout.git_dir, folder, "head-name"), encoding="utf-8", errors="replace"
+                os.path.join(checkout.git_dir, folder, "head-name"),
+                encoding="utf-8",
+                errors="replace",
+                opener=regular_only,
             ) as file:
                 name = file.readline().strip()
         except OSError:

@@ -27,6 +27,7 @@ SYNC_RETRY_SECONDS = 60  # the longest wait after a failure, while there is news
 FIRST_RETRY_SECONDS = 30  # then four times as long after each failure
 LONGEST_WAIT_SECONDS = times.DAY  # a job that is further off was put off while the clock was ahead
 _AT_ONCE = times.iso(0)  # whatever the clock says next
+_DUE = "attempts < ? AND (not_before <= ? OR not_before > ?)"
 
 
 class Job(Record):
@@ -84,14 +85,18 @@ def enqueue_daily(db: Database, config: Config) -> None:
                 enqueue(db, "backup", {"keep": keep})
 
 
-def next_due(db: Database) -> Job | None:
-    due = _select(
-        db,
-        "WHERE attempts < ? AND (not_before <= ? OR not_before > ?) ORDER BY priority, id LIMIT 1",
-        MAX_ATTEMPTS,
-        times.now(),
-        times.now(LONGEST_WAIT_SECONDS),
-    )
+def due_kinds(db: Database) -> list[str]:
+    """The most urgent first."""
+    return db.column(f"SELECT kind FROM jobs WHERE {_DUE} GROUP BY kind ORDER BY min(priority)", _due_now())
+
+
+def _due_now() -> tuple[int, str, str]:
+    return MAX_ATTEMPTS, times.now(), times.now(LONGEST_WAIT_SECONDS)
+
+
+def next_due(db: Database, kind: str | None = None) -> Job | None:
+    clauses = f"WHERE {_DUE} AND kind = coalesce(?, kind) ORDER BY priority, not_before, id LIMIT 1"
+    due = _select(db, clauses, *_due_now(), kind)
     return due[0] if due else None
 
 
@@ -124,6 +129,8 @@ def succeed(db: Database, job: Job, *, finished: bool) -> None:
     with db.write():
         if finished:
             db.run("DELETE FROM jobs WHERE id = ? AND requests = ?", (job.id, job.requests))
+        else:  # behind the others of its kind, in case it never finishes
+            db.run("UPDATE jobs SET not_before = max(not_before, ?) WHERE id = ?", (times.now(), job.id))
         db.run("UPDATE jobs SET attempts = 0, error = NULL WHERE id = ?", (job.id,))
 
 
@@ -131,6 +138,13 @@ def fail(db: Database, job: Job, error: str) -> None:
     retry = times.now(FIRST_RETRY_SECONDS * 4**job.attempts)
     with db.write():
         db.run("UPDATE jobs SET error = ?, not_before = ? WHERE id = ?", (error, retry, job.id))
+
+
+def fail_overdue(db: Database, kind: str) -> None:
+    """For the job of this kind that was running when its process ran out of time."""
+    clauses = f"WHERE {_DUE} AND kind = ? AND attempts > 0 ORDER BY not_before, id LIMIT 1"
+    for job in _select(db, clauses, *_due_now(), kind):
+        fail(db, job, "it took too long, and was stopped")
 
 
 def retry_failed(db: Database) -> None:

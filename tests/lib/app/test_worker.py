@@ -1,3 +1,4 @@
+import sys
 from contextlib import closing
 
 import pytest
@@ -80,3 +81,22 @@ def test_finishing_a_job_that_was_dropped_meanwhile_leaves_its_successor(workspa
     jobs.enqueue(workspace.db, "embed", {"model": "old"})
     worker.run_slice(workspace)
     assert [job.settings for job in jobs.all_jobs(workspace.db)] == [{"model": "new"}]
+
+
+def test_a_job_that_hangs_or_crashes_holds_up_no_other(home, workspace):
+    script = """
+import os, time
+from memlib.app import worker
+worker.SLICE_SECONDS["capture"], worker.PATIENCE_SECONDS = 2, 0.2
+worker.HANDLERS["capture"] = lambda _, settings: time.sleep(settings["sleep"]) or True
+worker.HANDLERS["mirror"] = lambda *_: os._exit(9)
+worker.HANDLERS["checkup"] = lambda *_: True
+worker.work_in_background(worker.Workspace(env=os.environ))
+"""
+    for kind, sleep in (("capture", 600), ("capture", 0), ("mirror", 0), ("checkup", 0)):
+        jobs.enqueue(workspace.db, kind, {"sleep": sleep})
+    home.run(sys.executable, "-c", script)
+    assert [(job.kind, job.error) for job in jobs.all_jobs(workspace.db)] == [
+        ("capture", "it took too long, and was stopped"),
+        ("mirror", "the worker died while running it"),
+    ]

@@ -67,7 +67,7 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
             "Name a nearer commit.",
             code="too_large",
         )
-    index = open_index(workspace, refresh=30.0, build=True)
+    index = open_index(workspace, refresh=8.0, build=True)
     assert index is not None
     with closing(index):
         symbols = [

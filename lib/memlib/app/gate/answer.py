@@ -21,11 +21,14 @@ if TYPE_CHECKING:
     from memlib.app.hooks.hook import Hook
 
 _SQLITE_HEADER = b"SQLite format 3\0"
+_UNCHECKED = Reply(
+    decision="ask", reason="mem gate: this call could not be checked in time. `mem doctor` may say why."
+)
 
 
 def answer_call(delivery: boundary.Delivery) -> str:
     """What to print. This never raises."""
-    return boundary.answer_event(delivery, _answer)
+    return boundary.answer_event(delivery, _answer, unchecked=_UNCHECKED)
 
 
 def explain_call(delivery: boundary.Delivery) -> Json:
@@ -63,8 +66,12 @@ def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Rep
     if objection := call.objection():
         from memlib.app.gate.objections import block
 
+        # Looking for an approval needs the database, which may be slow.
+        reason = "mem gate: a check stops this call, and there was no time to say more. Try again."
+        boundary.settle(Reply(decision=objection.decision, reason=reason))
         reply = block(_hook(workspace, event, rehearsing), action, objection)
         return (reply, [reply.reason]) if reply else (Reply(), ["a person approved it"])
+    boundary.settle(Reply())  # only advice is left
     if not call.changes_things and not call.rules:
         return Reply(), ["no rule matches, and it needs no recall"]
     from memlib.app.gate.advice import advice_for

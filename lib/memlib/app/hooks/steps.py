@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memlib.app.hooks.hook import Hook
-from memlib.base import faults
+from memlib.base import deadlines, faults
 from memlib.hosts.replies import NOT_WORKING, Reply
 from memlib.store import visits
 
@@ -121,7 +121,8 @@ STEPS: dict[str, Callable[[], list[Step]]] = {
 }
 
 
-def answer(hook: Hook) -> Reply:
+def answer(hook: Hook, settle: Callable[[Reply], None]) -> Reply:
+    """`settle` is told what has been said so far."""
     hook.pool_features()
     event, config = hook.event, hook.workspace.config
     is_first_delivery = hook.note(
@@ -134,9 +135,18 @@ def answer(hook: Hook) -> Reply:
         return Reply()
     with hook.db.holding_worker():
         for step in STEPS[event.kind]():
+            if deadlines.seconds_left() <= 0:  # the host has had its answer
+                break
             if not step.switch or config.flag(step.switch):
+                before = hook.reply
                 _take(step, hook)
-    return hook.reply if config.flag("hooks.notices") else hook.reply.replace(notice="")
+                if hook.reply is not before:
+                    settle(_said(hook))
+    return _said(hook)
+
+
+def _said(hook: Hook) -> Reply:
+    return hook.reply if hook.workspace.config.flag("hooks.notices") else hook.reply.replace(notice="")
 
 
 def _take(step: Step, hook: Hook) -> None:

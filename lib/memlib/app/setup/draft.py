@@ -20,7 +20,7 @@ def _load(path: str) -> bytes | None:
                 f"cannot read {path}: it is not a plain file of up to {MAX_BYTES:,} bytes",
                 "Mend that, and run this again.",
             )
-        with open(path, "rb") as file:
+        with open(path, "rb", opener=files.regular_only) as file:
             return file.read() if found.st_size else b""  # one in /proc may never end
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 import time
+from typing import cast
 
 from memlib.base.errors import StorageError
+from memlib.base.settings import SETTINGS
 from memlib.code.index import places
-from memlib.code.index.snapshot import read_drift
+from memlib.code.index.snapshot import include_patterns, read_drift
 from memlib.code.index.tables import IndexDatabase, open_current
 from memlib.store.workspace import Workspace
 
+BUILD_SECONDS = 120  # what a question waits for a first build
+LARGE_BUILD_SECONDS = 3  # and in a tree that is over the ceiling, which only a copy of a sibling can serve
+COUNT_SECONDS = 5
 _UNWRITABLE = ("read_only", "disk_full")
 
 
@@ -67,16 +72,36 @@ def _refreshed(workspace: Workspace, db: IndexDatabase, root: str, seconds: floa
 def _built(workspace: Workspace, root: str, path: str) -> IndexDatabase | None:
     from memlib.code.index.build import bring_up_to_date, build_in_memory
 
-    # A question about a checkout is worth the wait, but a plain folder may be someone's whole home.
-    ceiling = None if workspace.checkout else workspace.config.number("index.max_files")
+    ceiling = workspace.config.number("index.max_files")
+    if (
+        workspace.checkout
+    ):  # worth the wait whatever is indexed unasked, but a plain folder may be a whole home
+        ceiling = max(ceiling, cast(int, SETTINGS["index.max_files"].default))
+    seconds = LARGE_BUILD_SECONDS if _has_more_files(workspace, root, ceiling) else BUILD_SECONDS
     try:
-        bring_up_to_date(workspace, root, ceiling=ceiling)
+        bring_up_to_date(workspace, root, ceiling=ceiling, deadline=time.monotonic() + seconds)
+    except TimeoutError:
+        raise StorageError(
+            f"the code index of {root} is not ready", "Run `mem index`, which waits for it.", code="busy"
+        ) from None
     except StorageError as error:
         if error.code not in _UNWRITABLE:
             raise
         workspace.warn(f"indexing for this answer only: {error.message}")
         return build_in_memory(workspace, root, ceiling)
     return open_current(path)
+
+
+def _has_more_files(workspace: Workspace, root: str, ceiling: int) -> bool:
+    """Known before waiting for the lock, which a build of a large tree holds for minutes."""
+    from memlib.code.index.file_list import Lister, TooManyFilesError
+
+    lister = Lister(root, None, include_patterns(workspace), [], workspace.env)
+    try:
+        lister.paths(ceiling, time.monotonic() + COUNT_SECONDS)
+    except (TooManyFilesError, TimeoutError):
+        return True
+    return False
 
 
 def _leave_to_worker(workspace: Workspace, root: str, warning: str) -> None:

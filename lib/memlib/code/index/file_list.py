@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
+import time
 from collections.abc import Iterator
 
+from memlib.base import deadlines
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout
 from memlib.base.paths import Environment
-from memlib.code.index.ignore_rules import Rules, read_rules
+from memlib.code.index.ignore_rules import NEVER_ENTERED, Rules, ignored_by, read_rules
 from memlib.code.index.snapshot import FOLDER, checksum, read_folder, stamp
 
 IGNORE_FILE = ".memignore"
-NEVER_ENTERED = frozenset(
-    ".git .hg .svn .jj node_modules __pycache__ .venv .tox .mypy_cache .pytest_cache .ruff_cache".split()
-)
 # Imports within `index.include` are resolved by these files, which may lie above it.
 _PROJECT_FILE = r"go\.(mod|work)|package\.json|[jt]sconfig.*\.json|Cargo\.toml|pyproject\.toml"
-_GIT_SECONDS = 120
+_GIT_SECONDS = 15
 
 
 class TooManyFilesError(MemError):
@@ -43,16 +41,16 @@ class Lister:
         self._watch(IGNORE_FILE)
         self._ignored = read_rules(os.path.join(root, IGNORE_FILE))
 
-    def paths(self, ceiling: int | None = None) -> set[str]:
+    def paths(self, ceiling: int | None = None, deadline: float | None = None) -> set[str]:
         found = set()
-        for path in self._walk():
+        for path in self._walk(deadline):
             found.add(path)
             if ceiling is not None and len(found) > ceiling:
                 raise TooManyFilesError(
                     f"{self._root} has more than {ceiling:,} files, so it is not indexed unasked",
                     "Run `mem index`, narrow it with `index.include`, or raise `index.max_files`.",
                 )
-        if self._checkout and (known := self._ask_git(self._checkout)) is not None:
+        if self._checkout and (known := self._ask_git(self._checkout, deadline)) is not None:
             found = {path for path in known if path in found or self._tracked_though_ignored(path)}
         return found
 
@@ -78,7 +76,7 @@ class Lister:
     def includes(self, path: str) -> bool:
         return not self._include or self._include.cover(path)
 
-    def _walk(self) -> Iterator[str]:
+    def _walk(self, deadline: float | None) -> Iterator[str]:
         waiting = [("", self._rules_of_git())]
         while waiting:
             folder, rules = waiting.pop()
@@ -91,9 +89,10 @@ class Lister:
                 self._watch(folder + ".gitignore")
                 rules = [read_rules(f"{self._root}/{folder}.gitignore", folder), *rules]
             for name, kind in entries.items():
+                deadlines.check(deadline)
                 is_folder = kind == FOLDER
                 path = f"{folder}{name}/" if is_folder else folder + name
-                if name == ".git" or _ignored_by(rules, path):
+                if name == ".git" or ignored_by(rules, path):
                     continue
                 if not is_folder and self._wants_file(path):
                     yield path
@@ -117,22 +116,11 @@ class Lister:
             self._watch(path)
         return [rules for rules in map(read_rules, sources) if rules]
 
-    def _ask_git(self, checkout: Checkout) -> list[str] | None:
-        """Not through `Checkout.git`, which is for short answers in UTF-8."""
-        redirecting = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-        try:
-            done = subprocess.run(
-                ["git", "-c", "core.fsmonitor=false", "ls-files", "-zco", "--exclude-standard"],
-                cwd=checkout.root,
-                env={name: value for name, value in self._env.items() if name not in redirecting},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_GIT_SECONDS,
-                check=True,
-            )
-        except (OSError, subprocess.SubprocessError):
-            return None
-        return os.fsdecode(done.stdout).split("\0")[:-1]
+    def _ask_git(self, checkout: Checkout, deadline: float | None) -> list[str] | None:
+        seconds = _GIT_SECONDS if deadline is None else min(_GIT_SECONDS, deadline - time.monotonic())
+        printed = checkout.output("ls-files", "-zco", "--exclude-standard", seconds=seconds)
+        deadlines.check(deadline)
+        return None if printed is None else os.fsdecode(printed).split("\0")[:-1]
 
     def _tracked_though_ignored(self, path: str) -> bool:
         """Git also lists deleted files, submodules, and files under what has since become a symlink."""
@@ -146,10 +134,3 @@ class Lister:
                 self._watch(folder)
         full = os.path.join(self._root, path)
         return os.path.isfile(full) and os.path.realpath(full) == full
-
-
-def _ignored_by(rules: list[Rules], path: str) -> bool:
-    for each in rules:
-        if (verdict := each.verdict(path)) is not None:
-            return verdict
-    return False

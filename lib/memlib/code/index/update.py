@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
+from memlib.base import deadlines
 from memlib.base.progress import progress_bar
 from memlib.base.text import storable
 from memlib.code.index import chunks
@@ -72,7 +73,7 @@ class Update:
         workspace = self._workspace
         own = [workspace.paths.data, workspace.paths.cache, workspace.paths.models]
         lister = Lister(self._root, workspace.checkout, include, own, workspace.env)
-        paths = lister.paths(ceiling)
+        paths = lister.paths(ceiling, self._deadline)
         if include and not any(map(lister.includes, paths)):
             workspace.warn(
                 f"no file matches index.include ({', '.join(include)}), whose paths start at the root"
@@ -102,6 +103,7 @@ class Update:
 
     def _remove(self, paths: list[str]) -> None:
         for path in paths:
+            deadlines.check(self._deadline)
             self._questions.update(about_presence(path))
             self._replace(path, None)
             self._db.run("DELETE FROM listed WHERE path = ?", (path,))

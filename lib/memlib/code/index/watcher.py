@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from memlib.base.errors import MemError
-from memlib.code.index.file_list import NEVER_ENTERED
+from memlib.code.index.ignore_rules import NEVER_ENTERED
 from memlib.code.index.run import Indexed, index_now
 from memlib.store.workspace import Workspace
 

@@ -82,7 +82,7 @@ def of_user(db: Database, folder: str) -> Mirror:
 def _base_name(checkout: Checkout) -> str:
     """Kept in the worktree's git folder, so that it follows a move, and a new worktree in its place has none."""
     path = os.path.join(checkout.git_dir, BASE_FILE)
-    with suppress(FileNotFoundError), open(path, encoding="utf-8") as file:
+    with suppress(FileNotFoundError), open(path, encoding="utf-8", opener=files.regular_only) as file:
         return file.read()
     files.write_atomically(path, (name := new_id()).encode())
     return name

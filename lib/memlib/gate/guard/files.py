@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memlib.base.files import real_path
+from memlib.base.files import real_path, regular_only
 from memlib.hosts import wired_hosts
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _text_of(path: str) -> str:
     if not os.path.isfile(path):
         return ""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
+        with open(path, encoding="utf-8-sig", errors="replace", opener=regular_only) as file:
             return file.read(_MAX_CHARACTERS)
     except OSError:
         return ""

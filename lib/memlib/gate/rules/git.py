@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
+from memlib.base.files import regular_only
 from memlib.base.git import Checkout
 from memlib.gate.rules.calls import Call, resolve, split_flags
 from memlib.gate.rules.git_calls import VALUED, GitCall, split_git
@@ -70,6 +71,6 @@ def _branch_switched_to(call: Call) -> str | None:
 def _remote_default(checkout: Checkout | None) -> list[str]:
     if checkout:
         path = os.path.join(checkout.common_dir, "refs/remotes/origin/HEAD")
-        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace", opener=regular_only) as file:
             return [file.readline(4096).strip().removeprefix("ref: refs/remotes/origin/")]
     return []

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import IO, BinaryIO
 
 from memlib.base.errors import MemError
+from memlib.base.files import regular_only
 from memlib.base.record import Json
 from memlib.hosts.transcripts.types import Transcript
 from memlib.hosts.transcripts.values import parsed
@@ -99,7 +100,7 @@ def _decompressed(path: str, file: BinaryIO, enough: int | None) -> Iterator[Bin
 def opened(path: str, enough: int | None = None) -> Iterator[BinaryIO]:
     """A compressed file is read through a nameless copy, which may end after `enough` bytes."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", opener=regular_only) as file:
             if path.endswith(COMPRESSED):
                 with _decompressed(path, file, enough) as copy:
                     yield copy
@@ -117,7 +118,7 @@ def record_at(file: BinaryIO, offset: int, size: int) -> bytes | None:
 def beginning(path: str, size: int) -> bytes:
     """Empty if the file cannot be read."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", opener=regular_only) as file:
             return file.read(size) if os.fstat(file.fileno()).st_size > size else file.read()
     except (OSError, ValueError):
         return b""

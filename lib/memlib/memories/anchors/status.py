@@ -10,6 +10,7 @@ import os
 import re
 from functools import cached_property
 
+from memlib.base import deadlines
 from memlib.base.record import Json
 from memlib.memories.anchors.worktree import Worktree
 from memlib.memories.model import Anchor
@@ -18,6 +19,7 @@ from memlib.store.workspace import Workspace
 
 STALE = ("changed", "missing")
 _GLOB = r"[*?\[]"
+_SPARED_SECONDS = 1.5  # of a deadline, to give the memories in
 _MIN_RENAMED_LINES = 2  # one-liners are too often alike
 
 
@@ -50,7 +52,9 @@ class AnchorReader:
         found = []
         for anchor in anchors:
             target, status = anchor["target"], "unknown"
-            if self._tree and (scope == self._repository or not scope.startswith("repo:")):
+            if deadlines.seconds_left() < _SPARED_SECONDS:
+                deadlines.give_up("checking anchors")
+            elif self._tree and (scope == self._repository or not scope.startswith("repo:")):
                 target, status = locate(self._tree, anchor, commit)
                 if status == "missing" and scope != self._repository:
                     status = "unknown"  # it may be in another repository
@@ -75,20 +79,13 @@ def locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
         contents = tree.contents(path) if anchor.get("fingerprint") and not anchor.get("place") else None
         return target, _verdict(anchor, contents.fingerprint) if contents else "fresh"
     if is_glob(path):
-        return target, "fresh" if _any_match(tree, path) else "missing"
+        return target, {True: "fresh", False: "missing", None: "unknown"}[tree.has_match(path)]
     if not anchor.get("fingerprint") and not looks_like_path(path):
         return target, "unknown"  # a name that meant nothing when it was written
     if moved := _moved_file(tree, anchor, commit):
         contents = tree.contents(moved)
         return moved, _verdict(anchor, contents.fingerprint) if contents else "fresh"
     return target, "missing"
-
-
-def _any_match(tree: Worktree, pattern: str) -> bool:
-    import glob
-
-    anywhere = pattern if "/" in pattern else f"**/{pattern}"
-    return not os.path.isabs(pattern) and any(glob.iglob(anywhere, root_dir=tree.root, recursive=True))
 
 
 def _moved_file(tree: Worktree, anchor: Json, commit: str | None) -> str | None:

@@ -51,6 +51,8 @@ class Tree(Worktree, ABC):
             return None
         if os.path.islink(whole):  # as git has it
             return os.fsencode(os.readlink(whole))
+        if not os.path.isfile(whole):  # a named pipe would never be read to its end
+            return None
         with open(whole, "rb") as file:
             return file.read(MAX_BYTES + 1)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import time
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from memlib.base import deadlines
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout
 from memlib.store.workspace import Workspace
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 SMALL_GIT_INDEX_BYTES = 200_000  # about 2,000 files, which take a few seconds to index
 MAX_FOUND = 20
+GLOB_SECONDS = 3.0  # for all globs together
 
 
 def _gist(fingerprint: str | None) -> str | None:
@@ -29,6 +32,8 @@ class Worktree:
     def __init__(self, workspace: Workspace, checkout: Checkout) -> None:
         self.workspace, self.checkout, self.root = workspace, checkout, checkout.root
         self._may_have_index = True
+        self._matches: dict[str, bool | None] = {}
+        self._glob_seconds = deadlines.allowance(GLOB_SECONDS)
         self._renames: dict[str | None, dict[str, str]] = {}
         self._contents: dict[tuple[str, str | None], Contents | None] = {}
 
@@ -46,6 +51,16 @@ class Worktree:
 
     def has(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
+
+    def has_match(self, pattern: str) -> bool | None:
+        """None if there was no time to find out."""
+        from memlib.memories.anchors.glob_search import any_match
+
+        if pattern not in self._matches:
+            start = time.monotonic()
+            self._matches[pattern] = any_match(self.root, pattern, start + self._glob_seconds)
+            self._glob_seconds -= time.monotonic() - start
+        return self._matches[pattern]
 
     @cached_property
     def index(self) -> CodeIndex | None:

@@ -9,6 +9,7 @@ import pytest
 
 import memlib
 from memlib.base import files
+from memlib.base.settings import SETTINGS, Setting
 from memlib.code.index import file_list, file_update, places, snapshot, tables, update
 from memlib.code.index.access import open_index
 from memlib.code.index.workers import BATCH, BATCHES_AHEAD, spread
@@ -243,3 +244,12 @@ def test_a_large_plain_folder_is_indexed_only_on_request(home):
     assert home.error("symbol", "slug", cwd=plain)["code"] == "too_large"
     home.mem("index", plain)
     assert home.json("symbol", "slug", cwd=plain)["path"] == "text.py"
+
+
+def test_a_question_about_a_large_checkout_is_refused_until_it_is_indexed(home, mem, monkeypatch):
+    write(home.repo, SITE)
+    monkeypatch.setitem(SETTINGS, "index.max_files", Setting(1, ""))
+    with pytest.raises(memlib.MemError, match="more than 1 files"):
+        mem.symbol("slug")
+    mem.index()
+    assert mem.symbol("slug").path == "text.py"
