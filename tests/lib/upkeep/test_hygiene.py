@@ -95,7 +95,9 @@ def test_use_is_known_after_its_activity_is_pruned(home, mem, days_pass):
     assert kinds(mem) == [("unused", unused)]
     db = mem._workspace.db
     assert db.value("SELECT count(*) FROM activity") == 1
-    mem.add("A write asks for the day's pruning")
+    for days in (0, 6, 6):  # a leap of the clock ages nothing, but days of use do
+        days_pass(days)
+        mem.add("A write asks for the day's pruning")
     mem.embed()
     assert db.value("SELECT count(*) FROM activity") == 0
     assert kinds(mem) == [("unused", unused)]
