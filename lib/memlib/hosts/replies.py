@@ -15,6 +15,7 @@ __all__ = [
     "starts_again_after_compaction",
 ]
 
+GATE_PREFIX = "mem gate, "  # of the reason for a decision, by which a denial is known in a transcript
 MAX_CONTEXT_BYTES = 9_500  # at 10,000, hosts move injected text to a file
 NOT_WORKING = Reply(notice="mem is not working; `mem doctor` says why")  # where no brief can say so
 

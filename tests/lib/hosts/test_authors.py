@@ -61,6 +61,17 @@ def test_opencode_keeps_feedback_and_answers():
     ]
 
 
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [("Use polars", ["Use polars"]), ("Permission denied: shell", []), ("mem gate, no", [])],
+)
+def test_opencode_2_keeps_bare_feedback(message, said):
+    state = {"status": "error", "error": {"type": "permission.rejected", "message": message}}
+    data = {"content": [{"type": "tool", "name": "shell", "state": state}]}
+    call, *rest = turns_of(Message("m", 0, "assistant", data, None, 0), False)
+    assert (call.failed, [turn.text for turn in rest]) == (False, said)
+
+
 def test_gemini_in_its_sandbox_keeps_answers_and_not_its_own_nudge(home, mem):
     calls = [
         {"name": "run_shell_command", "status": "cancelled"},

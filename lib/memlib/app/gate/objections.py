@@ -8,7 +8,7 @@ from memlib.base.text import framed, one_line, printable
 from memlib.gate import overrides
 from memlib.gate.decision import GUARD, Objection, sentence
 from memlib.hosts.actions import Action
-from memlib.hosts.replies import Reply, can_ask
+from memlib.hosts.replies import GATE_PREFIX, Reply, can_ask
 from memlib.store import visits
 
 MESSAGE_CHARACTERS = 900
@@ -36,7 +36,7 @@ def block(hook: Hook, action: Action, objection: Objection) -> Reply | None:
             f" To go ahead regardless, give your reason to mem's `gate` tool for override {override}."
             f" The user may then run `mem override approve {override}`."
         )
-    return Reply(decision=decision, reason=f"mem gate, {reason}")
+    return Reply(decision=decision, reason=GATE_PREFIX + reason)
 
 
 def _is_approved(hook: Hook, action: Action) -> bool:

@@ -6,6 +6,7 @@ import re
 
 from memlib.base.record import Json
 from memlib.hosts.events import MACHINE_PROMPTS
+from memlib.hosts.replies import GATE_PREFIX
 from memlib.hosts.transcripts.values import answers_in, between, mapping, pieces, string, without
 
 _ADDED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
@@ -65,12 +66,15 @@ def from_host(record: Json) -> bool:
     return bool(record.get("isMeta")) or origin != "human" or record.get("promptSource") == "system"
 
 
-def refusal_in(error: str) -> tuple[str, str] | None:
+def refusal_in(record: Json, error: str) -> tuple[str, str] | None:
     """For a call that never ran: the host's notice, and the reason that the person typed, if any."""
     if _REFUSAL.match(error):
         notice, *reason = _REASON.split(error, maxsplit=1)
         return notice, "".join(reason).partition(_AFTER_REASON)[0].strip()
-    return (error, "") if _NOT_RUN.match(error) else None
+    is_denied = (
+        record.get("toolDenialKind") or mapping(record.get("permissionDecision")).get("decision") == "reject"
+    )
+    return (error, "") if is_denied or error.startswith(GATE_PREFIX) or _NOT_RUN.match(error) else None
 
 
 def answer_in(result: Json, output: str) -> str:

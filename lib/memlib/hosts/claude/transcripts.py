@@ -158,7 +158,7 @@ class _Parser(Parser):
         """Returns what the person said in it."""
         call = self.answered(string(block.get("tool_use_id")))
         output, failed = without(joined(block.get("content")), "system-reminder"), bool(block.get("is_error"))
-        if failed and (refusal := refusal_in(output)):
+        if failed and (refusal := refusal_in(record, output)):
             notice, reason = refusal
             if call:
                 self.add(call.not_run(notice))

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from memlib.base.record import Json
+from memlib.hosts.replies import GATE_PREFIX
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.parser import AGENT
 from memlib.hosts.transcripts.types import RawTurn, Transcript
@@ -28,6 +29,9 @@ _FEEDBACK = " with the following feedback: "
 _NOT_RUN = (
     "The user rejected permission",
     "The user has specified a rule",
+    "The user declined this tool call",
+    "Permission denied: ",
+    GATE_PREFIX,
     "The user dismissed this question",
     "Tool execution aborted",
     "Tool execution interrupted",
@@ -108,6 +112,8 @@ def _call(message: str, at: int, part: Json, time: str | None) -> list[RawTurn]:
     if status == "error" and refusal.startswith(_NOT_RUN):
         notice, _, said = refusal.partition(_FEEDBACK)
         turn = call.not_run(notice)
+    elif mapping(error).get("type") == "permission.rejected":  # 2.x keeps the feedback bare
+        turn, said = call.not_run(""), output
     else:
         said = answers_in(metadata.get("answers")) if call.turn.tool == "question" else ""
         turn = call.finished(output, status == "error" or bool(metadata.get("exit")))

@@ -60,6 +60,12 @@ def test_a_call_that_never_ran_neither_failed_nor_edited(tmp_path, error, said):
     )
 
 
+def test_a_denial_is_known_by_its_record_whatever_it_says(tmp_path):
+    call, result = t.claude_call(1, "Bash", {"command": "make"}, "Not today", failed=True)
+    [turn] = in_steps(tmp_path, [call, result | {"toolDenialKind": "permission-rule"}]).turns
+    assert (turn.failed, turn.output) == (False, "[not run] Not today")
+
+
 def test_a_tools_output_cannot_speak_for_the_person(tmp_path):
     records = t.claude_call(1, "Read", {}, REJECTED + SAID) + t.claude_call(2, "Read", {}, '"Q"="A".')
     assert {turn.role for turn in in_steps(tmp_path, records).turns} == {"tool"}
