@@ -56,8 +56,13 @@ class GateMethods:
         if lesson:
             promoted, its_scope = self._promoted(lesson, with_files=not any(conditions.values()))
             fields, scope = fields | promoted, scope or its_scope
+        redactor = Redactor(self._workspace.db)
+        if redactor.redact_banned(str([id, workflow, *conditions.values()]))[1]:
+            raise InvalidInputError(
+                "the rule holds a string given to `mem redact`, which its file would keep"
+            )
         if message:
-            fields["message"] = Redactor(self._workspace.db).redact(coerce.as_text(message, "message"))[0]
+            fields["message"] = redactor.redact(coerce.as_text(message, "message"))[0]
         layer = (
             USER if choice(scope or "user", ("user", "repo"), "scope for a rule") == "user" else REPOSITORY
         )

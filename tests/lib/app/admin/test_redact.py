@@ -87,6 +87,13 @@ def test_vectors_of_cards_that_were_edited_away_go(home, minilm):
     assert cards() == current != set()
 
 
+def test_no_rule_can_write_it_to_a_file(mem):
+    mem.redact(LEAK)
+    assert mem.rule_add("a", f"Never say {LEAK}", command="deploy").message == "Never say [redacted]"
+    with pytest.raises(InvalidInputError, match="mem redact"):
+        mem.rule_add("b", "Keep it out", content=LEAK)
+
+
 def test_a_scan_says_where_and_changes_nothing_until_asked(home, mem, store_as_older_rules_did):
     saved = store_as_older_rules_did(lambda: mem.add(f"Deploy with {KEY} and postgres://app:walrus@db/shop"))
     harmless = mem.add("The walrus password is hashed")
