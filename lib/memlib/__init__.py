@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from memlib.gate.rules.model import Rule as Rule
     from memlib.gate.tally import GateWeek as GateWeek
     from memlib.gate.workflows import Workflow as Workflow
+    from memlib.history.silenced import Silenced as Silenced
     from memlib.history.why import Commit as Commit
     from memlib.history.why import Why as Why
     from memlib.mail.chat import Sent as Sent
@@ -103,6 +104,7 @@ _EXPORTS = {
     "app.code.check": "Checked StaleMemory",
     "app.api.exchange": "SyncReport",
     "exchange.mirror": "Mirrored",
+    "history.silenced": "Silenced",
     "history.why": "Commit Why",
     "sessions.authorship": "Authorship",
     "app.code.queries": "Impact SymbolDetails",

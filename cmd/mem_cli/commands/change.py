@@ -8,6 +8,7 @@ from mem_console.app import App
 from mem_console.options import command, id_argument, session_option, words
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import count, printable
+from memlib.history import silenced
 from memlib.memories.by_session import Undone
 from memlib.memories.model import LINK_KINDS, SIGNALS, Memory, Purged
 from memlib.memories.scopes import scope_labels
@@ -143,8 +144,13 @@ def feedback(app: App, memory_id: str, signal: str, here: str | None) -> None:
     """Say that a memory proved right, wrong or irrelevant.
 
     weak-down counts a quarter of down. irrelevant leaves the confidence alone, and keeps the memory out of
-    situations like this one; up with --here lets it back in.
+    situations like this one; up with --here lets it back in. For a commit or a turn that mem quoted, any signal
+    but up silences it, and up undoes that.
     """
+    if silenced.passage_id(app.workspace, memory_id):
+        done = app.mem.silence(memory_id, undo=signal == "up")
+        app.emit(done, silenced.describe(done))
+        return
     memory = app.mem.feedback(memory_id, signal, here=here)
     standing = f"confidence {memory.confidence:.2f}, from {count(memory.evidence, 'signal')}"
     if memory.state == "quarantined":

@@ -12,6 +12,7 @@ from mem_console.options import command, filter_options, id_argument
 from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reads import with_id
+from memlib.history.model import CommitMessage, commit_with_id
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
@@ -67,11 +68,14 @@ def list_command(
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def show(app: App, ids: tuple[str, ...]) -> None:
-    """Show memories or facts in full, or a turn with its neighbours."""
-    shown: list[Memory | Fact | Turn] = []
+    """Show memories, facts or commits in full, or a turn with its neighbours."""
+    shown: list[Memory | Fact | Turn | CommitMessage] = []
     for each in ids:
         turns = turn_in_context(app.workspace.db, each)
-        shown.extend(turns if turns else [with_id(app.workspace.db, each) or app.mem.show(each)])
+        shown.extend(
+            turns
+            or [with_id(app.workspace.db, each) or commit_with_id(app.workspace, each) or app.mem.show(each)]
+        )
     texts = (_entry(app, each) for each in shown)
     app.emit(
         shown[0] if len(ids) == 1 and not isinstance(shown[0], Turn) else shown,
@@ -79,9 +83,17 @@ def show(app: App, ids: tuple[str, ...]) -> None:
     )
 
 
-def _entry(app: App, shown: Memory | Fact | Turn) -> str:
+def _entry(app: App, shown: Memory | Fact | Turn | CommitMessage) -> str:
     if isinstance(shown, Turn):
         return render.turn_in_full(app, shown)
+    if isinstance(shown, CommitMessage):
+        about: dict[str, object] = {
+            "commit": shown.id,
+            "author": shown.author,
+            "time": shown.time,
+            "files": ", ".join(shown.files),
+        }
+        return "\n".join([*render.details(app, about), "", printable(shown.text), ""])
     if isinstance(shown, Memory):
         return _in_full(app, shown) + "\n"
     fields: dict[str, object] = {

@@ -25,6 +25,7 @@ from memlib.embed.feed import request_embedding
 from memlib.exchange.mirror.sync import run_job as run_mirror_job
 from memlib.exchange.remote.sync import run_job as run_remote_job
 from memlib.gate import overrides, workflows
+from memlib.history import run as history
 from memlib.mail import inbox, roster
 from memlib.mail.watches import table
 from memlib.sessions import missed
@@ -71,6 +72,7 @@ def _prune(workspace: Workspace, settings: Json) -> bool:
     table.prune(workspace.db)
     checkups.prune(workspace.db)
     evict_indexes(workspace)
+    history.evict_indexes(workspace)
     return expire_outputs(workspace.db, settings["output_days"])
 
 
@@ -84,8 +86,9 @@ def _back_up(workspace: Workspace, settings: Json) -> bool:
 HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "embed": _embed,
     "distill": run_distill_job,
-    "index": run_index_job,
     "remote": partial(run_remote_job, carry_out_redactions=carry_out_received),
+    "index": run_index_job,
+    "history": history.run_job,
     "mirror": run_mirror_job,
     "backup": _back_up,
     "prune": _prune,

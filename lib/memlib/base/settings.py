@@ -75,6 +75,9 @@ SETTINGS = {
     "hooks.start": Setting(True, "Give the brief when a session starts.", repository=True),
     "hooks.prompt": Setting(True, "Give memories with each prompt.", repository=True),
     "hooks.tool": Setting(True, "Act before and after mem's own tools."),
+    "hooks.history": Setting(
+        True, "Quote what commits and conversations decided about code.", repository=True
+    ),
     "hooks.stop": Setting(True, "Act at the end of a turn."),
     "hooks.nudge": Setting(
         True, "With no provider, remind the agent to save what it learned.", repository=True

@@ -62,6 +62,21 @@ def latest(db: Database, session: str | None, scopes: Sequence[str], limit: int)
     ]
 
 
+class SessionActivity(Record):
+    started: str | None
+    tokens: int  # that it was told unasked since its last brief, which follows each compaction
+
+
+def of_session(db: Database, session: str) -> SessionActivity:
+    [(started, tokens)] = db.rows(
+        "SELECT min(time), total(tokens) FILTER (WHERE kind != 'query' AND n >="
+        " (SELECT coalesce(max(n), 0) FROM activity WHERE session = ?1 AND kind = 'brief'))"
+        " FROM activity WHERE session = ?1",
+        (session,),
+    )
+    return SessionActivity(started=started, tokens=int(tokens))
+
+
 def tokens_by_kind(db: Database, scopes: Sequence[str], since: str) -> dict[str, int]:
     return dict(
         db.rows(

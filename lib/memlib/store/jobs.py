@@ -18,6 +18,7 @@ PRIORITIES = {
     "remote": 27,
     "distill": 28,
     "index": 29,
+    "history": 29,
     "embed": 30,
     "consolidate": 35,
     "checkup": 40,

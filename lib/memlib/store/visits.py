@@ -11,6 +11,7 @@ from memlib.store.database import Database
 
 # The topics on which a session is told things, or under which it is noted what it did.
 MEMORIES, STALE, SAVES, COMPACTED, PATHS = "memory", "stale", "save", "compacted", "path"
+PASSAGES, RECOUNTED_PATHS, UNDONE = "passage", "recounted path", "undone"
 BUSY, IDLE, ENDED = "busy", "idle", "ended"
 FEATURES = "feature"
 REPEAT_SECONDS = 5.0
@@ -98,6 +99,13 @@ def tell(db: Database, session: str, topic: str, items: Iterable[str]) -> set[st
 def untell(db: Database, session: str, topic: str) -> bool:
     with db.write():
         return bool(db.run("DELETE FROM told WHERE session = ? AND topic = ?", (session, topic)))
+
+
+def retell(db: Database, session: str, topic: str, items: Iterable[str]) -> None:
+    """In place of what was noted under the topic."""
+    with db.write():
+        untell(db, session, topic)
+        tell(db, session, topic, items)
 
 
 def expect_call(db: Database, key: str, session: str) -> None:

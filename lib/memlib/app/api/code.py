@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from memlib.app.code.queries import Impact, SymbolDetails
     from memlib.code.graph import Edge
     from memlib.code.index.run import Indexed
+    from memlib.history.silenced import Silenced
 
 
 class CodeMethods:
@@ -41,3 +42,9 @@ class CodeMethods:
         from memlib.app.code.queries import list_edges
 
         return list_edges(self._workspace, coerce.as_texts(kind, "kind"), guesses=guesses)
+
+    def silence(self, id: str, *, undo: bool = False) -> Silenced:
+        """Keep a commit, or the passage that holds a turn, from being quoted to agents unasked."""
+        from memlib.history.silenced import set_silenced
+
+        return set_silenced(self._workspace, id, not undo)

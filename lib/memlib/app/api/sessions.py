@@ -97,6 +97,7 @@ class SessionMethods:
         """Import neutral JSON Lines, or with `source` a host's own file or data export."""
         from memlib.app.sessions.capture import import_transcripts, source_of_export
         from memlib.exchange.turn_import import import_turns
+        from memlib.history.requests import request_history
 
         given = os.fspath(file) if isinstance(file, (str, os.PathLike)) else file
         if isinstance(given, str):
@@ -105,7 +106,9 @@ class SessionMethods:
                 return import_transcripts(self._workspace, source, given, scope)
         if source:
             raise InvalidInputError("a host's own format must be in a file, not on standard input")
-        return import_turns(self._workspace, given, scope)
+        imported = import_turns(self._workspace, given, scope)
+        request_history(self._workspace)
+        return imported
 
     def session_save(self, session: str | None = None) -> Synced:
         """Capture a running session now; by default the caller's own, or the latest here."""
@@ -122,6 +125,7 @@ class SessionMethods:
 
     def _set_state(self, session: str, state: str) -> Session:
         from memlib.gate import overrides, workflows
+        from memlib.history.run import forget_sessions
         from memlib.sessions.forget import set_state
         from memlib.sessions.reads import find_session
         from memlib.upkeep.distill.summaries import follow_session
@@ -132,6 +136,8 @@ class SessionMethods:
                 owner.erase_session(self._workspace.db, found.id)
         changed = set_state(self._workspace, session, state)
         follow_session(self._workspace, row)
+        if state == "purged":
+            forget_sessions(self._workspace)
         return changed
 
     def redact(self, secret: str) -> Redacted:

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook, notice_of
+from memlib.code.index.places import index_root
 from memlib.hosts.replies import Reply
 from memlib.hosts.touched import touched_files
 from memlib.store import visits
 
 
+def note_touched(hook: Hook) -> None:
+    hook.workspace.files_at_hand = touched_files(hook.event, index_root(hook.workspace))
+
+
 def recall(hook: Hook) -> Reply | None:
     workspace = hook.workspace
-    if hook.reply.context or not workspace.checkout:
-        return None
-    if not (paths := touched_files(hook.event, workspace.checkout.root)):
+    if hook.reply.context or not workspace.checkout or not (paths := workspace.files_at_hand):
         return None
     from memlib.recall.files import news_about
 
     hook.tell(visits.PATHS, paths)
-    workspace.files_at_hand = paths
     text, memories = news_about(workspace, paths, hook.listener, hook.tell)
     if not memories:
         return None

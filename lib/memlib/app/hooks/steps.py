@@ -17,7 +17,7 @@ class Step(NamedTuple):
 
 
 def _at_start() -> list[Step]:
-    from memlib.app.hooks import background, brief, chat, mail, shared_files
+    from memlib.app.hooks import background, brief, chat, history, mail, shared_files
 
     return [
         Step(mail.track),
@@ -26,6 +26,7 @@ def _at_start() -> list[Step]:
         Step(background.resume_watches),
         Step(shared_files.read_in),
         Step(brief.brief, "hooks.start"),
+        Step(history.queue_update),
         Step(background.count_start),
         Step(background.make_up_captures),
         Step(background.queue_sync, "remote.url"),
@@ -34,7 +35,7 @@ def _at_start() -> list[Step]:
 
 
 def _at_prompt() -> list[Step]:
-    from memlib.app.hooks import alerts, background, brief, chat, mail, nudge, prompt, wrap_up
+    from memlib.app.hooks import alerts, background, brief, chat, history, mail, nudge, prompt, wrap_up
 
     return [
         Step(alerts.begin_turn),
@@ -46,6 +47,7 @@ def _at_prompt() -> list[Step]:
         Step(background.make_up_captures),
         Step(mail.at_prompt),
         Step(prompt.recall, "hooks.prompt"),
+        Step(history.at_prompt, "hooks.history"),
         Step(nudge.remind_to_save, "hooks.prompt"),
     ]
 
@@ -58,15 +60,17 @@ def _before_tool() -> list[Step]:
 
 def _after_tool() -> list[Step]:
     from memlib.app.gate import after_tool
-    from memlib.app.hooks import alerts, brief, files, lessons, mail, own_tools
+    from memlib.app.hooks import alerts, brief, files, history, lessons, mail, own_tools
 
     return [
         Step(mail.track),
         Step(after_tool.learn),
         Step(alerts.note_work),
         Step(brief.owed_brief, "hooks.tool"),
+        Step(files.note_touched, "hooks.tool"),
         Step(files.recall, "hooks.tool"),
         Step(lessons.recall, "hooks.tool"),
+        Step(history.after_tool, "hooks.history"),
         Step(own_tools.announce_saves, "hooks.tool"),
     ]
 

@@ -12,6 +12,7 @@ from memlib.base.record import Record
 from memlib.code.index import places
 from memlib.code.index.run import Indexed, index_now
 from memlib.code.index.tables import IndexDatabase
+from memlib.history import run as history
 from memlib.sessions.model import Synced
 from memlib.store.workspace import Workspace
 
@@ -34,4 +35,7 @@ def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
         survey = Survey(index.root, set(db.column("SELECT path FROM listed")), workspace.warn)
     findings = survey.findings()
     facts = keep(workspace, index.root, findings, retire=survey.is_sure())
-    return Primed(index=index, sessions=sync(workspace) if sessions else None, facts=facts)
+    with workspace.db.holding_worker():
+        synced = sync(workspace) if sessions else None
+        history.update_now(workspace)
+    return Primed(index=index, sessions=synced, facts=facts)

@@ -11,6 +11,7 @@ from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.progress import progress_bar
 from memlib.base.record import Json
 from memlib.base.text import choice
+from memlib.history.requests import request_history
 from memlib.hosts import HOSTS, SOURCES, get_host
 from memlib.hosts.transcripts.places import UNREADABLE
 from memlib.hosts.transcripts.readers import reader_for
@@ -60,6 +61,7 @@ def run_capture_job(workspace: Workspace, settings: Json) -> bool:
     for each in captures:
         if not each.transcript.parent and (row := each.session_row):
             after_capture(each.workspace, row, settings["ended"])
+            request_history(each.workspace)
     return True
 
 
@@ -201,4 +203,5 @@ def _take_in(
                 added += progress.added
                 advance(1)
         jobs.enqueue_daily(workspace.db, workspace.config)
+        request_history(workspace)
     return Synced(sessions=len(allowed), turns=added, excluded=excluded, paths=paths, dry_run=dry_run)

@@ -11,6 +11,8 @@ from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
 from memlib.base.text import framed, one_line
 from memlib.facts.reads import with_id
+from memlib.history import silenced
+from memlib.history.model import commit_with_id
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
@@ -56,6 +58,10 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
         return f"[{name}]\n{wording.page(text_of_hit(workspace, name), offset, room)}"
     if fact := with_id(workspace.db, name):
         return wording.fact_line(fact)
+    if commit := commit_with_id(workspace, name):
+        head = f"[{commit.id}] (commit by {commit.author}, {commit.time[:10]})"
+        files = one_line(", ".join(commit.files), NEIGHBOUR_CHARACTERS)
+        return f"{head}\nfiles: {files}\n{wording.page(commit.text, offset, room)}"
     if not (turns := turn_in_context(workspace.db, name)):
         return wording.memory_in_full(Mem(workspace).show(name), offset, room)
     return "\n".join(
@@ -110,6 +116,8 @@ def _forget(workspace: Workspace, id: str) -> str:
 
 
 def _feedback(workspace: Workspace, id: str, signal: str, here: str | None = None) -> str:
+    if silenced.passage_id(workspace, id):
+        return f"Noted. {silenced.describe(Mem(workspace).silence(id, undo=signal == 'up'))}."
     memory = Mem(workspace).feedback(id, signal, here=here)
     standing = f"confidence {memory.confidence:.2f} from {memory.evidence}"
     return f"Noted. [{memory.id}] is {memory.state}, with {standing}."

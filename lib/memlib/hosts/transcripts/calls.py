@@ -45,6 +45,10 @@ class Call(NamedTuple):
         return self.turn._replace(output=f"{NOT_RUN} {why}".strip())
 
 
+def is_shell(tool: str) -> bool:
+    return tool.lower() in _SHELLS
+
+
 def call_of(
     name: str,
     tool: str,

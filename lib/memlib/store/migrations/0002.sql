@@ -6,3 +6,6 @@ CREATE TABLE worktrees (path TEXT PRIMARY KEY, scope TEXT NOT NULL) WITHOUT ROWI
 CREATE TRIGGER turns_renumbered AFTER UPDATE OF n ON turns BEGIN
     UPDATE distillations SET through = new.n WHERE session = new.session AND through = old.n;
 END;
+
+-- The commits and turns that someone called irrelevant, so that they are not quoted again.
+CREATE TABLE silenced_passages (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
