@@ -12,6 +12,7 @@ from memlib.app.tools.code import TOOLS
 from memlib.exchange.mirror.files import MirrorFile, render
 from memlib.memories import table
 from support.home import workspace_in
+from support.stalls import replace_git
 
 RATE = "def tax_rate(base):\n    rate = base * 0.2\n    return round(rate, 2)\n"
 OTHER = "\n\ndef label(name):\n    return name.title()\n"
@@ -284,3 +285,8 @@ def test_confirming_a_file_written_by_hand_clears_it_even_if_it_was_read_after_t
     assert project.stale() == []
     project.round_to(5)
     assert project.stale() == CHANGED
+
+
+def test_changes_does_not_report_nothing_when_git_fails(home):
+    replace_git(home, "exit 1")
+    assert home.error("changes")["code"] == "git_failed"

@@ -13,6 +13,7 @@ from memlib.code.contents import Contents, Span
 from memlib.code.index.access import CodeIndex, open_index
 from memlib.memories.anchors.about import closeness, memories_about
 from memlib.memories.anchors.status import STALE
+from memlib.memories.anchors.trees import git
 from memlib.memories.anchors.worktree import Worktree
 from memlib.memories.model import Memory
 from memlib.memories.scopes import require_checkout
@@ -55,12 +56,12 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
     checkout = require_checkout(workspace)
     tree, base = Worktree(workspace, checkout), base_commit(checkout, revision)
     tracked = (
-        checkout.git("diff", "--name-only", "--no-renames", "-z", base, "--")
+        git(checkout, "diff", "--name-only", "--no-renames", "-z", base, "--")
         if base
-        else checkout.git("ls-files", "-z")
+        else git(checkout, "ls-files", "-z")
     )
-    untracked = checkout.git("ls-files", "-z", "--others", "--exclude-standard")
-    paths = sorted({path for listed in (tracked, untracked) for path in (listed or "").split("\0") if path})
+    untracked = git(checkout, "ls-files", "-z", "--others", "--exclude-standard")
+    paths = sorted({path for listed in (tracked, untracked) for path in listed.split("\0") if path})
     if len(paths) > MAX_FILES:
         raise InvalidInputError(
             f"{len(paths):,} files differ, and the limit is {MAX_FILES:,}",
