@@ -86,7 +86,9 @@ def find(text: str, lowered: str) -> Iterator[Find]:
     joined = b" ".join(long_words).decode()
     # A key may follow an escaped line end, as in JSON.
     forms = [
-        rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:{form})" for cue, form in _CUED if _starts_a_word(cue, joined)
+        rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:{form})"
+        for cue, form in _CUED
+        if cue in joined and _starts_a_word(cue, joined)
     ]
     if any(len(word) >= _SHORTEST_UNCUED and _has_mixed_digits(word) for word in long_words):
         forms += [form for cue, form in _UNCUED if cue in text or cue in lowered]
@@ -98,9 +100,7 @@ def find(text: str, lowered: str) -> Iterator[Find]:
 
 def _starts_a_word(cue: str, words: str) -> bool:
     """Short prefixes such as `re_` are part of many names."""
-    return cue in words and (
-        cue in _FORMS or words.startswith(cue) or f" {cue}" in words or f"n{cue}" in words
-    )
+    return cue in _FORMS or words.startswith(cue) or f" {cue}" in words or f"n{cue}" in words
 
 
 def _has_mixed_digits(word: bytes) -> bool:
