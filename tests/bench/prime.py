@@ -24,7 +24,7 @@ def main():
             for name, results in runs.items():
                 shutil.rmtree(home.data, ignore_errors=True)
                 results.append(timed(home, "mem", name))
-        assert home.json("list", "--tag", "prime")
+        assert home.json("prime")["index"]["files"]
     medians = {name: [*map(statistics.median, zip(*each, strict=True))] for name, each in runs.items()}
     clock, processor, _ = medians["index"]
     print_table(

@@ -47,7 +47,7 @@ def _lines(done: Primed) -> Iterator[str]:
     if covered := [fact.topic for fact in done.facts if fact.outcome == "covered"]:
         yield f"Already in {' or '.join(usual_files())}: {', '.join(covered)}"
     if not done.facts:
-        yield "Saved no facts: found no source code or build file that mem knows"
+        yield "Saved no facts: found no build file that mem knows"
 
 
 def _offer_primer(app: App, root: str) -> None:

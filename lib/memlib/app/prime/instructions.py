@@ -13,12 +13,6 @@ from memlib.base.errors import MemError
 from memlib.hosts import wired_hosts
 
 _MAX_FILES = 50
-_SPELLINGS = {
-    "C": r"C(?![+#])",
-    "Go": r"Go(?! to\b)|(?i:golang|go (?:build|test|mod))",
-    "JavaScript": r"(?i:javascript)|JS",
-    "TypeScript": r"(?i:typescript)|TS",
-}
 
 
 def usual_files() -> list[str]:
@@ -45,13 +39,6 @@ class Instructions:
 
     def _has(self, pattern: str) -> bool:
         return bool(re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", self._text))
-
-    def name_language(self, language: str) -> bool:
-        return self._has(_SPELLINGS.get(language, f"(?i:{re.escape(language)})"))
-
-    def name_folder(self, folder: str) -> bool:
-        name = re.escape(folder.rstrip("/"))
-        return bool(re.search(rf"(?<![\w-]){name}/|`{name}`", self._text))
 
     def cover(self, step: Step) -> bool:
         """Whether they give this command, however spelt, or a task of their own for its purpose."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 
+from memlib.app.prime.instructions import Instructions
 from memlib.app.prime.store import PrimedFact, keep
 from memlib.app.prime.survey import Survey
 from memlib.app.sessions.capture import sync
@@ -32,8 +33,10 @@ def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
         )
     index = index_now(workspace)
     with closing(IndexDatabase(places.index_path(workspace, index.root))) as db:
-        survey = Survey(index.root, set(db.column("SELECT path FROM listed")), workspace.warn)
-    findings = survey.findings()
+        paths = set(db.column("SELECT path FROM listed"))
+    told = Instructions(index.root, workspace.warn)
+    survey = Survey(index.root, paths, told, workspace.warn)
+    findings = list(survey.findings())
     facts = keep(workspace, index.root, findings, retire=survey.is_sure())
     with workspace.db.holding_worker():
         synced = sync(workspace) if sessions else None

@@ -17,6 +17,7 @@ from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 TAG = "prime"
+_FORMER_TOPICS = ("languages", "layout")  # 0.1.0 saved these, though a directory listing shows them
 
 
 class PrimedFact(Record):
@@ -42,7 +43,9 @@ def keep(workspace: Workspace, root: str, findings: list[Finding], *, retire: bo
             if tag.startswith(f"{TAG}:")
         }
         keeper = _Keeper(workspace.db, root, scope, source, tagged)
-        gone = [topic for topic in sorted(tagged) if retire and topic not in wanted]
+        gone = [
+            topic for topic in sorted(tagged) if topic in _FORMER_TOPICS or (retire and topic not in wanted)
+        ]
         facts = [keeper.settle(topic, wanted.get(topic)) for topic in [*wanted, *gone]]
     return [fact for fact in facts if fact.topic in wanted or fact.outcome == "retired"]
 

@@ -1,10 +1,11 @@
 import json
-import shutil
 from contextlib import closing
 
 import pytest
 
 from memlib.app.prime.run import prime
+from memlib.app.prime.store import keep
+from memlib.app.prime.survey import Finding
 from memlib.memories.anchors.about import memories_about
 from support.claude_log import ClaudeLog
 from support.home import workspace_in
@@ -46,10 +47,8 @@ def test_a_new_project_gets_an_index_its_sessions_and_its_basics(home, mem, prim
     primed(SHOP)
 
     assert {memory.text for memory in mem.list()} == {
-        "This project is written mainly in Python.",
         "Python, from the project's root: install with `uv sync`; test with `uv run pytest`;"
         " lint with `uv run ruff check`.",
-        "Project layout: source code in src/shop/; tests in tests/; documentation in docs/.",
     }
     assert [session.id for session in mem.session_list(all_scopes=True)] == ["s1"]
 
@@ -70,7 +69,6 @@ def test_a_new_project_gets_an_index_its_sessions_and_its_basics(home, mem, prim
         ({"configure.ac": "AC_INIT", "Makefile.am": "#"}, "autotools", "`autoreconf -i && "),
         ({"Makefile": "build := x\nlint test: a\n\ttrue\n"}, "make", ": test with `make test`; lint"),
         ({"requirements.txt": "django", "manage.py": "import django"}, "python", "`python manage.py test`"),
-        ({"src/main/java/A.java": "class A {}", "src/test/java/B.java": "class B {}"}, "layout", "src/test/"),
     ],
 )
 def test_common_set_ups(primed, files, topic, said):
@@ -99,12 +97,10 @@ def test_facts_follow_the_project(home, mem, primed):
     first = primed(SHOP)
     mem.edit(first["python"].id, pin=True)
     (home.repo / "uv.lock").unlink()
-    shutil.rmtree(home.repo / "docs")
-    assert "missing" in {anchor.status for anchor in mem.show(first["layout"].id).about}
 
     second = primed()
 
-    assert second["python"].outcome == second["layout"].outcome == "updated"
+    assert second["python"].outcome == "updated"
     assert "`pip install -e .`" in mem.show(first["python"].id).text
     assert mem.show(first["python"].id).pinned
 
@@ -112,7 +108,23 @@ def test_facts_follow_the_project(home, mem, primed):
     assert primed()["python"].outcome == "retired"
     assert mem.show(first["python"].id).state == "forgotten"
     assert primed(SHOP)["python"].id == first["python"].id
-    assert len(mem.list()) == len(mem.list(state="all")) == 3
+    assert len(mem.list()) == len(mem.list(state="all")) == 1
+
+
+@pytest.mark.parametrize("files", [SHOP, {"pyproject.toml": "<<<<<<< HEAD\n"}])
+def test_facts_that_a_listing_shows_are_retired(home, mem, primed, files):
+    earlier = [
+        Finding("languages", "fact", "This project is written mainly in Python.", []),
+        Finding("layout", "fact", "Project layout: scripts in scripts/.", []),
+    ]
+    with closing(workspace_in(home.repo)) as workspace:
+        keep(workspace, str(home.repo), earlier, retire=True)
+
+    facts = primed(files)
+
+    assert facts["languages"].outcome == facts["layout"].outcome == "retired"
+    assert mem.list(kind="fact") == []
+    assert not {"languages", "layout"} & primed().keys()
 
 
 def test_a_broken_build_file_loses_no_fact(mem, primed):
@@ -125,10 +137,10 @@ def test_a_broken_build_file_loses_no_fact(mem, primed):
 
 
 def test_the_user_has_the_last_word(home, mem, primed):
-    first = primed(SHOP)
+    first = primed(SHOP | {"package.json": SCRIPTS, "Makefile": "test:\n"})
     mem.edit(first["python"].id, "Test with `./check`.")
-    mem.forget(first["layout"].id)
-    mem.purge(first["languages"].id)
+    mem.forget(first["node"].id)
+    mem.purge(first["make"].id)
     (home.repo / "uv.lock").unlink()
 
     assert outcomes(primed({"lib/a.go": "package a"})) == {"yours"}
@@ -146,9 +158,7 @@ def test_the_instructions_are_not_repeated(primed, encoding):
 
     facts = primed(SHOP | {"CLAUDE.md": told, "docs/dev.md": "Run `pytest -x`, then `make  lint`."})
 
-    assert facts["languages"].outcome == "covered"
     assert facts["python"].text == "Python, from the project's root: install with `uv sync`."
-    assert facts["layout"].text == "Project layout: source code in src/shop/."
 
 
 def test_a_fact_retires_when_the_instructions_take_it_over(mem, primed):
