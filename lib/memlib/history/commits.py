@@ -14,6 +14,7 @@ from memlib.history.lines import Change
 from memlib.history.passages import FIX, REVERT, store_changes, store_tokens
 from memlib.history.quotes import message_lines
 from memlib.history.tables import HistoryIndex
+from memlib.search.terms import extra_terms
 from memlib.store.connection import as_list
 from memlib.store.redactions import Redactor
 
@@ -22,6 +23,7 @@ SWEEP_FILES = 25  # a commit of more is about no one piece of code
 MAX_LISTED_FILES = 200
 KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}
 
+_TRAILER = r"(?m)^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*"
 _REVERT = r"(?i)^(?:revert|roll ?back|back out)\b|\nThis reverts commit "
 _FIX = r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression|prevent(?:s|ed)?|avoid(?:s|ed)?)\b"
 _CHORE = (
@@ -120,7 +122,19 @@ def read_batch(index: HistoryIndex, checkout: Checkout, redactor: Redactor) -> b
             _store_files(index, row, commit, changes.get(commit.hash, {}))
             if worth:
                 store_tokens(index, row, _tokens(commit, list(changes.get(commit.hash, {}).values())))
+        # Together and by rising row, since otherwise the full-text index is flushed for each.
+        index.run_many(
+            "INSERT INTO passages_fts (rowid, text, terms) VALUES (?, ?, ?)",
+            sorted((waiting[each.hash], *_searched_words(each.message)) for each in commits),
+        )
     return True
+
+
+def _searched_words(message: str) -> tuple[str, str]:
+    """The subject counts twice. Trailers do not count, or every commit would be about its co-author."""
+    subject, _, body = message.partition("\n")
+    text = f"{subject}\n{re.sub(_TRAILER, '', body)}"
+    return text, f"{subject} {extra_terms(text)}"
 
 
 def _store_files(index: HistoryIndex, row: int, commit: LoggedCommit, changes: dict[str, Change]) -> None:

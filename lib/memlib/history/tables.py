@@ -17,7 +17,7 @@ from memlib.code.index.places import index_root
 from memlib.store.connection import Connection, sidecars
 from memlib.store.workspace import Workspace
 
-FORMAT = 1  # raise it when the tables change, or what is worked out from a commit or a conversation
+FORMAT = 2  # raise it when the tables change, or what is worked out from a commit or a conversation
 
 SCHEMA = """
 -- A commit, or an episode of a conversation.
@@ -38,7 +38,14 @@ CREATE INDEX passages_by_session ON passages (session) WHERE session IS NOT NULL
 -- The hashed words and names of each passage that is worth anything; see tokens.py.
 CREATE VIRTUAL TABLE tokens USING fts5 (text, detail = none, columnsize = 0);
 CREATE VIRTUAL TABLE token_counts USING fts5vocab (tokens, row);
-CREATE TRIGGER passages_deleted AFTER DELETE ON passages BEGIN DELETE FROM tokens WHERE rowid = old.n; END;
+-- The words of every commit's message, for `ask` and `search`.
+CREATE VIRTUAL TABLE passages_fts USING fts5 (
+    text, terms, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER passages_deleted AFTER DELETE ON passages BEGIN
+    DELETE FROM tokens WHERE rowid = old.n;
+    DELETE FROM passages_fts WHERE rowid = old.n;
+END;
 
 -- The files that a passage changed, by their names at the time, with marks of the lines; see lines.py.
 CREATE TABLE touches (

@@ -181,14 +181,25 @@ def on_offer(workspace: Workspace, visible: list[str]) -> Handoff | None:
 
 def history(workspace: Workspace, limit: int) -> list[Handoff]:
     """This repository's, from every worktree and branch, the newest first."""
-    found, places = [], set()
-    for handoff in _select(workspace, "scope = ?", (_scope_of(workspace),), limit):
-        place = (handoff.worktree, handoff.branch or handoff.commit)
-        found.append(
-            handoff.replace(status="replaced") if place in places else _with_uptake(workspace.db, handoff)
-        )
-        places.add(place)
-    return found
+    return [
+        _with_status(workspace, each)
+        for each in _select(workspace, "scope = ?", (_scope_of(workspace),), limit)
+    ]
+
+
+def with_id(workspace: Workspace, name: str) -> Handoff | None:
+    found = _select(workspace, "id = ?", (storable(name).strip().strip("[]#`").lower(),), 1)
+    return _with_status(workspace, found[0]) if found else None
+
+
+def _with_status(workspace: Workspace, handoff: Handoff) -> Handoff:
+    same_place = 'scope = ? AND worktree = ? AND coalesce(branch, "commit") IS ?'
+    [latest] = _select(
+        workspace, same_place, (handoff.scope, handoff.worktree, handoff.branch or handoff.commit), 1
+    )
+    return (
+        _with_uptake(workspace.db, handoff) if latest.id == handoff.id else handoff.replace(status="replaced")
+    )
 
 
 def clear(workspace: Workspace) -> Handoff | None:
