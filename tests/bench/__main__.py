@@ -15,7 +15,18 @@ QUALITY = [
     "staleness",
     "redaction",
 ]
-COST = ["gate", "speed", "archive", "code_index", "prime", "poller", "hygiene", "mirror", "exchange"]
+COST = [
+    "gate",
+    "speed",
+    "archive",
+    "code_index",
+    "history",
+    "prime",
+    "poller",
+    "hygiene",
+    "mirror",
+    "exchange",
+]
 BENCHMARKS = [*QUALITY, *COST, "embedding", "peers"]
 OPTIONS = {"conversations": ["--deep", "5"]}
 
