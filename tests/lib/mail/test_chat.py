@@ -199,7 +199,9 @@ def test_secrets_stay_out_and_redact_reaches_mail_and_topics(home, pair, mem):
 def test_old_mail_and_topics_go_but_names_are_never_reused(home, pair, mem, wait):
     pair[0].prompt("tidy the old importer")
     pair[0].chat("send", to="heron-2", text="old")
-    wait(91 * DAY)
+    for day in range(14):  # a leap of the clock ages nothing, but weeks of use do
+        wait(6.9 * DAY)
+        mem.add(f"note {day}")
     newcomer = Agent(home, "s3")
     assert "you are maple-3" in newcomer.start()
     newcomer.chat("send", to="heron-2", text="new")

@@ -7,6 +7,7 @@ import os
 
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, StorageError
+from memlib.base.ids import text_key
 from memlib.base.record import Record
 from memlib.base.text import MARKER, storable
 from memlib.code.index.cards import erase_old_cards
@@ -91,7 +92,7 @@ def _remove_everywhere(workspace: Workspace, clean: Clean) -> Scanned:
         workspace.warn(
             "old pages stay in the database's log until other sessions finish reading; run this again then"
         )
-    erase_vectors(workspace, {key for leak in leaks for key in _text_keys(leak)})
+    erase_vectors(workspace, {key for leak in leaks for key in _text_keys(leak, clean)})
     files.remove(*files.listing(os.path.join(workspace.paths.cache, "history")))  # it is rebuilt at will
     cleaned = _backups_holding(workspace, clean, remove=True)
     for path in (faults.log_path(workspace.paths), faults.log_path(workspace.paths) + ".old"):
@@ -114,10 +115,11 @@ def _erase(db: Connection, leaks: list[Leak], clean: Clean) -> None:
         db.compact_index(f"{name}_fts")
 
 
-def _text_keys(leak: Leak) -> set[int]:
-    """Under which the row's text may have vectors."""
+def _text_keys(leak: Leak, clean: Clean) -> set[int]:
+    """Under which the row's tainted texts may have vectors."""
     if leak.table == "revisions":
-        return table.text_keys_of(json.loads(leak.row["content"]))
+        content = json.loads(leak.row["content"])
+        return {text_key(text) for text in [content["text"], *content["when"]] if clean(text)[0] != text}
     return {leak.row["text_key"]} if leak.row.get("text_key") else set()
 
 

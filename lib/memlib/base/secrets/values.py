@@ -59,7 +59,7 @@ def looks_random(value: str, shortest: int = 8) -> bool:
     if len(value) < shortest or not value.isascii() or " " in value or re.fullmatch(TECHNICAL, value):
         return False
     if re.fullmatch(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}", value):
-        return len(set(value)) > 5
+        return len(set(value)) > 5 or bool(re.search(r"(?i)[1-9][a-f]", value))  # or else a mask
     if re.fullmatch(
         r"\w+(Key|Token|Secret|Password)(s|Types?)?|_*[a-z]+([_.-][a-z]+)+|[A-Z]+\d*(_[A-Z]+\d*)+", value
     ):
