@@ -21,6 +21,7 @@ from memlib.store.redactions import Redactor
 BATCH = 500
 SWEEP_FILES = 25  # a commit of more is about no one piece of code
 MAX_LISTED_FILES = 200
+ITEM_SHARE = 0.6  # a list says what was done, more often than why
 KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}
 
 _TRAILER = r"(?m)^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*"
@@ -44,7 +45,7 @@ def _worth(message: str, kind: str) -> float:
     subject, _, body = message.partition("\n")
     if kind != REVERT and re.search(_CHORE, subject):
         return 0
-    worths = [each.worth for each in prose.paragraphs(body)]
+    worths = [each.worth * (ITEM_SHARE if prose.is_item(each.text) else 1) for each in prose.paragraphs(body)]
     return prose.combined([prose.worth_of(subject), max(worths, default=0), KIND_WORTH[kind]])
 
 

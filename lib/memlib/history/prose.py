@@ -71,6 +71,10 @@ def is_question(text: str) -> bool:
     return text.endswith("?") or text.lower().startswith(("can you", "could you", "can we"))
 
 
+def is_item(text: str) -> bool:
+    return bool(re.match(_ITEM, text))
+
+
 def combined(worths: list[float]) -> float:
     doubt = 1.0
     for worth in worths:
@@ -105,7 +109,7 @@ def paragraphs(text: str) -> list[Paragraph]:
     for line in map(str.strip, re.sub(_FENCED, "", text[:READ_CHARACTERS]).split("\n")):
         if not line or re.match(_NOT_PROSE, line):
             blocks.append("")
-        elif re.match(_ITEM, line):
+        elif is_item(line):
             blocks.append(line)
         else:
             blocks[-1] = f"{blocks[-1]} {line}".lstrip()
@@ -121,7 +125,7 @@ def paragraphs(text: str) -> list[Paragraph]:
 
 def best_of(text: str, room: int, *, items: bool = True) -> list[Paragraph]:
     """The paragraphs most worth quoting that fit in `room` characters, in their own order."""
-    found = [each for each in paragraphs(text) if items or not re.match(_ITEM, each.text)]
+    found = [each for each in paragraphs(text) if items or not is_item(each.text)]
     if len(text) > SHORT_CHARACTERS:
         found = [each for each in found if each.worth >= DOCUMENT_WORTH]
     kept: list[Paragraph] = []

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memlib.code.roles import PROSE, role_of
 from memlib.history import tokens
 from memlib.history.lines import marks_of
 from memlib.history.passages import History, Passage, Touch, lines_of
@@ -106,7 +107,7 @@ class Ranking:
             self._add_file(path, share)
 
     def add_read(self, path: str, symbols: list[Symbol]) -> None:
-        self._add_names(symbols, UNNAMED_SHARE)
+        self._add_names(symbols, UNNAMED_SHARE * _size_share(len(self._file(path)[0])))
         self._add_file(path, 1.0)
         self._add_module(path)
 
@@ -197,6 +198,8 @@ class Ranking:
         marks, share = marks_of(lines), share * _size_share(len(lines))
         for row, touch in touches.items():
             strength = FILE_TIE * _focus(touch.passage.files)
+            if touch.passage.files > 1 and role_of(path) == PROSE:
+                continue  # a changelog or a manual only follows the code
             if touch.added and not touch.added & marks:
                 strength *= REWRITTEN_SHARE
             self._tie(row, Tie(strength * share, path, path, "changed"))

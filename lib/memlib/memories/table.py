@@ -182,11 +182,6 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
     return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
 
 
-def text_keys_of(content: Json) -> set[int]:
-    """Under which a revision's text and triggers may have vectors."""
-    return {text_key(text) for text in [content["text"], *content["when"]]}
-
-
 def rederive(db: Connection, rows: Iterable[int]) -> None:
     """Work out these memories' search terms and keys again."""
     for n in rows:
