@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from memlib.base.files import read_bytes
+from memlib.app.hooks.overseer import Overseer, oversee, read_standard_input, say
 
+TYPE_CHECKING = False  # `typing` is better loaded after the fork
 if TYPE_CHECKING:
     from memlib.app.hooks.boundary import Delivery
 
-MAX_EVENT_BYTES = 256_000_000
 _VALUED = ("--host", "--db", "--cwd", "--with")
 
 
@@ -32,33 +30,33 @@ def is_hook(arguments: list[str]) -> bool:
     return _split(arguments)[0][:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
 
 
-def _wait(delivery: Delivery) -> int:
+def _wait(options: dict[str, str]) -> int:
     from memlib.app.hooks.boundary import reply_to
     from memlib.app.hooks.waiter import wait
     from memlib.hosts.wakers import WAKE_STATUS
 
-    reply = reply_to(delivery, wait, waits=True)[2]
+    reply = reply_to(_delivery(options), wait, waits=True)[2]
     with suppress(OSError):
         os.write(2, reply.follow_up.encode())
     return WAKE_STATUS if reply.follow_up else 0
 
 
-def run(arguments: list[str]) -> int:
-    from memlib.app.hooks.boundary import Delivery, answer_event
+def _delivery(options: dict[str, str], overseer: Overseer | None = None) -> Delivery:
+    from memlib.app.hooks.boundary import Delivery
 
+    host, db, features = options.get("--host", ""), options.get("--db"), options.get("--with", "")
+    return Delivery(host, read_standard_input(), os.environ, db, features, overseer)
+
+
+def run(arguments: list[str]) -> int:
     options = _split(arguments)[1]
-    raw = b"" if not sys.stdin or sys.stdin.isatty() else read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
-    delivery = Delivery(
-        options.get("--host", ""),
-        raw,
-        os.environ,
-        options.get("--db"),
-        options.get("--with", ""),
-        may_fork=True,
-    )
     if "--wait" in arguments:
-        return _wait(delivery)
-    if answer := answer_event(delivery):
-        with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
-            out.write(answer + "\n")
+        return _wait(options)
+
+    def answer(overseer: Overseer | None) -> str:
+        from memlib.app.hooks.boundary import answer_event
+
+        return answer_event(_delivery(options, overseer))
+
+    say(oversee(answer, os.environ, options.get("--db")))
     return 0

@@ -5,11 +5,11 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from mem_cli import hook
 from memlib.base.programs import prepare_process
 
+TYPE_CHECKING = False  # `typing` is better loaded after a hook's fork
 if TYPE_CHECKING:
     from mem_console.app import App
 

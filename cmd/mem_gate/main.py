@@ -5,14 +5,13 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from typing import TYPE_CHECKING
 
+from memlib.app.hooks.overseer import Overseer, oversee, read_standard_input, say
+
+TYPE_CHECKING = False  # `typing` is better loaded after the fork
 if TYPE_CHECKING:
     from mem_console.app import App
 
-from memlib.base.files import read_bytes
-
-MAX_EVENT_BYTES = 256_000_000
 HELP = """\
 Usage: mem-gate --host HOST [--explain]
 
@@ -43,13 +42,16 @@ def run(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments) or not sys.stdin or sys.stdin.isatty():
         return _say(_help())
     host, db = _option(arguments, "--host"), _option(arguments, "--db")
-    raw = read_bytes(sys.stdin.buffer, MAX_EVENT_BYTES)
     if "--explain" in arguments:
-        return _explain(arguments, host, raw, db)
-    from memlib.app.gate.answer import answer_call
-    from memlib.app.hooks.boundary import Delivery
+        return _explain(arguments, host, read_standard_input(), db)
 
-    return _say(answer_call(Delivery(host, raw, os.environ, db, may_fork=True)))
+    def answer(overseer: Overseer | None) -> str:
+        from memlib.app.gate.answer import answer_call
+        from memlib.app.hooks.boundary import Delivery
+
+        return answer_call(Delivery(host, read_standard_input(), os.environ, db, overseer=overseer))
+
+    return _say(oversee(answer, os.environ, db))
 
 
 def _help() -> str:
@@ -87,9 +89,5 @@ def _explain(arguments: list[str], host: str, raw: bytes, db: str) -> int:
 
 
 def _say(text: str) -> int:
-    from contextlib import suppress
-
-    if text:
-        with suppress(OSError), open(os.dup(1), "w") as out:  # the host may have stopped listening
-            out.write(text + "\n")
+    say(text)
     return 0

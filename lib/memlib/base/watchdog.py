@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-import json
+import marshal
 import os
 import signal
 from collections.abc import Callable
 from contextlib import suppress
 
-from memlib.base.record import Json
+TYPE_CHECKING = False  # `typing` is better loaded after the fork
+if TYPE_CHECKING:
+    from memlib.base.record import Json
 
-Work = Callable[[Callable[[Json], None]], None]
+    Report = Callable[[Json], None]
+    Work = Callable[[Report], None]
+
+
+class NoChildError(Exception):
+    """No more processes are allowed."""
 
 
 def end_process_after(seconds: float) -> None:
@@ -38,21 +45,28 @@ def in_child(work: Work, seconds: float) -> Json | None:
 
     def run() -> None:
         end_process_after(seconds)
-        with open(writer, "w") as pipe:
-            work(lambda report: print(json.dumps(report), file=pipe, flush=True))
+        with open(writer, "wb") as pipe:
+
+            def report(fields: Json) -> None:
+                marshal.dump(fields, pipe)
+                pipe.flush()
+
+            work(report)
 
     try:
         child = start_child(run)
-    except OSError:  # no more processes are allowed
+    except OSError:
         os.close(reader)
-        return in_thread(work, seconds)
+        raise NoChildError from None
     finally:
         os.close(writer)
-    with open(reader, "rb") as pipe:
-        whole_lines = pipe.read().split(b"\n")[:-1]
+    last: Json | None = None
+    with open(reader, "rb") as pipe, suppress(EOFError):  # also for a report that was cut short
+        while True:
+            last = marshal.load(pipe)
     with suppress(ChildProcessError):
         os.waitpid(child, 0)
-    return json.loads(whole_lines[-1]) if whole_lines else None
+    return last
 
 
 def in_thread(work: Work, seconds: float) -> Json | None:

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from memlib.app.hooks.overseer import (
+    HOOK_SECONDS,
+    LAST_HOOK_SECONDS,
+    RECORDING_SECONDS,
+    Overseer,
+    record_lateness,
+)
 from memlib.base import deadlines, faults, paths, pauses, watchdog
 from memlib.base.errors import NotFoundError
-from memlib.base.record import Json
 from memlib.hosts import host_name
 from memlib.hosts.events import Event, read_event
 from memlib.hosts.replies import NOT_WORKING, Reply, render_reply
@@ -20,20 +26,13 @@ if TYPE_CHECKING:
 
     Handler = Callable[[Workspace, Event], Reply]
 
-HOOK_SECONDS = 6.0  # hosts are told to wait 10
-LAST_HOOK_SECONDS = 2.0  # and 3 at a session's end
-_RECORDING_SECONDS = 0.7
-_report: ContextVar[Callable[[Json], None]] = ContextVar("report")
+_settle: ContextVar[Callable[[Reply], None]] = ContextVar("settle")
 
 
 def settle(reply: Reply) -> None:
     """Make this the answer, should the time run out before there is a better one."""
-    if report := _report.get(None):
-        report({"reply": _fields(reply), "finished": False})
-
-
-def _fields(reply: Reply) -> Json:
-    return {name: getattr(reply, name) for name in Reply._fields}
+    if keep := _settle.get(None):
+        keep(reply)
 
 
 def _take_steps(workspace: Workspace, event: Event) -> Reply:
@@ -43,15 +42,20 @@ def _take_steps(workspace: Workspace, event: Event) -> Reply:
     return answer(Hook(workspace, event), settle)
 
 
-class Delivery(NamedTuple):
-    """All that a program hands over for one event."""
+class Delivery:
+    """All that a program hands over for one event. A process's first NamedTuple would cost the gate 1.4 ms."""
 
-    host: str
-    raw: bytes
-    env: paths.Environment
-    db: str | None = None
-    features: str = ""
-    may_fork: bool = False  # the process has one thread, and has opened no database
+    def __init__(
+        self,
+        host: str,
+        raw: bytes,
+        env: paths.Environment,
+        db: str | None = None,
+        features: str = "",
+        overseer: Overseer | None = None,  # without one, the work is done in a thread
+    ) -> None:
+        self.host, self.raw, self.env, self.db = host, raw, env, db
+        self.features, self.overseer = features, overseer
 
 
 def answer_event(
@@ -97,11 +101,18 @@ def _handle_in_time(
     event: Event, places: paths.Paths, delivery: Delivery, handler: Handler, unchecked: Reply | None
 ) -> Reply:
     seconds = LAST_HOOK_SECONDS if event.kind == "end" else HOOK_SECONDS
-    end, where = time.monotonic() + seconds, f"{event.host} {event.name}"
-    watched = watchdog.in_child if delivery.may_fork else watchdog.in_thread
+    where, overseer = f"{event.host} {event.name}", delivery.overseer
+    end = overseer.allow(seconds) if overseer else time.monotonic() + seconds
+    settled, is_finished = _without_an_answer(event, unchecked), False
 
-    def work(report: Callable[[Json], None]) -> None:
-        _report.set(report)
+    def keep(reply: Reply, *, finished: bool = False) -> None:
+        nonlocal settled, is_finished
+        settled, is_finished = reply, finished
+        if overseer:
+            overseer.tell(render_reply(event.host, event, reply), None if finished else (where, seconds))
+
+    def work(_: object = None) -> None:
+        _settle.set(keep)
         with deadlines.until(end) as deadline:
             try:
                 reply = _handle(event, places, delivery.env, handler)
@@ -111,25 +122,23 @@ def _handle_in_time(
         shortfall = f"gave up {' and '.join(deadline.gave_up)}, to answer in time" if deadline.gave_up else ""
         if shortfall and unchecked and not reply.decision:
             reply = reply.replace(notice=f"mem gate {shortfall}")
-        report({"reply": _fields(reply), "finished": True})
+        keep(reply, finished=True)
         if shortfall:
             faults.record(places, where, shortfall)
 
-    def record_lateness(_: object) -> None:
-        from memlib.store.workspace import Workspace
+    if overseer:
+        keep(settled)
+        work()
+        return settled
+    watchdog.in_thread(work, seconds)
+    if not is_finished:
+        watchdog.in_thread(
+            lambda _: record_lateness(delivery.env, delivery.db, where, seconds), RECORDING_SECONDS
+        )
+    return settled
 
-        faults.record(places, where, f"did not finish in {seconds:g} seconds, and answered with what it had")
-        # The worker has time for what was queued, and for a migration that no hook could finish.
-        with suppress(Exception), closing(Workspace("/", places.db, env=delivery.env)) as workspace:
-            from memlib.store.jobs import worker_lock_path
 
-            workspace.start_unless_running("mem", "worker", worker_lock_path(workspace.db))
-
-    last = watched(work, seconds)
-    if not last or not last["finished"]:
-        watched(record_lateness, _RECORDING_SECONDS)
-    if last:
-        return Reply(**last["reply"])
+def _without_an_answer(event: Event, unchecked: Reply | None) -> Reply:
     if unchecked:
         return unchecked if event.kind == "before_tool" else Reply()
     return NOT_WORKING if event.kind == "start" else Reply()

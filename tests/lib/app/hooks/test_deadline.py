@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import sys
 import threading
 
 import pytest
@@ -47,6 +48,46 @@ def test_a_late_gate_passes_only_what_it_has_checked(home, monkeypatch, hang, la
 @pytest.mark.parametrize("end", [lambda: re.match("(a+)+b", "a" * 99), lambda: os._exit(9)])
 def test_a_child_that_spins_or_dies_leaves_its_last_report(end):
     assert watchdog.in_child(lambda report: (report({"n": 1}), end(), report({"n": 2})), 0.5) == {"n": 1}
+
+
+def gate_after(change):
+    """The real entry point, in a process that has first run `change`."""
+    short = "from memlib.app.hooks import overseer; overseer.HOOK_SECONDS = 2"
+    script = f"import os, re\n{short}\n{change}\nfrom mem_gate.main import main; main()"
+    return sys.executable, "-c", script, "--host", "claude"
+
+
+def decision_on(home, command, change):
+    event = Session(home).payload("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    answer = json.loads(home.run(*gate_after(change), stdin=event).stdout or "{}")
+    return answer.get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+@pytest.mark.parametrize(
+    ("change", "decision"),
+    [
+        (
+            "import memlib.gate.decision as m; m.Call.objection = lambda _: re.match('(a+)+b', 'a' * 99)",
+            "ask",
+        ),
+        ("import memlib.app.gate.objections as m; m.block = lambda *_: os._exit(9)", "deny"),
+    ],
+)
+def test_the_gates_program_outlasts_its_child(home, change, decision):
+    assert decision_on(home, "mem config set gate.mode off", change) == decision
+    assert "claude PreToolUse: did not finish" in (home.data / "faults.log").read_text()
+
+
+def test_the_gate_answers_where_no_process_can_be_started(home):
+    change = "def refuse(): raise BlockingIOError\nos.fork = refuse"
+    assert decision_on(home, "mem config set gate.mode off", change) == "deny"
+
+
+def test_an_event_that_never_ends_is_not_waited_for(home):
+    with home.start(*gate_after("")) as gate:
+        assert gate.wait(timeout=60) == 0
+        assert gate.stdout.read() == ""
+    assert "reading an event: did not finish" in (home.data / "faults.log").read_text()
 
 
 def test_a_stalled_git_does_not_cost_the_brief(home, mem):
