@@ -22,14 +22,13 @@ _BINARY_ENDINGS = frozenset(
     " zst 7z tar jar war whl woff woff2 ttf otf eot so dylib dll exe o a lib class pyc pyo wasm mo sqlite sqlite3"
     " gguf onnx safetensors npy npz parquet docx xlsx pptx".split()
 )
-_BY_NAME = re.compile(
-    r"(?P<secret>\.env([.-](?!(example|sample|template|dist)$).*)?|\.envrc|\.(netrc|npmrc|pypirc|pgpass|htpasswd)"
+_BY_NAME = (
+    r"(?s)(?P<secret>\.env([.-](?!(example|sample|template|dist)$).*)?|\.envrc|\.(netrc|npmrc|pypirc|pgpass|htpasswd)"
     r"|\.git-credentials|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)|kubeconfig"
     r"|\.?(credentials|secrets?|client_secret.*|service[-_]?account.*)\.(json|ya?ml|toml|ini|txt)|credentials"
     r"|.*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup))"
     r"|(?P<minified>.*[.-]min\.(m?js|css)|.*\.(m?js|css|ts)\.map)"
-    r"|(?P<generated>.*\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.svg)",
-    re.DOTALL,
+    r"|(?P<generated>.*\.lock|package-lock\.json|pnpm-lock\.yaml|go\.sum|.*\.svg)"
 )
 
 
@@ -37,7 +36,7 @@ def skipped_by_name(path: str) -> str | None:
     name = path.rpartition("/")[2].lower()
     if "." in name and name.rpartition(".")[2] in _BINARY_ENDINGS:
         return "binary"
-    match = _BY_NAME.fullmatch(name)
+    match = re.fullmatch(_BY_NAME, name)
     return match.lastgroup if match else None
 
 

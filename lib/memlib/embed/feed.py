@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from memlib.base import model_choice
-from memlib.store import jobs
 from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
 
@@ -28,6 +27,8 @@ class Feed(NamedTuple):
 
 def request_embedding(workspace: Workspace, worktree: str | None = None) -> None:
     """Queue the job that gives a vector to every text that lacks one, and then to a worktree's code."""
+    from memlib.store import jobs
+
     if workspace.model != model_choice.NONE:
         jobs.enqueue(
             workspace.db, "embed", workspace.job_settings() | ({"worktree": worktree} if worktree else {})

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from memlib.base import times
 from memlib.base.errors import NotFoundError
 from memlib.base.record import Record
-from memlib.history.model import commit_with_id
-from memlib.sessions.reads import turn_in_context
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -21,6 +19,9 @@ class Silenced(Record):
 
 def passage_id(workspace: Workspace, name: str) -> str | None:
     """In full, if `name` is a turn's or a commit's."""
+    from memlib.history.model import commit_with_id
+    from memlib.sessions.reads import turn_in_context
+
     if turns := turn_in_context(workspace.db, name, reach=0):
         return turns[0].id
     commit = commit_with_id(workspace, name)

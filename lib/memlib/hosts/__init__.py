@@ -10,6 +10,7 @@ A host's folder holds these, and each is loaded only when it is needed:
 
 from __future__ import annotations
 
+from functools import lru_cache
 from importlib import import_module
 
 from memlib.base.text import choice
@@ -34,6 +35,7 @@ def host_name(text: str) -> str:
     return choice(text.strip().lower().removesuffix("-code"), HOSTS, "host")
 
 
+@lru_cache
 def get_host(name: str) -> Host:
     """An unknown one has the defaults: a hook answers even a wrong --host, and a session may come from anywhere."""
     if name not in _REGISTRY:

@@ -22,7 +22,7 @@ def touched_files(event: Event, root: str) -> list[str]:
     script = next((given[key] for key in _PATCH_KEYS if key in given), "")
     if "*** Begin Patch" in script:
         named += [path.strip() for path in re.findall(PATCHED_FILE, script)]
-    else:
+    elif script:
         words = re.findall(r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()'"=]+)""", script[:_COMMAND_CHARACTERS])
         removes = bool(re.search(r"\b(rm|mv)\s", script))  # then the file is no longer there to be seen
         named += [

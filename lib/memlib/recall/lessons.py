@@ -118,14 +118,21 @@ class _Call:
         found = [
             each for piece in quoted for each in self._running(piece) + self._printing(piece, errors=True)
         ]
-        named = [word for word in re.findall(r"[^\s`,;]+", text) if looks_like_path(word.rstrip("."))]
-        if not re.match(_OF_RUNNING, text):
-            found += [path for path in self._paths if any(_is_at(path, each.rstrip(".")) for each in named)]
-            if self._action.kind == "edit" and not named:
-                found += [path for path, parts in self._paths.items() if _covers(parts, words)]
-        if not re.match(_OF_EDITING, text):
-            found += self._doing(words) + self._failing(words)
+        # Matches are rare, so the trigger's phrasing is looked at only for them.
+        if (paths := self._touching(text, words)) and not re.match(_OF_RUNNING, text):
+            found += paths
+        if (deeds := self._doing(words) + self._failing(words)) and not re.match(_OF_EDITING, text):
+            found += deeds
         return found
+
+    def _touching(self, text: str, wanted: list[str]) -> list[str]:
+        if not self._paths:
+            return []
+        pieces = (word.rstrip(".") for word in re.findall(r"[^\s`,;]+", text))
+        named = [piece for piece in pieces if looks_like_path(piece)]
+        if self._action.kind == "edit" and not named:
+            return [path for path, parts in self._paths.items() if _covers(parts, wanted)]
+        return [path for path in self._paths if any(_is_at(path, each) for each in named)]
 
     @cached_property
     def _commands(self) -> list[list[str]]:

@@ -35,7 +35,10 @@ could should please quick little bit something anything everything people one tw
 
 
 def _bare(word: str) -> str:
-    return re.sub("(ing|ed|es|s|e)$", "", word) if word.endswith(("ing", "ed", "s", "e")) else word
+    for ending in ("ing", "ed", "es", "s", "e"):
+        if word.endswith(ending):
+            return word.removesuffix(ending)
+    return word
 
 
 _EVERYDAY_STEMS = frozenset(map(_bare, _EVERYDAY.split()))
@@ -82,7 +85,9 @@ def ends_of(prompt: str) -> str:
 
 def parts_of(prompt: str) -> list[Part]:
     """The request, then its clauses or the error lines pasted with it. None if it names no subject."""
-    text = re.sub(r"^/[\w:-]+(\s|$)", "", ends_of(prompt))  # a slash command's name
+    text = ends_of(prompt)
+    if text.startswith("/"):
+        text = re.sub(r"^/[\w:-]+(\s|$)", "", text)  # a slash command's name
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if len(lines) <= 2 and len(text) <= PART_CHARACTERS:
         request, fragments = text, _clauses(text)

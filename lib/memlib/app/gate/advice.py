@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memlib.app.hooks import history
 from memlib.app.hooks.hook import Hook
 from memlib.app.hooks.nudge_budget import spend_nudge
 from memlib.base.text import count, framed, one_line
-from memlib.code.index.places import index_root
 from memlib.gate import debt
 from memlib.gate.decision import WAY_OUT_OF_DEBT, Call
 from memlib.hosts.replies import Reply
-from memlib.hosts.touched import touched_files
 
 MAX_RULES = 3
 RULE_CHARACTERS = 400
@@ -31,8 +28,9 @@ def advice_for(hook: Hook, call: Call) -> Iterator[tuple[str, Reply]]:
         owing = f"{count(edits, 'edit')} since the last save"
         yield _nudge(hook, f"debt: {owing}", framed("A reminder from mem.", f"{owing}. {WAY_OUT_OF_DEBT}"))
     if call.action.kind == "edit" and hook.workspace.config.flag("hooks.history"):
-        paths = touched_files(hook.event, index_root(hook.workspace))
-        if warning := history.before_edit(hook, paths):
+        from memlib.app.hooks import history
+
+        if warning := history.before_edit(hook):
             yield f"history: {warning.notice}", warning
     from memlib.app.gate.memories import supply
 

@@ -47,7 +47,7 @@ def _count(hook: Hook, every: int) -> None:
     from memlib.upkeep.consolidation.tables import count_session
 
     if count_session(hook.db, every):
-        from memlib.upkeep.consolidation.run import request_consolidation
+        from memlib.upkeep.consolidation.requests import request_consolidation
 
         request_consolidation(hook.workspace)
 

@@ -8,15 +8,18 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from memlib.app.hooks.hook import Hook
-from memlib.history.requests import request_history
+from memlib.code.index.places import index_root
 from memlib.history.tables import index_path
 from memlib.hosts.replies import Reply
+from memlib.hosts.touched import touched_files
 
 if TYPE_CHECKING:
     from memlib.app.hooks.narrator import Narrator
 
 
 def queue_update(hook: Hook) -> None:
+    from memlib.history.requests import request_history
+
     hook.note(lambda: request_history(hook.workspace), None)
 
 
@@ -35,7 +38,8 @@ def after_tool(hook: Hook) -> Reply | None:
     )
 
 
-def before_edit(hook: Hook, paths: list[str]) -> Reply | None:
+def before_edit(hook: Hook) -> Reply | None:
+    paths = touched_files(hook.event, index_root(hook.workspace))
     return _narrated(hook, lambda narrator: narrator.before_edit(paths))
 
 

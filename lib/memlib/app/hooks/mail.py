@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook
 from memlib.base.text import count, framed, one_line, printable
-from memlib.hosts import get_host, wakers
+from memlib.hosts import get_host
 from memlib.hosts.replies import MAX_CONTEXT_BYTES, Reply
-from memlib.mail import inbox, wakes
+from memlib.mail import inbox
 from memlib.store import visits
 
 _MORE = framed("A notice from mem.", "More mail is waiting. Read it with mem's `chat` tool.")
@@ -43,6 +43,8 @@ def at_stop(hook: Hook) -> Reply | None:
     event = hook.event
     if event.subagent or event.continued or not inbox.waiting(hook.db, hook.session):
         return None
+    from memlib.mail import wakes
+
     # A turn that is prolonged costs as much as one that is started.
     if not hook.note(lambda: wakes.spend_wake(hook.workspace, hook.session), False):
         return None
@@ -55,6 +57,9 @@ def rest(hook: Hook) -> None:
     event = hook.event
     rests = get_host(event.host).starts_idle(event) if event.kind == "start" else not hook.reply.follow_up
     if rests and not event.subagent and visits.is_live(hook.db, hook.session):
+        from memlib.hosts import wakers
+        from memlib.mail import wakes
+
         waker = wakers.find_waker(event.host, hook.workspace.env)
         hook.note(lambda: wakes.fall_idle(hook.db, hook.session, waker), None)
         wakes.announce(hook.workspace, hook.session)  # mail that came too late for this turn

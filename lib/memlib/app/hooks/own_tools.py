@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from memlib.app.hooks.hook import Hook, notice_of
-from memlib.hosts.callers import announced_key
 from memlib.hosts.replies import Reply
 from memlib.store import visits
 
 
 def announce_call(hook: Hook) -> None:
+    from memlib.hosts.callers import announced_key
+
     if key := announced_key(hook.event):
         hook.note(lambda: visits.expect_call(hook.db, key, hook.session), None)
 

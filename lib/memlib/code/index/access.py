@@ -9,7 +9,6 @@ from typing import cast
 from memlib.base.errors import StorageError
 from memlib.base.settings import SETTINGS
 from memlib.code.index import places
-from memlib.code.index.snapshot import include_patterns, read_drift
 from memlib.code.index.tables import IndexDatabase, open_current
 from memlib.store.workspace import Workspace
 
@@ -48,6 +47,8 @@ def open_index(workspace: Workspace, *, refresh: float | None = 1.0, build: bool
 
 
 def _refreshed(workspace: Workspace, db: IndexDatabase, root: str, seconds: float) -> IndexDatabase | None:
+    from memlib.code.index.snapshot import read_drift
+
     try:
         if not read_drift(workspace, db, root).any:
             return db
@@ -95,6 +96,7 @@ def _built(workspace: Workspace, root: str, path: str) -> IndexDatabase | None:
 def _has_more_files(workspace: Workspace, root: str, ceiling: int) -> bool:
     """Known before waiting for the lock, which a build of a large tree holds for minutes."""
     from memlib.code.index.file_list import Lister, TooManyFilesError
+    from memlib.code.index.snapshot import include_patterns
 
     lister = Lister(root, None, include_patterns(workspace), [], workspace.env)
     try:

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from memlib.base.errors import MemError
 from memlib.code.index import places
-from memlib.embed.feed import request_embedding
 from memlib.store import jobs
 from memlib.store.workspace import Workspace
 
@@ -31,6 +30,8 @@ def _enqueue(workspace: Workspace, root: str) -> None:
 
 
 def after_update(workspace: Workspace, root: str) -> None:
+    from memlib.embed.feed import request_embedding
+
     try:
         with workspace.db.briefly(1):
             request_embedding(workspace, root)

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from memlib.gate.guard.files import GuardedFiles
-from memlib.gate.shell.commands import Command, parse
-from memlib.gate.shell.intent import program_writes
 from memlib.gate.shell.words import split_options
 from memlib.hosts import wired_hosts
 
 if TYPE_CHECKING:
+    from memlib.gate.shell.commands import Command
     from memlib.hosts.actions import Action
     from memlib.store.workspace import Workspace
 
@@ -48,6 +47,9 @@ def loosens_gate(workspace: Workspace, action: Action) -> str | None:
 
 
 def _deeds_of_script(workspace: Workspace, action: Action) -> Iterator[str | None]:
+    from memlib.gate.shell.commands import parse
+    from memlib.gate.shell.intent import program_writes
+
     files, cwd, variables = GuardedFiles(workspace, action), action.cwd, dict(workspace.env)
     for command in parse(action.command).commands:
         exported = command.arguments if command.program == "export" else ()
@@ -72,8 +74,8 @@ def _deed_of_program(command: Command, variables: dict[str, str]) -> str | None:
     program = spelt.rpartition("/")[2]
     if program in _INSTALLERS and "mem-suite" in operands and {"uninstall", "remove"} & set(operands):
         return "uninstall mem"
-    if re.match(_HOST_CALLS, " ".join(operands)) and any(
-        host.program == program for host in wired_hosts().values()
+    if any(host.program == program for host in wired_hosts().values()) and re.match(
+        _HOST_CALLS, " ".join(operands)
     ):
         return "switch off a host's hooks, and the gate with them"
     if program.rpartition(" ")[2] not in ("mem", "mem_cli", "mem_cli.main") or ("--help", "") in options:

@@ -15,7 +15,7 @@ _CHUNK = 512
 _MAX_MENDS = 8
 _MAX_PIPES = 3000  # an unfinished pipeline takes memory by the square of its length
 # The grammar's scanner keeps open here-documents in 1,024 bytes, and aborts the process just past that.
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<(?!<)-?\s*('[^'\r\n]*|"[^"\r\n]*|(?:\\.|\S)*)""", re.DOTALL)
+_HERE_DOCUMENT = r"""(?s)(?<!<)<<(?!<)-?\s*('[^'\r\n]*|"[^"\r\n]*|(?:\\.|\S)*)"""
 _SCANNER_BYTES = 1000
 
 
@@ -69,7 +69,8 @@ def _parse(script: str, deadline: float) -> Node:
 
 
 def _is_too_much(source: str) -> bool:
-    opened = (mark for mark in _HERE_DOCUMENT.finditer(source) if not _is_closed(source, mark))
+    marks = re.finditer(_HERE_DOCUMENT, source) if "<<" in source else ()
+    opened = (mark for mark in marks if not _is_closed(source, mark))
     return source.count("|") > _MAX_PIPES or sum(len(mark[1]) + 8 for mark in opened) > _SCANNER_BYTES
 
 

@@ -18,21 +18,17 @@ from memlib.memories.scopes import current_repository
 from memlib.store.workspace import Workspace
 
 STALE = ("changed", "missing")
-_GLOB = r"[*?\[]"
+_FILE_NAME = r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])"
 _SPARED_SECONDS = 1.5  # of a deadline, to give the memories in
 _MIN_RENAMED_LINES = 2  # one-liners are too often alike
 
 
 def is_glob(path: str) -> bool:
-    return bool(re.search(_GLOB, path))
+    return any(sign in path for sign in "*?[")
 
 
 def looks_like_path(target: str) -> bool:
-    return (
-        "/" in target
-        or "*" in target
-        or bool(re.fullmatch(r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])", target))
-    )
+    return "/" in target or "*" in target or ("." in target and bool(re.fullmatch(_FILE_NAME, target)))
 
 
 class AnchorReader:

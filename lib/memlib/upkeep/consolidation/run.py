@@ -15,12 +15,10 @@ from memlib.memories.content import Cleaner
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scopes_to_read
 from memlib.memories.writes import changing
-from memlib.store import jobs
 from memlib.store.backups import make_backup
 from memlib.store.workspace import Workspace
 from memlib.upkeep.consolidation import merges, wording
 
-JOB = "consolidate"
 UNASKED_REQUESTS = 10  # in one run, so that a backlog neither holds up other jobs nor eats the day's tokens
 
 
@@ -162,15 +160,6 @@ def undo_merges(workspace: Workspace, names: Sequence[str]) -> list[Merge]:
         for merged in ids:
             merges.undo(workspace.db, merged, source)
     return [describe(workspace, merged) for merged in ids]
-
-
-def request_consolidation(workspace: Workspace) -> None:
-    """It names the files that hold the settings, so that switching it or the provider off stops what is queued."""
-    paths = workspace.paths
-    named = {"user_config": paths.user_config, "system_config": paths.system_config}
-    with workspace.db.write():
-        jobs.drop(workspace.db, JOB)  # one that has failed starts afresh
-        jobs.enqueue(workspace.db, JOB, {"files": named, "embedding": workspace.job_settings()})
 
 
 def run_job(workspace: Workspace, settings: Json) -> bool:

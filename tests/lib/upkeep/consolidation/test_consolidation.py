@@ -7,7 +7,7 @@ import memlib
 from memlib.app.api.mem import Mem
 from memlib.app.worker import run_slice
 from memlib.store import jobs
-from memlib.upkeep.consolidation import run
+from memlib.upkeep.consolidation.requests import request_consolidation
 from memlib.upkeep.consolidation.wording import joined
 from support.distilling import Endpoint, configure
 from support.home import texts, workspace_in
@@ -62,7 +62,7 @@ def work(home):
 
 def run_unasked(home):
     with closing(workspace_in(home.repo)) as workspace:
-        run.request_consolidation(workspace)
+        request_consolidation(workspace)
     return work(home)
 
 
