@@ -12,6 +12,7 @@ from memlib.base.errors import MemError
 from memlib.base.git import Checkout
 from memlib.base.paths import Environment
 from memlib.code.index.ignore_rules import NEVER_ENTERED, Rules, ignored_by, read_rules
+from memlib.code.index.own_files import is_installed_by_mem
 from memlib.code.index.snapshot import FOLDER, checksum, read_folder, stamp
 
 IGNORE_FILE = ".memignore"
@@ -61,6 +62,7 @@ class Lister:
         if (
             os.path.basename(folder[:-1]) in NEVER_ENTERED
             or folder in self._own
+            or is_installed_by_mem(folder)
             or self._ignored.verdict(folder)
         ):
             return False
@@ -69,7 +71,7 @@ class Lister:
         )
 
     def _wants_file(self, path: str) -> bool:
-        if self._ignored.verdict(path):
+        if self._ignored.verdict(path) or is_installed_by_mem(path):
             return False
         return self.includes(path) or bool(re.fullmatch(_PROJECT_FILE, os.path.basename(path)))
 
