@@ -50,7 +50,10 @@ def symbol(app: App, name: str, guesses: bool) -> None:
 @click.option("--mermaid", is_flag=True, help="Print a Mermaid flowchart.")
 @_guesses_option
 def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guesses: bool) -> None:
-    """Show what a change to a symbol or file could break."""
+    """Show what a change to a symbol or file could break.
+
+    It also lists the files that commits usually change together with it.
+    """
     found = queries.trace_impact(app.workspace, name, direction=direction, depth=depth, guesses=guesses)
     lines = graph_text.mermaid_lines if mermaid else graph_text.impact_lines
     data = found.to_dict() | {"mermaid": "\n".join(lines(found))} if mermaid else found

@@ -43,8 +43,8 @@ def _check(app: App, revision: str | None, markdown: bool) -> None:
 
 
 @command()
-@click.argument("place", metavar="PATH[:LINE]", type=click.Path(readable=False))
+@click.argument("place", metavar="SYMBOL|PATH[:LINE]", type=click.Path(readable=False))
 def why(app: App, place: str) -> None:
-    """Show the conversations, memories and commits behind a file or a line."""
+    """Tell the story of a symbol, a file or a line: commits, conversations and memories."""
     found = app.mem.why(place)
     app.emit(found, lambda: map(printable, why_lines(found)))

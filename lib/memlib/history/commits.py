@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from memlib.base.git import Checkout
 from memlib.base.text import storable
 from memlib.history import git_log, prose, tokens
+from memlib.history.file_commits import SWEEP_FILES
 from memlib.history.git_log import LoggedCommit
 from memlib.history.lines import Change
 from memlib.history.passages import FIX, REVERT, store_changes, store_tokens
@@ -19,7 +20,6 @@ from memlib.store.connection import as_list
 from memlib.store.redactions import Redactor
 
 BATCH = 500
-SWEEP_FILES = 25  # a commit of more is about no one piece of code
 MAX_LISTED_FILES = 200
 ITEM_SHARE = 0.6  # a list says what was done, more often than why
 KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}

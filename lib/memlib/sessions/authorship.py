@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from memlib.base.record import Record
+from memlib.hosts.edits import Edit, edits_in
 from memlib.sessions.model import Turn
 from memlib.sessions.reads import select_turns
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
 MAX_EDITS = 5
-_OLD_KEYS = ("old_string", "oldString", "old_str")
+MIN_PART_CHARACTERS = 4
 
 
 class Authorship(Record):
@@ -29,37 +30,29 @@ def _squeezed(text: str) -> str:
     return "".join(text.replace("'", '"').split())
 
 
-def _sides(value: object, old: list[str], new: list[str], key: str = "") -> None:
-    if isinstance(value, dict):
-        for name, item in value.items():
-            _sides(item, old, new, name)
-    elif isinstance(value, list):
-        for item in value:
-            _sides(item, old, new, key)
-    elif isinstance(value, str) and ("*** Begin Patch" in value or "\n@@" in f"\n{value}"):
-        old += [line[1:] for line in value.splitlines() if line.startswith("-")]
-        new += [line[1:] for line in value.splitlines() if line.startswith("+")]
-    elif isinstance(value, str):
-        (old if key in _OLD_KEYS else new).append(value)
-
-
-def wrote(edit: Turn, line: str) -> bool:
-    """Whether the edit added the line, rather than only having it as context."""
+def _edits(call: Turn) -> list[Edit]:
     try:
-        given = json.loads(edit.text)
+        edits = list(edits_in(json.loads(call.text)))
     except (ValueError, RecursionError):
-        given = edit.text.replace("\\n", "\n").replace('\\"', '"') if edit.text.startswith("{") else edit.text
-    old: list[str] = []
-    new: list[str] = []
-    _sides(given, old, new)
-    wanted, before, after = _squeezed(line), _squeezed("\n".join(old)), _squeezed("\n".join(new))
+        edits = list(edits_in(call.text))
+    if edits:
+        return edits
+    # Its arguments were too long to keep whole, or mem does not know the tool.
+    return [Edit("", None, call.text.replace("\\n", "\n").replace("\\t", "").replace('\\"', '"'))]
+
+
+def _wrote(call: Turn, lines: Sequence[str]) -> bool:
+    """Whether it added any of the lines, rather than only having them as context."""
+    edits = _edits(call)
+    before = _squeezed("".join(each.old or "" for each in edits))
+    after = _squeezed("".join(each.new for each in edits))
     # An edit may replace only part of a line.
-    partly = any(
-        len(part := _squeezed(each)) >= 4 and part in wanted and part not in before
-        for each in new
-        if "\n" not in each
+    parts = [_squeezed(each.new) for each in edits if each.old and "\n" not in each.new]
+    parts = [part for part in parts if len(part) >= MIN_PART_CHARACTERS and part not in before]
+    return any(
+        after.count(line) > before.count(line) or any(part in line for part in parts)
+        for line in filter(None, map(_squeezed, lines))
     )
-    return bool(wanted) and (after.count(wanted) > before.count(wanted) or (bool(old) and partly))
 
 
 def edits_of(
@@ -77,7 +70,7 @@ def edits_of(
     def latest_of_each_session() -> Iterator[Authorship]:
         seen = set()
         for row, edit in edits:
-            if edit.session not in seen and (not lines or any(wrote(edit, line) for line in lines)):
+            if edit.session not in seen and (not lines or _wrote(edit, lines)):
                 seen.add(edit.session)
                 request, explanation = _request_before(db, row), _spoken(db, row, "assistant", ">", "ASC")
                 yield Authorship(

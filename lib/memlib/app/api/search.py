@@ -84,10 +84,10 @@ class FindingMethods:
         return check_changes(self._workspace, revision)
 
     def why(self, place: str) -> Why:
-        """The conversations, memories and commits behind `PATH` or `PATH:LINE`."""
-        from memlib.history.why import why
+        """The conversations, memories and commits behind a symbol, `PATH` or `PATH:LINE`."""
+        from memlib.app.code.queries import explain
 
-        return why(self._workspace, place)
+        return explain(self._workspace, place)
 
     def _noted(self, query: str, hits: list[Hit]) -> list[Hit]:
         from memlib.app.sessions.log import note_query

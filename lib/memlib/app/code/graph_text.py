@@ -72,7 +72,7 @@ def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
     dispatch = [*_section("It may also run in place of", result.overrides, limit)] if up else []
     if not total:
         nothing = "Nothing in the index is known to use it." if up else "It uses nothing in the index."
-        return [*map(printable, [_place(result), nothing, *dispatch])]
+        return [*map(printable, [_place(result), nothing, *dispatch, *_companions(result)])]
     spread = f"{count(total, 'symbol')} in {count(len({each.path for each in result.reached}), 'file')}"
     lines = [_place(result), f"{'Used by' if up else 'Uses'} {spread}, to depth {result.depth}:"]
     lines += _tree(result, result.reached[:limit])
@@ -80,7 +80,14 @@ def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
         lines.append(f"  … and {total - limit:,} more")
     if up:
         lines += _section("Tests reached", result.tests, limit) if result.tests else ["No test is reached."]
-    return [*map(printable, lines + dispatch)]
+    return [*map(printable, [*lines, *dispatch, *_companions(result)])]
+
+
+def _companions(result: Impact) -> Iterator[str]:
+    for title, are_tests in (("Files", False), ("Tests", True)):
+        files = [each for each in result.changes_with if each.test == are_tests]
+        lines = [f"{each.path}  in {each.together} of {each.commits} commits" for each in files]
+        yield from _section(f"{title} that usually change with {result.path.rpartition('/')[2]}", lines, None)
 
 
 def _tree(result: Impact, shown: list[Reached]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from memlib.base.text import count, one_line
+from memlib.base.text import count
 from memlib.recall.wording import memory_line
 
 if TYPE_CHECKING:
@@ -36,18 +36,15 @@ def why_lines(why: Why) -> Iterator[str]:
         + (f":{why.line}" if why.line else "")
         + (f", in {why.symbol.partition('::')[2]}" if why.symbol else "")
     )
-    for each in why.conversations:
-        yield f"Written in {each.host} session {each.session} on {each.edit.time[:10]} [{each.edit.id}]"
-        for label, turn in (("asked", each.request), ("agent", each.explanation)):
-            if turn:
-                yield f"  {label}: {one_line(turn.text, TEXT_CHARACTERS)}"
-    if not why.conversations:
-        yield "No captured conversation wrote this."
-    if why.memories:
-        yield "Memories:"
-        yield from (memory_line(memory, TEXT_CHARACTERS) for memory in why.memories)
-    yield from (
-        f"Commit {each.id[:10]} {each.time[:10]} {each.author}: {each.summary}" for each in why.commits
-    )
+    memories = {memory.id: memory for memory in why.memories}
+    for event in why.story:
+        if event.kind == "memory":
+            line = memory_line(memories[event.id], TEXT_CHARACTERS).removeprefix("- ")
+            yield f"{event.time[:10]} {line}"
+        else:
+            yield f"{event.time[:10]} [{event.id}] ({event.source})"
+            yield from (f"  {line}" for line in event.lines)
+    if why.more_commits:
+        yield f"Left out: {count(why.more_commits, 'commit')} that said less."
     if not why.commits:
-        yield "It is not committed yet."
+        yield "Git shows no commit of it."

@@ -1,4 +1,4 @@
-"""Answering `symbol`, `impact` and `edges`, from an index that is built or mended as need be."""
+"""Answering `symbol`, `impact`, `edges` and `why`, from an index that is built or mended as need be."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from memlib.code.names import find_symbol, find_symbols, symbol_at
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
+    from memlib.history.companions import Companion
+    from memlib.history.why import Why
     from memlib.memories.model import Memory
 
 Answer = TypeVar("Answer")
@@ -47,6 +49,7 @@ class Impact(Record):
     reached: list[Reached]
     tests: list[str]
     overrides: list[str]  # methods whose callers may reach it too
+    changes_with: list[Companion]  # the files that commits usually change together with its file
 
 
 def answer(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
@@ -135,6 +138,8 @@ def _direct(members: list[Symbol]) -> list[Symbol]:
 def trace_impact(
     workspace: Workspace, name: str, *, direction: str = "up", depth: int = 3, guesses: bool = False
 ) -> Impact:
+    from memlib.history.companions import companions_of
+
     direction = choice(direction, graph.DIRECTIONS, "direction")
     if not (depth := coerce.as_count(depth, "depth")):
         raise InvalidInputError("the depth must be 1 or more")
@@ -152,9 +157,28 @@ def trace_impact(
             reached=reached,
             tests=_tests(reached),
             overrides=[each.symbol for each in graph.namesakes(index, found, "down")],
+            changes_with=[],
         )
 
-    return answer(workspace, trace)
+    impact = answer(workspace, trace)
+    return impact.replace(changes_with=companions_of(workspace, impact.path))
+
+
+def explain(workspace: Workspace, target: str) -> Why:
+    """`target` is a symbol, PATH, PATH:LINE or PATH:FIRST-LAST. A path needs no code index."""
+    from memlib.history import why
+
+    if place := why.place_named(workspace, coerce.as_text(target, "place")):
+        return why.why_place(workspace, place)
+
+    def find(index: CodeIndex) -> tuple[Symbol, bool]:
+        found = _find(workspace, index, why.split_lines(target).path)
+        return found, len(find_symbols(index, why.last_name(found.symbol))) == 1
+
+    found, is_unique = answer(workspace, find)
+    if found.symbol == found.path:
+        return why.why_place(workspace, why.split_lines(target)._replace(path=found.path))
+    return why.why_symbol(workspace, found, is_unique=is_unique)
 
 
 def _tests(reached: list[Reached]) -> list[str]:

@@ -66,13 +66,14 @@ TOOLS = [
     Tool(
         "code",
         "Ask the code graph. symbol: a definition, its callers, callees and memories. impact: what a change would "
-        "break, and which tests reach it. edges: those of a file or folder. changes: what the current diff "
+        "break, its tests, and what changes with it. edges: those of a file or folder. changes: what the current diff "
         "touches, and the memories that it puts in doubt. check: the shared ones that would fail CI. "
-        "why: the conversations and commits behind a line. search: find code by meaning.",
+        "why: the conversations and commits behind a symbol or line. search: find code by meaning.",
         {
             "action": Argument(str, required=True, choices=ACTIONS),
             "target": Argument(
-                str, "A symbol or its suffix; why: PATH[:LINE]; changes, check: a git revision; or a query"
+                str,
+                "A symbol or its suffix; why: also PATH[:LINE]; changes, check: a git revision; or a query",
             ),
             "direction": Argument(
                 str, "For impact: up to callers (default), or down", choices=("up", "down")
