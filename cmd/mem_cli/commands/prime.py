@@ -15,12 +15,15 @@ from memlib.base.text import count, one_line, printable
 if TYPE_CHECKING:
     from memlib.app.prime.run import Primed
 
+SHOWN_CHECKS = 6
+SUBJECT_CHARACTERS = 100
+
 
 @command()
 @click.option("--no-sessions", is_flag=True, help="Do not read this project's past conversations.")
 @click.option("--no-agent", is_flag=True, help="Do not offer to have an agent study the project.")
 def prime(app: App, no_sessions: bool, no_agent: bool) -> None:
-    """Give this project a first memory: code, past sessions, basic facts.
+    """Give this project a first memory: code, history, past sessions, how to build.
 
     It needs no model, and is safe to run again: it updates its own facts and leaves yours alone.
     """
@@ -37,6 +40,7 @@ def _lines(done: Primed) -> Iterator[str]:
     from memlib.app.prime.instructions import usual_files
 
     yield indexed_lines(done.index)[0]
+    yield f"Read {count(done.history.commits, 'commit')}"
     if done.sessions:
         yield f"Read {count(done.sessions.sessions, 'session')}: {count(done.sessions.turns, 'new turn')}"
     for fact in done.facts:
@@ -47,7 +51,28 @@ def _lines(done: Primed) -> Iterator[str]:
     if covered := [fact.topic for fact in done.facts if fact.outcome == "covered"]:
         yield f"Already in {' or '.join(usual_files())}: {', '.join(covered)}"
     if not done.facts:
-        yield "Saved no facts: found no build file that mem knows"
+        yield "Saved no facts: found no build file that says how to build or test"
+    yield from _overview_lines(done)
+
+
+def _overview_lines(done: Primed) -> Iterator[str]:
+    if done.history.fixes:
+        yield from ("", "Where fixes cluster (`mem why PATH` tells the story):")
+    for file in done.history.fixes:
+        yield f"  {file.path}: {file.fixes} fixes in {count(file.commits, 'commit')}"
+        yield f"    such as: {one_line(file.example, SUBJECT_CHARACTERS)}"
+    if done.history.reverts:
+        yield from ("", "What was reverted:")
+    for revert in done.history.reverts:
+        yield f"  {revert.time[:10]} [{revert.id}] {one_line(revert.summary, SUBJECT_CHARACTERS)}"
+        if revert.reason:
+            yield f"    {revert.reason}"
+    if done.ci:
+        yield from ("", "What CI runs that no instruction file mentions:")
+    for check in done.ci[:SHOWN_CHECKS]:
+        yield f"  {check.command}  ({check.path})"
+    if len(done.ci) > SHOWN_CHECKS:
+        yield f"  … and {len(done.ci) - SHOWN_CHECKS} more, in --json"
 
 
 def _offer_primer(app: App, root: str) -> None:

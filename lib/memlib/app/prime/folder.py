@@ -6,12 +6,15 @@ import json
 import os
 from collections.abc import Callable
 
+import yaml
+
 from memlib.base import files
 from memlib.base.errors import MemError
 from memlib.base.record import Json
 from memlib.base.toml import load_toml
 
 MAX_CHARACTERS = 1_000_000
+MAX_YAML_CHARACTERS = 100_000  # its parser is slow
 
 
 class Folder:
@@ -35,17 +38,25 @@ class Folder:
             return ""
 
     def table(self, name: str) -> Json:
-        """A JSON or TOML file."""
+        """A JSON, YAML or TOML file."""
         text = self.text(name)
         try:
-            return at((json.loads if name.endswith(".json") else load_toml)(text)) if text else {}
-        except (ValueError, RecursionError) as error:
+            return at(_parsed(name, text)) if text else {}
+        except (ValueError, RecursionError, yaml.YAMLError) as error:
             self._skip(name, str(error))
             return {}
 
     def _skip(self, name: str, reason: str) -> None:
         self.unreadable.add(self.prefix + name)
         self._warn(f"nothing was learned from {self.prefix}{name}: {reason}")
+
+
+def _parsed(name: str, text: str) -> object:
+    if not name.endswith((".yml", ".yaml")):
+        return json.loads(text) if name.endswith(".json") else load_toml(text)
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise ValueError(f"it is over {MAX_YAML_CHARACTERS:,} characters")
+    return yaml.load(text, yaml.BaseLoader)  # which builds only text, lists and tables, so `on` stays a word
 
 
 def at(value: object, *keys: str) -> Json:

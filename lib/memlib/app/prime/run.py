@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from contextlib import closing
 
+from memlib.app.prime.ci import Check, unmentioned_checks
+from memlib.app.prime.folder import Folder
 from memlib.app.prime.instructions import Instructions
 from memlib.app.prime.store import PrimedFact, keep
 from memlib.app.prime.survey import Survey
 from memlib.app.sessions.capture import sync
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Record
+from memlib.base.text import storable
 from memlib.code.index import places
 from memlib.code.index.run import Indexed, index_now
 from memlib.code.index.tables import IndexDatabase
 from memlib.history import run as history
+from memlib.history.overview import Overview, overview
+from memlib.history.passages import open_history
 from memlib.sessions.model import Synced
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 
@@ -22,6 +28,8 @@ class Primed(Record):
     index: Indexed
     sessions: Synced | None
     facts: list[PrimedFact]
+    history: Overview
+    ci: list[Check]  # those that the instruction files do not mention
 
 
 def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
@@ -41,4 +49,14 @@ def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
     with workspace.db.holding_worker():
         synced = sync(workspace) if sessions else None
         history.update_now(workspace)
-    return Primed(index=index, sessions=synced, facts=facts)
+    checks = unmentioned_checks(Folder(index.root, "", paths, workspace.warn), paths, told)
+    redactor = Redactor(workspace.db)
+    checks = [each.replace(command=redactor.redact(storable(each.command))[0]) for each in checks]
+    return Primed(index=index, sessions=synced, facts=facts, history=_overview(workspace), ci=checks)
+
+
+def _overview(workspace: Workspace) -> Overview:
+    if not (past := open_history(workspace)):
+        return Overview(commits=0, fixes=[], reverts=[])
+    with closing(past):
+        return overview(past)

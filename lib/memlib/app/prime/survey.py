@@ -43,13 +43,12 @@ class Survey:
                 manifest = folder.first(*toolchain.manifests)
                 broken = len(folder.unreadable)
                 steps = list(toolchain.steps(folder, manifest))
-                if not steps or len(folder.unreadable) > broken:
+                if all(step.is_evident for step in steps) or len(folder.unreadable) > broken:
                     continue
-                ways = "; ".join(
-                    f"{step.purpose} with `{step.runner}{step.command}`"
-                    for step in steps
-                    if not self._told.cover(step)
-                )
+                untold = [step for step in steps if not self._told.cover(step)]
+                ways = "; ".join(f"{step.purpose} with `{step.runner}{step.command}`" for step in untold)
                 where = f"in {folder.prefix}" if folder.prefix else "from the project's root"
-                text = ways and f"{toolchain.title}, {where}: {ways}."
+                text = (
+                    "" if all(step.is_evident for step in untold) else f"{toolchain.title}, {where}: {ways}."
+                )
                 yield Finding(folder.prefix + name, "procedure", text, [folder.prefix + manifest])

@@ -30,6 +30,11 @@ class Step(NamedTuple):
     command: str
     runner: str = ""  # such as `uv run `, without which it is still the same command
 
+    @property
+    def is_evident(self) -> bool:
+        """From the names of the project's files."""
+        return self.purpose == INSTALL or self.command in ("go build ./...", "cargo build")
+
 
 class Toolchain(NamedTuple):
     title: str

@@ -75,6 +75,10 @@ def test_common_set_ups(primed, files, topic, said):
     assert said in primed(files)[topic].text
 
 
+def test_how_to_install_is_no_fact_by_itself(primed):
+    assert primed({"requirements.txt": "requests\n"}) == {}
+
+
 def test_what_is_not_certain_is_not_saved(primed):
     placeholder = json.dumps({"scripts": {"test": 'echo "Error: no test specified" && exit 1'}})
     assert primed({"package.json": placeholder, "Cargo.toml": "[", "pyproject.toml": "tool = 3"}) == {}
@@ -156,9 +160,13 @@ def test_a_fact_from_another_machine_is_not_doubled(mem, primed):
 def test_the_instructions_are_not_repeated(primed, encoding):
     told = "A python shop. Tests are in tests/.\r\n\r\n@docs/dev.md\r\n".encode(encoding)
 
-    facts = primed(SHOP | {"CLAUDE.md": told, "docs/dev.md": "Run `pytest -x`, then `make  lint`."})
+    facts = primed(SHOP | {"CLAUDE.md": told, "docs/dev.md": "Run `pytest  -x`."})
 
-    assert facts["python"].text == "Python, from the project's root: install with `uv sync`."
+    assert (
+        facts["python"].text
+        == "Python, from the project's root: install with `uv sync`; lint with `uv run ruff check`."
+    )
+    assert primed({"docs/dev.md": "Run `pytest -x`, then `make  lint`."})["python"].outcome == "retired"
 
 
 def test_a_fact_retires_when_the_instructions_take_it_over(mem, primed):
