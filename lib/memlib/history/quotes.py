@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from memlib.base.text import one_line
-from memlib.history import episodes, prose
+from memlib.history import prose
 from memlib.history.passages import Passage
-from memlib.sessions.reads import select_turns
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
@@ -37,6 +36,9 @@ def quote(db: Database, passage: Passage, about: str, room: int) -> Quote | None
         return Quote(
             [passage.short_id], source, message_lines(passage.message or "", min(room, COMMIT_CHARACTERS))
         )
+    from memlib.history import episodes
+    from memlib.sessions.reads import select_turns
+
     clauses = "WHERE t.id IN (SELECT value FROM json_each(?)) AND s.state = 'active' ORDER BY t.n"
     turns = [turn for _, turn in select_turns(db, clauses, (as_list(passage.turn_ids),))]
     said: dict[str, str] = {}

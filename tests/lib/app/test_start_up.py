@@ -82,6 +82,15 @@ def test_a_history_with_nothing_to_say_loads_only_its_index(home, mem, command, 
     )
 
 
+def test_parsing_an_edited_file_loads_no_other_grammar(home, mem):
+    Past(home).write("uptime/gaps.py", "def limit():\n    return 60\n")
+    mem.add("A gap is capped.", about=["uptime/gaps.py::limit"])
+    Past(home).write("uptime/gaps.py", "def limit():\n    return 90\n")
+    loaded = loaded_by(home, HOOK, Session(home).payload("PostToolUse", **EDIT))
+    assert "memlib.code.parse.parser" in loaded
+    assert not loaded & {*SLOW, "tree_sitter_yaml"}
+
+
 def test_the_gate_passes_a_reading_without_the_database_or_a_toml_parser(home, mem):
     mem.add("Use tabs.")
     env = {"PYTHONPROFILEIMPORTTIME": "1", "MEM_SYSTEM_CONFIG": home.root / "none.toml"}

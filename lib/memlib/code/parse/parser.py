@@ -92,9 +92,10 @@ def _facts(outline: Outline, source: _Source) -> ParsedFile:
 @cache
 def _grammar(name: str) -> tuple[Parser, Query]:
     from tree_sitter import Parser, Query
-    from tree_sitter_language_pack import get_language
 
-    grammar = get_language(name)  # type: ignore[arg-type, unused-ignore]
+    from memlib.base.grammars import grammar_of
+
+    grammar = grammar_of(name)
     language = languages.by_name()[name]
     texts = _remark_patterns(grammar, language.style)
     for file_name in language.queries:

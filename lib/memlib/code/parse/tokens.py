@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from hashlib import blake2b
 from typing import TYPE_CHECKING
 
+from memlib.base.hashing import blake2b
 from memlib.code.languages.rules import Style
 from memlib.code.parse.gists import RECEIVERS, gist
 

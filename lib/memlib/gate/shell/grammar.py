@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
-from functools import cache
-from importlib.machinery import ExtensionFileLoader, PathFinder
 from itertools import pairwise
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
+
+from memlib.base.grammars import grammar_of
 
 _CHUNK = 512
 _MAX_MENDS = 8
@@ -21,21 +20,6 @@ _SCANNER_BYTES = 1000
 
 class TooComplexError(Exception):
     """A script is past a limit of size, depth or time."""
-
-
-@cache
-def _language() -> Language:
-    """The pack's `__init__` imports three other grammars and ctypes, so open a bundled grammar directly."""
-    pack = PathFinder.find_spec("tree_sitter_language_pack")
-    folders = [os.path.join(each, "bindings") for each in (pack and pack.submodule_search_locations) or ()]
-    spec = PathFinder.find_spec("tree_sitter_language_pack.bindings.bash", folders)
-    if spec and isinstance(spec.loader, ExtensionFileLoader):
-        binding = spec.loader.create_module(spec)
-        spec.loader.exec_module(binding)
-        return Language(binding.language())
-    from tree_sitter_language_pack import get_language
-
-    return get_language("bash")
 
 
 def syntax_tree(script: str, deadline: float) -> tuple[str, Node]:
@@ -62,7 +46,7 @@ def _parse(script: str, deadline: float) -> Node:
     def read(offset: int, _point: object) -> bytes:
         return data[offset : offset + _CHUNK] if time.thread_time() < deadline else b""
 
-    root = Parser(_language()).parse(read).root_node
+    root = Parser(grammar_of("bash")).parse(read).root_node
     if time.thread_time() >= deadline:
         raise TooComplexError
     return root
