@@ -26,6 +26,17 @@ def _first_line(*path: str) -> str:
         return ""
 
 
+def _packed_commit(common_dir: str, ref: str) -> str | None:
+    """Of a branch that has no file of its own. None if it has no commit yet."""
+    try:
+        with open(os.path.join(common_dir, "packed-refs"), "rb", opener=regular_only) as file:
+            before, found, _ = file.read().partition(b" %s\n" % os.fsencode(ref))
+    except OSError:
+        return None
+    name = before.rpartition(b"\n")[2].decode(errors="replace")
+    return name if found and re.fullmatch("[0-9a-f]{40,64}", name) else None
+
+
 class Checkout(Record):
     root: str
     git_dir: str
@@ -78,7 +89,11 @@ class Checkout(Record):
     def commit(self) -> str | None:
         head = _first_line(self.git_dir, "HEAD")
         if head.startswith("ref: "):
-            head = _first_line(self.common_dir, head.removeprefix("ref: "))
+            ref = head.removeprefix("ref: ")
+            is_branch = ref.startswith("refs/heads/") and not ref.endswith("/.invalid")
+            if is_branch and not os.path.lexists(os.path.join(self.common_dir, ref)):
+                return _packed_commit(self.common_dir, ref)
+            head = _first_line(self.common_dir, ref)
         return (
             head if re.fullmatch("[0-9a-f]{40,64}", head) else self.git("rev-parse", "-q", "--verify", "HEAD")
         )
