@@ -12,11 +12,12 @@ from memlib.base.text import excerpt, printable
 from memlib.facts.model import period
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
-from memlib.recall.hits import CodeHit, FactHit, Hit
+from memlib.recall.hits import CodeHit, CommitHit, FactHit, HandoffHit, Hit
 from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 
 CODE_CHARACTERS = 156  # two lines of a narrow terminal
+COMMIT_CHARACTERS = 240
 
 
 def find(app: App, command: str, query: str, *, explain: bool = False, **options: Any) -> None:
@@ -47,14 +48,21 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
         elif isinstance(hit, FactHit):
             heads.append((hit.id, "kg", labels[hit.scope]))
             texts.append((f"{hit.text} ({period(hit)})", hit.matched or [query]))
+        elif isinstance(hit, CommitHit):
+            heads.append((hit.short_id, "commit", hit.time[:10]))
+            texts.append((hit.gist(COMMIT_CHARACTERS), hit.matched or [query]))
+        elif isinstance(hit, HandoffHit):
+            heads.append((hit.id, "handoff", f"{hit.status} {hit.time[:10]}"))
+            texts.append((hit.text, hit.matched or [query]))
     entries = render.entries(app, heads, texts, render.HIT_LINES)
     for hit in hits:
         yield _code_entry(app, hit, query) if isinstance(hit, CodeHit) else next(entries)
         if explain:
+            indent = 0 if isinstance(hit, (CodeHit, CommitHit)) else len(hit.id)
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
             yield render.styled(
                 app,
-                f"{'':{0 if isinstance(hit, CodeHit) else len(hit.id)}}  {sum(hit.explain.values()):.2f} = {parts}",
+                f"{'':{indent}}  {sum(hit.explain.values()):.2f} = {parts}",
                 "dim",
             )
 

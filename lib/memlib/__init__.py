@@ -68,7 +68,9 @@ if TYPE_CHECKING:
     from memlib.recall.evaluation import Evaluation as Evaluation
     from memlib.recall.evaluation import QueryScore as QueryScore
     from memlib.recall.hits import CodeHit as CodeHit
+    from memlib.recall.hits import CommitHit as CommitHit
     from memlib.recall.hits import FactHit as FactHit
+    from memlib.recall.hits import HandoffHit as HandoffHit
     from memlib.recall.hits import Hit as Hit
     from memlib.recall.hits import MemoryHit as MemoryHit
     from memlib.recall.hits import TurnHit as TurnHit
@@ -122,7 +124,7 @@ _EXPORTS = {
     "exchange.record_import": "Imported",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "facts.model": "Fact SavedFact",
-    "recall.hits": "CodeHit FactHit Hit MemoryHit TurnHit",
+    "recall.hits": "CodeHit CommitHit FactHit HandoffHit Hit MemoryHit TurnHit",
     "mail.chat": "Sent",
     "mail.roster": "Member",
     "mail.inbox": "Message",

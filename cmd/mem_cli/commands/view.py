@@ -17,7 +17,8 @@ from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
 from memlib.memories.scopes import scope_labels
-from memlib.sessions.model import Turn
+from memlib.sessions import handoffs
+from memlib.sessions.model import Handoff, Turn
 from memlib.sessions.reads import turn_in_context
 
 LIST_LIMIT = 50
@@ -68,13 +69,18 @@ def list_command(
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
 def show(app: App, ids: tuple[str, ...]) -> None:
-    """Show memories, facts or commits in full, or a turn with its neighbours."""
-    shown: list[Memory | Fact | Turn | CommitMessage] = []
+    """Show memories, facts, commits or handoffs in full, or a turn with its neighbours."""
+    shown: list[Memory | Fact | Turn | CommitMessage | Handoff] = []
     for each in ids:
         turns = turn_in_context(app.workspace.db, each)
         shown.extend(
             turns
-            or [with_id(app.workspace.db, each) or commit_with_id(app.workspace, each) or app.mem.show(each)]
+            or [
+                with_id(app.workspace.db, each)
+                or handoffs.with_id(app.workspace, each)
+                or commit_with_id(app.workspace, each)
+                or app.mem.show(each)
+            ]
         )
     texts = (_entry(app, each) for each in shown)
     app.emit(
@@ -83,7 +89,9 @@ def show(app: App, ids: tuple[str, ...]) -> None:
     )
 
 
-def _entry(app: App, shown: Memory | Fact | Turn | CommitMessage) -> str:
+def _entry(app: App, shown: Memory | Fact | Turn | CommitMessage | Handoff) -> str:
+    if isinstance(shown, Handoff):
+        return printable("\n".join([*handoffs.handoff_lines(app.workspace.db, shown), ""]))
     if isinstance(shown, Turn):
         return render.turn_in_full(app, shown)
     if isinstance(shown, CommitMessage):

@@ -12,6 +12,7 @@ from memlib.history import git_log, prose, tokens
 from memlib.history.file_commits import SWEEP_FILES
 from memlib.history.git_log import LoggedCommit
 from memlib.history.lines import Change
+from memlib.history.model import without_trailers
 from memlib.history.passages import FIX, REVERT, store_changes, store_tokens
 from memlib.history.quotes import message_lines
 from memlib.history.tables import HistoryIndex
@@ -24,7 +25,6 @@ MAX_LISTED_FILES = 200
 ITEM_SHARE = 0.6  # a list says what was done, more often than why
 KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}
 
-_TRAILER = r"(?m)^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*"
 _REVERT = r"(?i)^(?:revert|roll ?back|back out)\b|\nThis reverts commit "
 _FIX = r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression|prevent(?:s|ed)?|avoid(?:s|ed)?)\b"
 _CHORE = (
@@ -134,7 +134,7 @@ def read_batch(index: HistoryIndex, checkout: Checkout, redactor: Redactor) -> b
 def _searched_words(message: str) -> tuple[str, str]:
     """The subject counts twice. Trailers do not count, or every commit would be about its co-author."""
     subject, _, body = message.partition("\n")
-    text = f"{subject}\n{re.sub(_TRAILER, '', body)}"
+    text = f"{subject}\n{without_trailers(body)}"
     return text, f"{subject} {extra_terms(text)}"
 
 

@@ -17,6 +17,10 @@ class CommitMessage(Record):
     files: list[str]  # none for a merge, or for a sweep of very many
 
 
+def without_trailers(body: str) -> str:
+    return re.sub(r"(?m)^[A-Z][a-z]+(?:-[A-Za-z]+)+: .*", "", body)
+
+
 def commit_with_id(workspace: Workspace, name: str) -> CommitMessage | None:
     """By its hash, or the start of it, if the index has read it."""
     name = name.strip().strip("[]").lower()

@@ -13,6 +13,7 @@ from memlib.code.index.cards import card_collection
 from memlib.recall import code_signals
 from memlib.recall.code_signals import Place, Places
 from memlib.recall.hits import CodeHit, Hit, Request, hit_fields
+from memlib.recall.relatedness import UNASKED_CODE, USUAL, coverage, related_rows
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import Ranked, Signal, best, fuse, standardised
 from memlib.search.lexical import Lexical, match_lexically
@@ -46,7 +47,10 @@ MIN_SHARE_OF_BEST = 0.25  # once some piece has MIN_SHARE
 MIN_SURPRISE = 3.0  # standard deviations closer than unrelated text
 
 
-def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> list[Hit]:
+def search_code(
+    workspace: Workspace, index: CodeIndex, request: Request, *, unasked: bool = False
+) -> list[Hit]:
+    """Code that is `unasked` stands among the hits of other sources, so each piece must earn its place."""
     corpus = Corpus(index.db, "chunks", "1", {}, [card_collection(workspace, index)])
     query, depth = request.query, max(CANDIDATES, request.limit)
     lexical = match_lexically(corpus, query, depth, strict=request.by_words_only, regex=request.regex)
@@ -56,13 +60,18 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
     rows = _by_words(corpus, query, lexical, matching, depth)
     relevant = rows & {*_with_enough_words(lexical), *lexical.exact}
     cosines: dict[int, float] = {}
+    surprise: dict[int, float] = {}
     if request.embedder and request.vector is not None:
         from memlib.search.meaning import Meaning
 
         meaning = Meaning(corpus, request.embedder, request.vector)
         cosines = meaning.nearest(depth) | meaning.of(rows)
-        surprise = request.embedder.calibration.surprise
-        relevant |= {row for row, cosine in cosines.items() if surprise(cosine) >= MIN_SURPRISE}
+        surprise = {row: request.embedder.calibration.surprise(cosine) for row, cosine in cosines.items()}
+        relevant |= {row for row in surprise if surprise[row] >= MIN_SURPRISE}
+    bar = UNASKED_CODE if unasked else USUAL
+    related = related_rows(request, lexical, coverage(request, lexical), surprise, bar)
+    if unasked or not related:  # among so many pieces, some have a word or a likeness by chance
+        relevant &= related
     places = _places(corpus, [*(rows | cosines.keys())])
     signals = _signals(corpus, places, matching, query, lexical, cosines)
     relevant |= {*signals["definition"], *signals["named file"]}

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 CANDIDATES = 30  # from each source, for the reranker to read
 PASSAGE_CHARACTERS = 700
 # For each unit of log odds, on that source's own scale.
-RERANK_WEIGHTS = {"memory": 0.06, "fact": 0.06, "turn": 0.5, "code": 0.2}
+RERANK_WEIGHTS = {"memory": 0.06, "fact": 0.06, "commit": 0.06, "handoff": 0.06, "turn": 0.5, "code": 0.2}
 LINKED_FROM = 3
 LINK_SHARE = 0.8  # of the score of the hit that a memory is linked to
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.record import Json, Record
+from memlib.base.text import excerpt, one_line
 from memlib.facts.model import Fact
 from memlib.memories.model import Memory
 from memlib.search.fusion import Ranked
 from memlib.search.query import Query
-from memlib.sessions.model import Turn
+from memlib.sessions.model import Handoff, Turn
 
 if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
@@ -35,6 +36,34 @@ class TurnHit(Hit, Turn):
 
 class FactHit(Hit, Fact):
     """A hit with all of the fact's fields."""
+
+
+class HandoffHit(Hit, Handoff):
+    """A hit with all of the handoff's fields."""
+
+
+class CommitHit(Hit):
+    """Its id is the commit's hash, and its text the whole message."""
+
+    author: str
+    time: str
+    files: list[str]  # none for a merge, or for a sweep of very many
+
+    @property
+    def short_id(self) -> str:
+        from memlib.history.passages import ID_CHARACTERS
+
+        return self.id[:ID_CHARACTERS]
+
+    def gist(self, limit: int) -> str:
+        """On one line: the subject, and the part of the rest that has the query's other words."""
+        from memlib.history.model import without_trailers
+
+        subject, _, body = self.text.partition("\n")
+        subject = one_line(subject, limit // 2 if body else limit)
+        others = [word for word in self.matched if word not in subject.lower()]
+        rest = excerpt(without_trailers(body), limit - len(subject), others)
+        return one_line(f"{subject}: {rest}", limit) if rest else subject
 
 
 class CodeHit(Hit):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from memlib.memories import reads
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall.hits import Hit, MemoryHit, Request, hit_fields
+from memlib.recall.relatedness import SAVED, coverage, related_rows
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import Ranked, Signal, best, fuse
 from memlib.search.lexical import Lexical, match_lexically
@@ -20,7 +21,6 @@ WEIGHTS = {
     "exact": 0.5,  # it holds the query to the letter
 }
 CANDIDATES = 50
-MIN_SURPRISE = 1.0  # with no word in common, anything less is noise
 SURPRISE_OF_ALL_WORDS = 6.0  # stands in for meaning until a memory has its vector
 
 
@@ -29,10 +29,13 @@ def rank_short_texts(corpus: Corpus, request: Request) -> tuple[list[Ranked], Le
     lexical = match_lexically(corpus, request.query, depth, strict=request.by_words_only, regex=request.regex)
     signals: dict[str, Signal] = {"words": lexical.share, "exact": lexical.exact}
     rows = {*best(lexical.share, depth), *lexical.exact}
+    surprise: dict[int, float] = {}
     if request.embedder:
-        signals["meaning"] = surprise = _surprise(corpus, request, rows, lexical.share)
-        rows |= {row for row in surprise if surprise[row] >= MIN_SURPRISE}
-    return fuse(rows, signals, WEIGHTS, request.limit), lexical
+        surprise = _surprise(corpus, request, rows)
+        guessed = {row: SURPRISE_OF_ALL_WORDS * min(lexical.share.get(row, 1), 1) for row in rows}
+        signals["meaning"] = guessed | surprise
+    related = related_rows(request, lexical, coverage(request, lexical), surprise, SAVED)
+    return fuse(related & (rows | surprise.keys()), signals, WEIGHTS, request.limit), lexical
 
 
 def search_memories(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
@@ -45,12 +48,11 @@ def search_memories(workspace: Workspace, filters: Filters, request: Request) ->
     ]
 
 
-def _surprise(corpus: Corpus, request: Request, rows: set[int], share: Signal) -> Signal:
+def _surprise(corpus: Corpus, request: Request, rows: set[int]) -> dict[int, float]:
     from memlib.search.meaning import Meaning
 
     assert request.embedder is not None
     assert request.vector is not None
     meaning = Meaning(corpus, request.embedder, request.vector)
     cosines = meaning.nearest(max(CANDIDATES, request.limit)) | meaning.of(rows)
-    guessed = {row: SURPRISE_OF_ALL_WORDS * min(share.get(row, 1), 1) for row in rows}
-    return guessed | {row: request.embedder.calibration.surprise(cosine) for row, cosine in cosines.items()}
+    return {row: request.embedder.calibration.surprise(cosine) for row, cosine in cosines.items()}

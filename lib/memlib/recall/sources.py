@@ -14,7 +14,7 @@ from memlib.embed.feed import Feed
 from memlib.facts import table as facts
 from memlib.memories import table
 from memlib.memories.filters import FilterOptions, Filters, read_filters
-from memlib.memories.scopes import space_defaults
+from memlib.memories.scopes import current_repository, space_defaults
 from memlib.recall.blend import blend
 from memlib.recall.hits import Hit, Request
 from memlib.recall.memory_search import search_memories
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 REFRESH_SECONDS = 2.0  # for changed files, when code is asked for
 BRIEF_REFRESH_SECONDS = 0.3  # when it is only one source among all
-SOURCE_NAMES = ("memories", "sessions", "code", "facts")
+SOURCE_NAMES = ("memories", "sessions", "code", "facts", "commits", "handoffs")
 
 
 class Source(NamedTuple):
@@ -50,16 +50,25 @@ def _search_facts(workspace: Workspace, filters: Filters, request: Request) -> l
     return search_facts(workspace, filters, request)
 
 
+def _search_handoffs(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
+    if not workspace.db.value("SELECT 1 FROM handoffs LIMIT 1"):
+        return []
+    from memlib.recall.handoff_search import search_handoffs
+
+    return search_handoffs(workspace, filters, request)
+
+
 STORED = {
     "memories": Source([table.FEED], search_memories),
     "sessions": Source([reads.FEED], _search_turns),
     "facts": Source([facts.FEED], _search_facts),
+    "handoffs": Source([], _search_handoffs),
 }
 
 
 @contextmanager
 def code_source(
-    workspace: Workspace, *, refresh: float | None, build: bool = False
+    workspace: Workspace, *, refresh: float | None, build: bool = False, unasked: bool = False
 ) -> Iterator[Source | None]:
     """This worktree's code, if it has an index."""
     from memlib.code.index.access import open_index
@@ -72,8 +81,28 @@ def code_source(
 
     with closing(index):
         yield Source(
-            card_feeds(workspace, index), lambda _, __, request: search_code(workspace, index, request)
+            card_feeds(workspace, index),
+            lambda _, __, request: search_code(workspace, index, request, unasked=unasked),
         )
+
+
+@contextmanager
+def commit_source(workspace: Workspace, *, update: bool) -> Iterator[Source | None]:
+    """The commits that this worktree contains, as far as they have been read."""
+    from memlib.recall.commit_search import history_as_it_is, search_commits, updated_history
+
+    if not (history := updated_history(workspace) if update else history_as_it_is(workspace)):
+        yield None
+        return
+    with closing(history):
+        yield Source([], lambda _, filters, request: search_commits(history, filters, request))
+
+
+def _admits_commits(workspace: Workspace, filters: Filters, options: FilterOptions) -> bool:
+    """A commit has no kind or tag, and belongs to this repository. A server has no checkout."""
+    if filters.kinds or filters.tags or not workspace.checkout:
+        return False
+    return not options.get("scope") or current_repository(workspace) in filters.scopes
 
 
 def _admits_code(filters: Filters, options: FilterOptions) -> bool:
@@ -112,6 +141,25 @@ class Finder:
         ]
         self._code_named = "code" in names
         self._code_implied = not names and _admits_code(self._filters, options)
+        self._commits_named = "commits" in names
+        self._wants_commits = (self._commits_named or not names) and _admits_commits(
+            workspace, self._filters, options
+        )
+
+    def _open_commits(self, stack: ExitStack) -> None:
+        workspace = self._workspace
+        if self._commits_named and not workspace.checkout:
+            workspace.warn("there are no commits here, outside a git repository")
+        if not (self._wants_commits and workspace.checkout and workspace.checkout.commit()):
+            return
+        try:
+            commits = stack.enter_context(commit_source(workspace, update=self._commits_named))
+        except MemError as error:
+            if self._commits_named:
+                raise
+            workspace.warn(f"{error.message}; leaving commits out. {error.hint}")
+        else:
+            self._sources += [commits] if commits else []
 
     def _open_code(self, stack: ExitStack) -> Source | None:
         workspace, code = self._workspace, None
@@ -119,7 +167,9 @@ class Finder:
             code = stack.enter_context(code_source(workspace, refresh=REFRESH_SECONDS, build=True))
         elif self._code_implied:
             try:
-                code = stack.enter_context(code_source(workspace, refresh=BRIEF_REFRESH_SECONDS))
+                code = stack.enter_context(
+                    code_source(workspace, refresh=BRIEF_REFRESH_SECONDS, unasked=True)
+                )
             except MemError as error:  # a broken cache must not hide the memories
                 workspace.warn(f"{error.message}; leaving code out. {error.hint}")
         self._sources += [code] if code else []
@@ -130,6 +180,7 @@ class Finder:
             raise InvalidInputError("the query is empty", "Say what to look for, or use `mem list`.")
         with ExitStack() as stack:
             self._open_code(stack)
+            self._open_commits(stack)
             return self._run(
                 Request(parse_query(text), self._limit, by_words_only=True, regex=text if regex else None)
             )
@@ -142,11 +193,12 @@ class Finder:
             if self._open_code(stack) and not db.exists and self._workspace.model != NONE:
                 with suppress(StorageError), db.write():
                     pass  # vectors, and the job that makes them, belong to a database
-            if db.exists and self._sources:
+            self._open_commits(stack)
+            if db.exists and any(source.feeds for source in self._sources):
                 embedder = stack.enter_context(optional_embedder(self._workspace))
-            for source in self._sources if embedder else ():
-                assert embedder is not None
-                embedder.catch_up(*source.feeds)
+            for source in self._sources:
+                if embedder and source.feeds:
+                    embedder.catch_up(*source.feeds)
             reranker, limit = None, self._limit
             if deep:
                 from memlib.recall.deep import CANDIDATES

@@ -9,6 +9,7 @@ from memlib.base.text import storable
 from memlib.memories.filters import Filters
 from memlib.recall import turn_signals
 from memlib.recall.hits import Hit, Request, TurnHit, hit_fields
+from memlib.recall.relatedness import coverage, related_rows
 from memlib.search import literal
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import Ranked, Signal, best, fuse, standardised
@@ -36,7 +37,10 @@ WEIGHTS = {
     "period": 10.0,
     "substance": 1.5,
     "asks": -1.5,
-    "tool call": -1.0,
+    "announces a call": -3.0,
+    "own words": 2.5,
+    "corrects a match": 0.6,
+    "tool call": -3.0,
 }
 WEIGHTS_BY_WORDS = {"words": 1, "exact": 0.5}  # for `search`, whose shares are not standardised
 TURNS_PER_HIT = 2  # spares, since the turns that a forked session repeats are dropped
@@ -44,6 +48,9 @@ CANDIDATES = 120
 SEEDS = 60  # the matches whose neighbours are considered
 PERIOD_ROWS = 1_500
 MIN_SURPRISE = 1.5
+CORRECTED_CALLS = 10
+AHEAD_OF_CALLS = 3  # of a person's turns, however well a call matches
+LEAD = 0.01
 
 
 def search_turns(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
@@ -73,6 +80,19 @@ def grep_turns(workspace: Workspace, filters: Filters, text: str, regex: bool, l
     return [TurnHit(**turns[row].fields(), **fields) for row in rows if row in turns]
 
 
+def _ahead_of_calls(ranked: list[Ranked], said: set[int], calls: Signal) -> list[Ranked]:
+    """Code repeats a query's words more than speech does, and may since have been deleted at the person's word."""
+    best_call = next((each for each in ranked if each.row in calls), None)
+    if not best_call:
+        return ranked
+    lifted = {}
+    for place, each in enumerate([each for each in ranked if each.row in said][:AHEAD_OF_CALLS]):
+        lift = best_call.score + LEAD * (AHEAD_OF_CALLS - place) - each.score
+        if lift > 0:
+            lifted[each.row] = Ranked(each.row, each.score + lift, each.parts | {"ahead of calls": lift})
+    return sorted((lifted.get(each.row, each) for each in ranked), key=lambda each: -each.score)
+
+
 class _Search:
     def __init__(self, corpus: Corpus, request: Request) -> None:
         self.corpus, self.request = corpus, request
@@ -95,7 +115,7 @@ class _Search:
     def by_words(self) -> list[Ranked]:
         signals = {"words": self.lexical.share, "exact": self.lexical.exact}
         return fuse(
-            {*self.lexical.share, *self.lexical.exact},
+            related_rows(self.request, self.lexical, coverage(self.request, self.lexical), {}),
             signals,
             WEIGHTS_BY_WORDS,
             self.request.limit * TURNS_PER_HIT,
@@ -127,6 +147,7 @@ class _Search:
         pool = {
             *near,
             *best(words, self.depth),
+            *best({r: words[r] for r in turn_signals.own_words(places) if r in words}, SEEDS // 2),
             *best({r: words[r] for r in period if r in words}, SEEDS),
             *self.lexical.exact,
         }
@@ -140,7 +161,15 @@ class _Search:
             for row in pool
         }
         neighbours = neighbours_of(corpus, best(own, SEEDS))
-        extra = {row for sides in neighbours.values() for side in sides for row in side} - pool
+        extra = {row for sides in neighbours.values() for side in sides for row in side}
+        covered = coverage(self.request, self.lexical, names)
+        related = pool & related_rows(self.request, self.lexical, covered, self._surprise(cosines))
+        related |= pool & covered.keys() & turn_signals.spoken_by(places, speakers).keys()
+        calls = {row: max(own[row], 0) for row in related & turn_signals.tool_call(places).keys()}
+        corrections = turn_signals.corrections_beside(
+            corpus, {row: calls[row] for row in best(calls, CORRECTED_CALLS)}
+        )
+        extra = (extra | corrections.keys()) - pool
         places |= places_of(corpus, extra - places.keys())
         cosines |= self.meaning.of(extra) if self.meaning else {}
         chosen = {row: places[row] for row in pool | extra if row in places}
@@ -158,9 +187,22 @@ class _Search:
             "period": turn_signals.in_period(chosen, self.period),
             "substance": turn_signals.substance(chosen),
             "asks": turn_signals.asking(chosen),
+            "announces a call": turn_signals.announcing(chosen),
+            "own words": turn_signals.own_words(chosen),
+            "corrects a match": corrections,
             "tool call": turn_signals.tool_call(chosen),
         }
-        return fuse(chosen, signals, WEIGHTS, self.request.limit * TURNS_PER_HIT)
+        # An answer may share nothing with its question.
+        seeds = related & turn_signals.brief_speech(chosen)
+        beside = {row for each in seeds for side in neighbours.get(each, ()) for row in side}
+        kept = chosen.keys() & {*related, *beside, *corrections, *signals["period"]}
+        ranked = fuse(kept, signals, WEIGHTS, len(kept))
+        said = signals["own words"].keys() & {*related, *corrections}
+        return _ahead_of_calls(ranked, said, signals["tool call"])[: self.request.limit * TURNS_PER_HIT]
+
+    def _surprise(self, cosines: Signal) -> Signal:
+        embedder = self.request.embedder
+        return {row: embedder.calibration.surprise(cosines[row]) for row in cosines} if embedder else {}
 
     def _nearest(self) -> list[int]:
         if not self.meaning or not self.request.embedder:

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
+from memlib.history.prose import SHORT_CHARACTERS, is_correction
+from memlib.search.corpus import Corpus
 from memlib.search.fusion import Signal
 from memlib.search.periods import Period
 from memlib.search.terms import WORD, fold
@@ -19,6 +21,7 @@ LATE_MENTION = 0.6  # just after the period, against 1 inside it
 HALF_ENOUGH_MENTIONS = 0.5  # low, so that having each word once beats repeating one
 FULL_LENGTH = 300  # characters, beyond which a turn is no likelier to answer
 LENGTH_PADDING = 10  # bounds the penalty of an empty turn
+CORRECTION_REACH = 6  # turns, from a call
 SUBAGENT = "agent"  # the speaker of a task that one agent gives another
 
 
@@ -87,7 +90,47 @@ def substance(places: Places) -> Signal:
 
 
 def asking(places: Places) -> Signal:
-    return {row: 1.0 for row, place in places.items() if place.asks}
+    return {row: 1.0 for row, place in places.items() if place.ending == "?"}
+
+
+def announcing(places: Places) -> Signal:
+    """An agent's "Now update the parser:" only leads to a call."""
+    return {
+        row: 1.0
+        for row, place in places.items()
+        if place.role == "assistant" and place.ending == ":" and place.length < FULL_LENGTH
+    }
+
+
+def brief_speech(places: Places) -> set[int]:
+    """The turns that are about one thing, unlike a plan or a log, so that those beside them are about it too."""
+    return {row for row, place in places.items() if place.role != "tool" and place.length <= SHORT_CHARACTERS}
+
+
+def own_words(places: Places) -> Signal:
+    """What a person typed. A longer prompt is mostly a pasted log, or a plan that an agent wrote."""
+    return {
+        row: 1.0
+        for row, place in places.items()
+        if place.role == "user" and place.speaker != SUBAGENT and place.length <= SHORT_CHARACTERS
+    }
+
+
+def corrections_beside(corpus: Corpus, calls: Signal) -> Signal:
+    """What a correction gets from the matching call that it answers, or that carries it out."""
+    side = (
+        "(SELECT n FROM (SELECT n, role FROM turns WHERE session = t.session AND n {0} t.n"
+        f" ORDER BY n {{1}} LIMIT {CORRECTION_REACH}) WHERE role = 'user' ORDER BY n {{1}} LIMIT 1)"
+    )
+    found: dict[int, float] = {}
+    for call, *prompts in corpus.look_up(
+        f"t.n, {side.format('<', 'DESC')}, {side.format('>', 'ASC')}", "n", list(calls)
+    ):
+        for row in filter(None, prompts):
+            found[row] = max(found.get(row, 0), calls[call])
+    return {
+        row: found[row] for row, text in corpus.look_up("n, text", "n", list(found)) if is_correction(text)
+    }
 
 
 def tool_call(places: Places) -> Signal:

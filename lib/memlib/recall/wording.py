@@ -77,7 +77,7 @@ def fact_line(fact: Fact) -> str:
 
 
 def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:
-    from memlib.recall.hits import CodeHit, FactHit
+    from memlib.recall.hits import CodeHit, CommitHit, FactHit, HandoffHit
 
     notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
     for hit in hits:
@@ -87,6 +87,12 @@ def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator
             yield f"- {turn_head(hit)} {excerpt(said(hit), limit, hit.matched)}"
         elif isinstance(hit, FactHit):
             yield one_line(fact_line(hit), limit)
+        elif isinstance(hit, CommitHit):
+            source = f"commit by {one_line(hit.author, 40)}, {hit.time[:10]}"
+            yield f"- [{hit.short_id}] ({source}) {hit.gist(limit)}"
+        elif isinstance(hit, HandoffHit):
+            source = f"handoff, {hit.time[:10]}, {hit.status}"
+            yield f"- [{hit.id}] ({source}) {excerpt(hit.text, limit, hit.matched)}"
         elif isinstance(hit, CodeHit):
             name = hit.symbol.removeprefix(hit.path).replace("::", " ", 1)
             yield f"- [{hit.id}] ({hit.kind}{name}) {excerpt(hit.text, limit, hit.matched)}"

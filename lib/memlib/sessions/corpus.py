@@ -23,7 +23,7 @@ class Place(NamedTuple):
     speaker: str | None
     time: str
     length: int
-    asks: bool
+    ending: str  # its last character
 
 
 def turn_corpus(workspace: Workspace, filters: Filters) -> Corpus:
@@ -63,7 +63,7 @@ def spoken_rows(corpus: Corpus, limit: int) -> list[int]:
 
 
 def places_of(corpus: Corpus, rows: Iterable[int]) -> dict[int, Place]:
-    columns = "t.n, t.session, t.role, t.speaker, t.time, length(t.text), substr(t.text, -1) = '?'"
+    columns = "t.n, t.session, t.role, t.speaker, t.time, length(t.text), substr(t.text, -1)"
     return {row: Place(*rest) for row, *rest in corpus.look_up(columns, "n", list(rows))}
 
 

@@ -14,6 +14,7 @@ from memlib.base.record import Json
 from memlib.base.text import storable
 from memlib.memories import scopes
 from memlib.sessions.model import LABELS, LISTS, Handoff
+from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
@@ -182,17 +183,25 @@ def on_offer(workspace: Workspace, visible: list[str]) -> Handoff | None:
 def history(workspace: Workspace, limit: int) -> list[Handoff]:
     """This repository's, from every worktree and branch, the newest first."""
     return [
-        _with_status(workspace, each)
+        with_status(workspace, each)
         for each in _select(workspace, "scope = ?", (_scope_of(workspace),), limit)
     ]
 
 
+def in_scopes(
+    workspace: Workspace, names: list[str], since: str | None, until: str | None, limit: int
+) -> list[Handoff]:
+    """The newest first. `with_status` tells what became of one."""
+    test = "scope IN (SELECT value FROM json_each(?)) AND time BETWEEN ? AND ?"
+    return _select(workspace, test, (as_list(names), since or "", until or "9"), limit)
+
+
 def with_id(workspace: Workspace, name: str) -> Handoff | None:
     found = _select(workspace, "id = ?", (storable(name).strip().strip("[]#`").lower(),), 1)
-    return _with_status(workspace, found[0]) if found else None
+    return with_status(workspace, found[0]) if found else None
 
 
-def _with_status(workspace: Workspace, handoff: Handoff) -> Handoff:
+def with_status(workspace: Workspace, handoff: Handoff) -> Handoff:
     same_place = 'scope = ? AND worktree = ? AND coalesce(branch, "commit") IS ?'
     [latest] = _select(
         workspace, same_place, (handoff.scope, handoff.worktree, handoff.branch or handoff.commit), 1
@@ -241,7 +250,11 @@ def origin(db: Database, handoff: Handoff) -> str:
 def handoff_lines(db: Database, handoff: Handoff) -> list[str]:
     """All of it. This is stored text: the caller frames it for an agent, or escapes it for a terminal."""
     status = "" if handoff.status == "open" else f" ({handoff.status})"
-    lines = [f"Handoff {handoff.id}{status}, written {origin(db, handoff)}"]
+    return [f"Handoff {handoff.id}{status}, written {origin(db, handoff)}", *content_lines(handoff)]
+
+
+def content_lines(handoff: Handoff) -> list[str]:
+    lines = []
     for name, label in LABELS.items():
         if value := getattr(handoff, name):
             lines += (

@@ -5,6 +5,7 @@ import pytest
 from memlib.base import times
 from memlib.embed.reranker import RERANKER
 from memlib.search.periods import period_in
+from support.history import Past, edit_turn
 from support.home import jsonl, read_jsonl, texts
 from support.mcp_client import connect
 
@@ -174,3 +175,19 @@ def test_merged_scopes_take_their_conversations_along(home, mem, minilm):
     )
     home.mem("scope", "merge", other, "repo")
     assert len(mem.ask("car coverage")) == 1
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "No, don't fake the HTTP layer. Tests start a real server on loopback.",
+        "No, never fake that. Use loopback.",
+    ],
+)
+def test_a_persons_correction_comes_before_the_code_that_it_removed(home, mem, correction):
+    fake = "def test_http_server():\n    server = FakeHTTPServer()  # test against a fake HTTP server\n"
+    edits = [edit_turn(f"test_{name}.py", "", fake) for name in "abc"]
+    Past(home).chat("Cover the client", "Will do.", *edits, correction, "Done.")
+    hits = mem.ask("how do I test against an HTTP server?")
+    assert hits[0].text == correction
+    assert [hit.role for hit in hits].count("tool") == 3

@@ -17,6 +17,7 @@ from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
 from memlib.recall.sources import SOURCE_NAMES
+from memlib.sessions import handoffs
 from memlib.sessions.reads import turn_in_context
 from memlib.store.workspace import Workspace
 
@@ -58,6 +59,8 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
         return f"[{name}]\n{wording.page(text_of_hit(workspace, name), offset, room)}"
     if fact := with_id(workspace.db, name):
         return wording.fact_line(fact)
+    if handoff := handoffs.with_id(workspace, name):
+        return wording.page("\n".join(handoffs.handoff_lines(workspace.db, handoff)), offset, room)
     if commit := commit_with_id(workspace, name):
         head = f"[{commit.id}] (commit by {commit.author}, {commit.time[:10]})"
         files = one_line(", ".join(commit.files), NEIGHBOUR_CHARACTERS)
@@ -136,8 +139,9 @@ _FIELDS = {
 TOOLS = [
     Tool(
         "recall",
-        "Search memories, facts, conversations and code by meaning and words. Use it before changing unfamiliar code, "
-        "and when asked about past decisions, conventions or preferences. Gives short hits with ids.",
+        "Search memories, facts, conversations, commits and code by meaning and words. "
+        "Use it before changing unfamiliar code, and when asked about past decisions, conventions or preferences. "
+        "Gives short hits with ids.",
         {
             "query": Argument(str, "A question or keywords", required=True),
             "in": Argument(list, "Default: all", choices=SOURCE_NAMES),
