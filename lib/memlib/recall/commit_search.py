@@ -28,14 +28,14 @@ def history_as_it_is(workspace: Workspace) -> History | None:
 
 def updated_history(workspace: Workspace) -> History | None:
     """With as many of the newest commits as can be read in a few seconds."""
-    from memlib.history.run import update_slice
-
     deadline, must_stop = time.monotonic() + UPDATE_SECONDS, False
     while not _has_every_commit(workspace):
         if must_stop:
             workspace.warn("not every commit has been read yet. Ask again, or run `mem prime`")
             _ask_worker(workspace)
             break
+        from memlib.history.run import update_slice
+
         must_stop = update_slice(workspace) or time.monotonic() > deadline
     return open_history(workspace)
 

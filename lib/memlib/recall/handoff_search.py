@@ -1,6 +1,7 @@
 """Finding handoffs by their words.
 
-They are few, so each search indexes them in memory. That leaves no index to keep in step with merges and redactions.
+They are few, so each search scans them and indexes the likeliest in memory. That leaves no index to keep in step with
+merges and redactions.
 """
 
 from __future__ import annotations
@@ -16,7 +17,9 @@ from memlib.sessions import handoffs
 from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
 
-SEARCHED = 200  # the latest ones that pass the filters
+CANDIDATES = 20
+PATTERN_CANDIDATES = 1_000  # the latest, since a pattern has no words to choose by
+STEM_LETTERS = 4
 
 _SCHEMA = """
 CREATE TABLE notes (n INTEGER PRIMARY KEY, text TEXT);
@@ -29,8 +32,10 @@ CREATE VIRTUAL TABLE notes_fts USING fts5 (
 def search_handoffs(workspace: Workspace, filters: Filters, request: Request) -> list[Hit]:
     if filters.kinds or filters.tags:  # only memories have these
         return []
+    stems = [term.text[:STEM_LETTERS] for term in request.query.terms]
+    most = max(request.limit, CANDIDATES if request.regex is None else PATTERN_CANDIDATES)
     # Oldest first, since of equal rows the highest wins.
-    found = handoffs.in_scopes(workspace, filters.scopes, filters.since, filters.until, SEARCHED)[::-1]
+    found = handoffs.holding_most(workspace, filters, stems, most)[::-1]
     if not found:
         return []
     texts = ["\n".join(handoffs.content_lines(each)) for each in found]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memlib.base import times
 from memlib.base.files import regular_only
@@ -17,6 +17,9 @@ from memlib.sessions.model import LABELS, LISTS, Handoff
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.memories.filters import Filters
 
 PROMPTS_THAT_TAKE_IT_UP = 5  # a quick question in between does not use a handoff up
 _SKEW_SECONDS = 600  # by which two machines' clocks may differ
@@ -188,12 +191,14 @@ def history(workspace: Workspace, limit: int) -> list[Handoff]:
     ]
 
 
-def in_scopes(
-    workspace: Workspace, names: list[str], since: str | None, until: str | None, limit: int
-) -> list[Handoff]:
-    """The newest first. `with_status` tells what became of one."""
-    test = "scope IN (SELECT value FROM json_each(?)) AND time BETWEEN ? AND ?"
-    return _select(workspace, test, (as_list(names), since or "", until or "9"), limit)
+def holding_most(workspace: Workspace, filters: Filters, fragments: list[str], limit: int) -> list[Handoff]:
+    """Those with the most of the fragments, or else the latest. `with_status` tells what became of one."""
+    test = f"""n IN (
+        SELECT n FROM handoffs WHERE scope IN (SELECT value FROM json_each(?)) AND time BETWEEN ? AND ?
+        ORDER BY (SELECT count(*) FROM json_each(?) WHERE {" || ".join(LABELS)} LIKE '%' || value || '%') DESC,
+            time DESC LIMIT {limit})"""
+    bindings = (as_list(filters.scopes), filters.since or "", filters.until or "9", as_list(fragments))
+    return _select(workspace, test, bindings, limit)
 
 
 def with_id(workspace: Workspace, name: str) -> Handoff | None:

@@ -1,3 +1,4 @@
+from memlib.recall import handoff_search
 from support.mcp_client import connect
 
 
@@ -21,3 +22,11 @@ def test_filters_and_redaction_reach_handoffs(home, mem):
     assert mem.search("zanzibar", all_scopes=True, until="2001-01-01") == []
     home.mem("redact", "zanzibar")
     assert mem.search("zanzibar", all_scopes=True) == []
+
+
+def test_an_old_handoff_is_found_behind_many_newer_ones(mem):
+    old = mem.handoff(goal="Retry failed webhooks")
+    for number in range(handoff_search.CANDIDATES):
+        mem.handoff(goal=f"Retry step {number}")
+    assert mem.ask("retrying a webhook")[0].id == old.id
+    assert [hit.id for hit in mem.search("web.ooks", regex=True)] == [old.id]
