@@ -10,9 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memlib.base.git import Checkout
-from memlib.code.contents import MAX_BYTES
 from memlib.code.index.places import index_root
-from memlib.code.source import decoded
 from memlib.history.lines import Change, packed, unpacked
 from memlib.history.tables import HistoryIndex, open_index
 from memlib.store.connection import as_list
@@ -66,6 +64,9 @@ VISIBLE = (
 
 def lines_of(path: str) -> list[str]:
     """Of a file as it is now; none if it is gone or too large."""
+    from memlib.code.contents import MAX_BYTES
+    from memlib.code.source import decoded
+
     with suppress(OSError):
         if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
             with open(path, "rb") as file:

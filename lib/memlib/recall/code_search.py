@@ -47,10 +47,7 @@ MIN_SHARE_OF_BEST = 0.25  # once some piece has MIN_SHARE
 MIN_SURPRISE = 3.0  # standard deviations closer than unrelated text
 
 
-def search_code(
-    workspace: Workspace, index: CodeIndex, request: Request, *, unasked: bool = False
-) -> list[Hit]:
-    """Code that is `unasked` stands among the hits of other sources, so each piece must earn its place."""
+def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> list[Hit]:
     corpus = Corpus(index.db, "chunks", "1", {}, [card_collection(workspace, index)])
     query, depth = request.query, max(CANDIDATES, request.limit)
     lexical = match_lexically(corpus, query, depth, strict=request.by_words_only, regex=request.regex)
@@ -68,9 +65,10 @@ def search_code(
         cosines = meaning.nearest(depth) | meaning.of(rows)
         surprise = {row: request.embedder.calibration.surprise(cosine) for row, cosine in cosines.items()}
         relevant |= {row for row in surprise if surprise[row] >= MIN_SURPRISE}
-    bar = UNASKED_CODE if unasked else USUAL
+    bar = UNASKED_CODE if request.everywhere else USUAL
     related = related_rows(request, lexical, coverage(request, lexical), surprise, bar)
-    if unasked or not related:  # among so many pieces, some have a word or a likeness by chance
+    # Someone who asks for code is shown the near misses too, once anything is related.
+    if request.everywhere or not related:
         relevant &= related
     places = _places(corpus, [*(rows | cosines.keys())])
     signals = _signals(corpus, places, matching, query, lexical, cosines)

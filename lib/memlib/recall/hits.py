@@ -82,6 +82,7 @@ class Request(NamedTuple):
     query: Query
     limit: int
     by_words_only: bool = False  # `search` rather than `ask`
+    everywhere: bool = False  # no source was named
     regex: str | None = None
     embedder: Embedder | None = None
     vector: Floats | None = None

@@ -68,7 +68,7 @@ STORED = {
 
 @contextmanager
 def code_source(
-    workspace: Workspace, *, refresh: float | None, build: bool = False, unasked: bool = False
+    workspace: Workspace, *, refresh: float | None, build: bool = False
 ) -> Iterator[Source | None]:
     """This worktree's code, if it has an index."""
     from memlib.code.index.access import open_index
@@ -82,7 +82,7 @@ def code_source(
     with closing(index):
         yield Source(
             card_feeds(workspace, index),
-            lambda _, __, request: search_code(workspace, index, request, unasked=unasked),
+            lambda _, __, request: search_code(workspace, index, request),
         )
 
 
@@ -139,6 +139,7 @@ class Finder:
             for name in names or STORED
             if name in STORED and (name != "facts" or facts.has_facts(workspace.db))
         ]
+        self._everywhere = not names
         self._code_named = "code" in names
         self._code_implied = not names and _admits_code(self._filters, options)
         self._commits_named = "commits" in names
@@ -167,9 +168,7 @@ class Finder:
             code = stack.enter_context(code_source(workspace, refresh=REFRESH_SECONDS, build=True))
         elif self._code_implied:
             try:
-                code = stack.enter_context(
-                    code_source(workspace, refresh=BRIEF_REFRESH_SECONDS, unasked=True)
-                )
+                code = stack.enter_context(code_source(workspace, refresh=BRIEF_REFRESH_SECONDS))
             except MemError as error:  # a broken cache must not hide the memories
                 workspace.warn(f"{error.message}; leaving code out. {error.hint}")
         self._sources += [code] if code else []
@@ -182,7 +181,13 @@ class Finder:
             self._open_code(stack)
             self._open_commits(stack)
             return self._run(
-                Request(parse_query(text), self._limit, by_words_only=True, regex=text if regex else None)
+                Request(
+                    parse_query(text),
+                    self._limit,
+                    by_words_only=True,
+                    everywhere=self._everywhere,
+                    regex=text if regex else None,
+                )
             )
 
     def ask(self, texts: Iterable[str], *, deep: bool = False) -> Iterator[list[Hit]]:
@@ -205,7 +210,7 @@ class Finder:
 
                 reranker, limit = self._reranker(), max(limit, CANDIDATES)
             for text in texts:
-                request = Request(parse_query(text), limit)
+                request = Request(parse_query(text), limit, everywhere=self._everywhere)
                 if embedder and request.query.terms:
                     vector = embedder.query_vector(self._spoken(request.query, embedder))
                     request = request._replace(embedder=None if vector is None else embedder, vector=vector)

@@ -17,9 +17,16 @@ CANDIDATES = 50
 
 
 def rank_by_words(corpus: Corpus, request: Request, limit: int) -> tuple[list[Ranked], Lexical]:
+    if request.everywhere:  # typos and substrings would make every search pay for a long history
+        request = request._replace(by_words_only=False)
     query = request.query if request.by_words_only else without_asking_words(request.query)
     lexical = match_lexically(
-        corpus, query, max(CANDIDATES, limit), strict=request.by_words_only, regex=request.regex
+        corpus,
+        query,
+        max(CANDIDATES, limit),
+        strict=request.by_words_only,
+        regex=request.regex,
+        typos=not request.everywhere,
     )
     covered = coverage(request, lexical)
     signals = {"words": lexical.share, "coverage": covered, "exact": lexical.exact}

@@ -27,14 +27,15 @@ class Lexical(NamedTuple):
 
 
 def match_lexically(
-    corpus: Corpus, query: Query, depth: int, *, strict: bool, regex: str | None = None
+    corpus: Corpus, query: Query, depth: int, *, strict: bool, regex: str | None = None, typos: bool = True
 ) -> Lexical:
     """A `strict` search scans for substrings as well, and drops weak matches."""
     if regex is not None:
         return Lexical(
             WordMatches([], {}, 0), {}, dict.fromkeys(literal.rows_matching(corpus, regex, depth), 1.0)
         )
-    words = match_words(corpus, query, typo_length=4 if strict else 5)
+    typo_length = 4 if strict else 5
+    words = match_words(corpus, query, typo_length=typo_length if typos else None)
     if strict and 1 < len(query.terms) <= MAX_SCANNED_WORDS:
         _add_fragments(corpus, words, depth)
     attainable = words.attainable
