@@ -25,8 +25,12 @@ MAX_LISTED_FILES = 200
 ITEM_SHARE = 0.6  # a list says what was done, more often than why
 KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}
 
-_REVERT = r"(?i)^(?:revert|roll ?back|back out)\b|\nThis reverts commit "
-_FIX = r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression|prevent(?:s|ed)?|avoid(?:s|ed)?)\b"
+_REVERT = r"(?i)(?:\w+(?:\(.*?\))?: )?(?:revert|roll ?back|back out)\b|[^\n]*\n\nThis reverts commit "
+# As a verb or a label, after any ticket or area: "error fix" is a thing.
+_FIX = (
+    r"(?i)(?:^|[:,;\])-] |\b(?:and|to|more|#?\d+) )(?:(?:bug|hot)?fix(?:e[sd])?|prevent(?:s|ed)?|avoid(?:s|ed)?)\b"
+    r"|\b(?:bug|regression)\b"
+)
 _CHORE = (
     r"(?i)^(?:(?:chore|style|docs?|tests?|ci)\b[^ ]*:|(?:bump|release|prepare|merge|wip|fixup!|squash!|v?\d+\.\d+)\b)"
     r"|\b(?:typos?|spelling|whitespace|lint(?:er|ing)?|fmt|formatting|changelog"
@@ -36,7 +40,7 @@ _CHORE = (
 
 def kind_of(message: str) -> str:
     subject = message.partition("\n")[0]
-    if re.search(_REVERT, message):
+    if re.match(_REVERT, message):
         return REVERT
     return FIX if re.search(_FIX, subject) and not re.search(_CHORE, subject) else ""
 

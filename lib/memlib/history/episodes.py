@@ -18,6 +18,7 @@ DOCUMENT_SHARE = 0.7  # most long prompts are plans that an agent wrote, or past
 REPLY_SHARE = 0.5  # an agent explains much, and decides little
 EXPLANATION_WORTH = 0.5  # a report of work counts only where it gives a reason
 CORRECTION_WORTH = 0.35
+TASK_SHARE = 0.7  # what a request for work asks is in the code by now
 COUNTED_TURNS = 3
 
 
@@ -63,11 +64,17 @@ class Episode:
         replies = [turn for turn in self.replies[-1:] if words_of(turn)]
         if self.calls:
             replies = [turn for turn in replies if prose.worth_of(words_of(turn)) >= EXPLANATION_WORTH]
+            # Of what came before the request for the work, only decisions matter.
+            prompts = [turn for turn in prompts[:-1] if worth_of(turn) >= CORRECTION_WORTH] + prompts[-1:]
+            if not replies and all(prose.is_question(words_of(turn)) for turn in prompts):
+                return []
         return prompts + replies if prompts else []
 
     def worth(self) -> float:
         worths = sorted(map(worth_of, self.quoted_turns()), reverse=True)
-        return prose.combined(worths[:COUNTED_TURNS])
+        worth = prose.combined(worths[:COUNTED_TURNS])
+        is_task = self.calls and not any(prose.is_correction(turn.text) for turn in self.prompts)
+        return worth * TASK_SHARE if is_task else worth
 
     def ends_before(self, prompt: Turn) -> bool:
         pause = datetime.fromisoformat(prompt.time) - datetime.fromisoformat(self.prompts[-1].time)

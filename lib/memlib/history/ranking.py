@@ -33,8 +33,12 @@ REWRITTEN_SHARE = 0.7  # if none of the lines that the passage wrote is left
 FOCUSED = 3  # a passage or prompt with more names or files than this is less about each
 SHORT_LINES = 80  # of a longer definition or file, a passage is about only a part
 LEAST_SIZE_SHARE = 0.45
+FEW_RIVALS = 2
+DETAILED_WORDS = 15
+CLEAR_LIKENESS = 0.1
 CHANCE_LIKENESS = 0.05  # what any two texts about one project have
-KNOWN = 0.8  # with this share of a passage's words in the request, it says nothing new
+TELLING_WORDS = 5
+KNOWN = 0.7  # with this share of a passage's words in the request, it says nothing new
 LATER_LIKENESS = 0.15  # from which an amendment is taken to be of this decision
 SAME_POINT = 0.55  # the share of the shorter one's words that the other has
 MAX_CANDIDATES = 200
@@ -84,7 +88,11 @@ class _Likeness:
             return 0
         share = sum(self._rarity[word] for word in shared) / sum(self._rarity.values())
         # One shared word makes a short request seem alike, and says little.
-        return share * math.sqrt(len(self._rarity) / len(words)) * min(1, (len(shared) - 1) / FOCUSED)
+        return (
+            share
+            * math.sqrt(len(self._rarity) / len(words))
+            * min(1, (len(shared) - 1) / (TELLING_WORDS - 1))
+        )
 
 
 class Ranking:
@@ -117,8 +125,11 @@ class Ranking:
         for row, tie in self._ties.items():
             passage, words = self._passages[row], _part(self._tokens[row], tokens.WORD)
             # Where much has been said of some code, being about it says little.
-            closeness = tie.strength * math.sqrt(_focus(rivals[tie.name]))
+            closeness = tie.strength * min(1, math.sqrt(FEW_RIVALS / rivals[tie.name]))
             alike = max(likeness.of(words) - CHANCE_LIKENESS, 0)
+            # A detailed request shows what matters now, and past work on other things does not.
+            if len(request) >= DETAILED_WORDS and rivals[tie.name] > 1 and alike < CLEAR_LIKENESS:
+                continue
             score = math.sqrt(passage.worth) * (closeness + LIKENESS_WEIGHT * alike)
             if score >= LEAST_SCORE and len(words & request) < KNOWN * len(words):
                 picks.append(Pick(passage, tie, score, words))

@@ -8,11 +8,11 @@ from memlib.history.lines import marks_of
 from memlib.history.passages import CORRECTION, History, Passage, Touch
 from memlib.hosts.edits import Edit
 
-MAX_FILES = 6  # a larger fix is mostly new work, whose lines are edited like any others
-MAX_LINES = 30
+MAX_FILES = 8  # a larger fix is mostly new work, whose lines are edited like any others
+MAX_LINES = 50
 # How much of what it did to the file must be undone. A person's word is guarded more closely.
-SHARE = 0.5
-CORRECTION_SHARE = 0.3
+SHARE = 0.25
+CORRECTION_SHARE = 0.15
 
 
 class Standing(NamedTuple):

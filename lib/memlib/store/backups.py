@@ -18,7 +18,7 @@ from memlib.store.connection import Connection, sidecars
 
 KEEP_AUTOMATIC = 5  # of those made before a migration, merge or restore; `manual` ones are never removed
 # Other processes wait while these are made, and they are for opening as they are: by `--db`, or an older mem.
-_UNCOMPRESSED = ("migration", "restore")
+_UNCOMPRESSED = ("migration", "consolidation", "restore")
 _COMPRESSION_LEVEL = 4
 _GZIP_HEADER = b"\x1f\x8b"
 _NAME = r"(\d{4}-\d\d-\d\dT\d\d)(\d\d)(\d\d)\.\d+Z-(?:(?P<number>\d+)-)?(?P<reason>[a-z]+)\.db(?:\.gz)?"

@@ -3,6 +3,7 @@
 import pytest
 
 from memlib.history import git_log
+from memlib.history.commits import kind_of
 from support.history import LIMIT, REASON, Past
 
 ASK = "fix downtime_minutes"
@@ -193,3 +194,19 @@ def test_the_worker_builds_it_after_a_session_starts(home, past):
     past.agent("first").send("SessionStart")
     home.mem("embed")
     assert WHY in past.agent("second").prompt(ASK)
+
+
+@pytest.mark.parametrize(
+    ("message", "kind"),
+    [
+        ("fix(api): reject empty names", "fix"),
+        ("Fixed #123 -- Stopped a crash", "fix"),
+        ("parser: avoid a quadratic loop", "fix"),
+        ("Add output types to error fix prompts", ""),
+        ("Fix typo", ""),
+        ('Revert "Cache it"\n\nThis reverts commit abc.', "revert"),
+        ('Add caching (#7)\n\n* Try one way\n\n* Revert "Try one way"\n\nThis reverts commit abc.', ""),
+    ],
+)
+def test_fixes_and_reverts_are_told_from_other_commits(message, kind):
+    assert kind_of(message) == kind
