@@ -33,9 +33,10 @@ REWRITTEN_SHARE = 0.7  # if none of the lines that the passage wrote is left
 FOCUSED = 3  # a passage or prompt with more names or files than this is less about each
 SHORT_LINES = 80  # of a longer definition or file, a passage is about only a part
 LEAST_SIZE_SHARE = 0.45
-FEW_RIVALS = 2
-DETAILED_WORDS = 15
-CLEAR_LIKENESS = 0.1
+FEW_RIVALS = 2  # passages about one symbol or file
+RIVALS_POWER = 0.25
+DETAILED_WORDS = 15  # a request with so many shows what matters now
+CLEAR_LIKENESS = 0.1  # beyond chance, which one of many rivals must have
 CHANCE_LIKENESS = 0.05  # what any two texts about one project have
 TELLING_WORDS = 5
 KNOWN = 0.7  # with this share of a passage's words in the request, it says nothing new
@@ -99,12 +100,14 @@ class Ranking:
     def __init__(self, history: History) -> None:
         self._history = history
         self._ties: dict[int, Tie] = {}
+        self._asked_about: set[str] = set()
         self._passages: dict[int, Passage] = {}
         self._tokens: dict[int, set[str]] = {}
         self._files: dict[str, tuple[list[str], dict[int, Touch]]] = {}
 
     def add_named(self, subjects: Subjects) -> None:
         sure = {each.name for each in subjects.symbols if each.is_sure}
+        self._asked_about |= sure
         share = _focus(len(sure) + len(subjects.paths))
         for symbol in subjects.symbols:
             weight = share * _size_share(symbol.end_line - symbol.line)
@@ -121,15 +124,17 @@ class Ranking:
 
     def best(self, request: set[str]) -> list[Pick]:
         likeness, picks = _Likeness(self._history, request if self._ties else set()), []
+        is_detailed = len(request) >= DETAILED_WORDS
         rivals = Counter(tie.name for tie in self._ties.values())
         for row, tie in self._ties.items():
             passage, words = self._passages[row], _part(self._tokens[row], tokens.WORD)
-            # Where much has been said of some code, being about it says little.
-            closeness = tie.strength * min(1, math.sqrt(FEW_RIVALS / rivals[tie.name]))
             alike = max(likeness.of(words) - CHANCE_LIKENESS, 0)
-            # A detailed request shows what matters now, and past work on other things does not.
-            if len(request) >= DETAILED_WORDS and rivals[tie.name] > 1 and alike < CLEAR_LIKENESS:
-                continue
+            closeness = tie.strength
+            # Where much has been said of some code, being about it says little, unless that is all that was asked.
+            if rivals[tie.name] > FEW_RIVALS and (is_detailed or tie.name not in self._asked_about):
+                if alike < CLEAR_LIKENESS:
+                    continue
+                closeness *= (FEW_RIVALS / rivals[tie.name]) ** RIVALS_POWER
             score = math.sqrt(passage.worth) * (closeness + LIKENESS_WEIGHT * alike)
             if score >= LEAST_SCORE and len(words & request) < KNOWN * len(words):
                 picks.append(Pick(passage, tie, score, words))
