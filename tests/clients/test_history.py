@@ -5,22 +5,24 @@ import pytest
 from clients.conversation import CLIENTS
 from support.history import LIMIT, Past
 
-RULE = "No, ROUND_PLACES must stay at two, because the auditors reject any other figure."
+# It names no code, so only the edit that follows can tie it to any.
+RULE = "No, prices must keep two places, because the auditors reject any other figure."
 WHY = "because it is not an outage"
 
 
-@pytest.mark.parametrize("name", CLIENTS)
-def test_decisions_reach_the_model(home, name):
-    client = CLIENTS[name](home)
-    other = CLIENTS["codex" if client.host == "claude" else "claude"](home)
+@pytest.mark.parametrize(
+    ("earlier", "name"),
+    [("opencode2", "claude"), ("opencode1", "codex"), ("codex", "opencode1"), ("claude", "opencode2")],
+)
+def test_decisions_reach_the_model(home, earlier, name):
+    other, client = CLIENTS[earlier](home), CLIENTS[name](home)
     past = Past(home)
-    past.write("tax.py", "ROUND_PLACES = 2\n")
     past.decide()
     past.commit(
         "Fix the label of a site with no name", {"uptime/gaps.py": LIMIT.format(60).replace(".name", ".url")}
     )
     home.mem("setup", client.host, other.host)
-    other.talk(RULE)
+    other.talk(RULE, other.write(home.repo / "tax.py", "ROUND_PLACES = 2"))
     home.mem("embed")  # the worker's jobs
 
     talk = client.talk(

@@ -10,7 +10,6 @@ from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
 
 _OLD_KEYS = ("old_string", "oldString", "old_str")
 _NEW_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents")
-_PATCH_START = "*** Begin Patch"
 
 
 class Edit(NamedTuple):
@@ -21,7 +20,7 @@ class Edit(NamedTuple):
 
 def edits_in(arguments: object, path: str = "") -> Iterator[Edit]:
     """`arguments` are a call's, or the text of its patch."""
-    if isinstance(arguments, str) and _PATCH_START in arguments:
+    if isinstance(arguments, str):
         yield from _patched(arguments)
     if not isinstance(arguments, dict):
         return
@@ -41,6 +40,11 @@ def edits_in(arguments: object, path: str = "") -> Iterator[Edit]:
 def _patched(patch: str) -> Iterator[Edit]:
     _, *pieces = re.split(PATCHED_FILE, patch)
     for path, body in zip(pieces[::2], pieces[1::2], strict=True):
+        if f"*** Add File: {path}" in patch and not body.startswith(
+            "\n+"
+        ):  # an archived patch has a new file as it is
+            yield Edit(path.strip(), None, body.removeprefix("\n"))
+            continue
         for hunk in re.split(r"(?m)^@@.*", body):
             lines = hunk.split("\n")
             old, new = ("\n".join(line[1:] for line in lines if line[:1] in (sign, " ")) for sign in "-+")
