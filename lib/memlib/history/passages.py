@@ -40,6 +40,11 @@ class Passage(NamedTuple):
         return self.session is None
 
     @property
+    def order(self) -> tuple[str, int]:
+        """Commits of one second, as after a rebase, are told apart by their rows."""
+        return self.time, self.row
+
+    @property
     def short_id(self) -> str:
         return self.id[:ID_CHARACTERS] if self.is_commit else self.id
 

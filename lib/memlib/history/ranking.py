@@ -43,6 +43,7 @@ KNOWN = 0.7  # with this share of a passage's words in the request, it says noth
 LATER_LIKENESS = 0.15  # from which an amendment is taken to be of this decision
 SAME_POINT = 0.55  # the share of the shorter one's words that the other has
 MAX_CANDIDATES = 200
+MAX_PICKS = 20
 PRIOR_PASSAGES = 50  # so that a word is not called common in a history of a few passages
 
 
@@ -138,7 +139,21 @@ class Ranking:
             score = math.sqrt(passage.worth) * (closeness + LIKENESS_WEIGHT * alike)
             if score >= LEAST_SCORE and len(words & request) < KNOWN * len(words):
                 picks.append(Pick(passage, tie, score, words))
-        return sorted(picks, key=lambda pick: (pick.score, pick.passage.time), reverse=True)
+        picks = sorted(picks, key=lambda pick: -pick.score)[:MAX_PICKS]
+
+        def standing(pick: Pick) -> tuple[float, tuple[str, int]]:
+            """A later word ranks above whatever it overrules."""
+            overruled = [other.score for other in picks if self._overrules(pick, other)]
+            return max([pick.score, *overruled]), pick.passage.order
+
+        return sorted(picks, key=standing, reverse=True)
+
+    def _overrules(self, later: Pick, earlier: Pick) -> bool:
+        if later.passage.order <= earlier.passage.order or later.tie.path != earlier.tie.path:
+            return False
+        touches = self._file(later.tie.path)[1]
+        new, old = touches.get(later.passage.row), touches.get(earlier.passage.row)
+        return bool(new and old and new.removed & old.added) or is_same_point(later.words, earlier.words)
 
     def later_word(self, pick: Pick) -> Pick | None:
         """A later conversation that takes up the same point. People amend a rule without naming its code again."""

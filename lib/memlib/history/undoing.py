@@ -34,7 +34,7 @@ def guarded(history: History, path: str) -> list[Touch]:
         for each in history.touches(path)
         if each.passage.kind and each.passage.files <= MAX_FILES and (each.added or each.removed)
     ]
-    return sorted(touches, key=lambda each: each.passage.time, reverse=True)
+    return sorted(touches, key=lambda each: each.passage.order, reverse=True)
 
 
 def standing(touch: Touch, marks: set[int]) -> Standing:

@@ -25,6 +25,22 @@ def test_a_prompt_that_names_a_symbol_gets_the_commit_that_gives_its_reason(home
     assert "changed downtime_minutes" in home.mem("log").stdout
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Cap a gap at 90 seconds\n\nThe probe sleeps between rounds, so a longer gap must not count.",
+        "Allow for slow networks\n\nSatellite links need more time, because their handshakes are slow.",
+    ],
+)
+def test_the_later_word_comes_first(past, later):
+    first = past.decide()
+    second = past.commit(later, {"uptime/gaps.py": LIMIT.format(90)})
+    past.index()
+    told = past.agent("one").prompt(ASK)
+    assert second in told.partition(first)[0]
+    assert second in past.agent("two").read("uptime/gaps.py")
+
+
 def test_another_symbol_of_the_file_has_no_history(past):
     past.commit("Start", {"a.py": "def first_one():\n    return 1\n\n\nRETRY_LIMIT = 3\n"})
     past.commit(REASON, {"a.py": "def first_one():\n    return 1\n\n\nRETRY_LIMIT = 4\n"})

@@ -22,7 +22,7 @@ from memlib.store import activity, visits
 if TYPE_CHECKING:
     from memlib.memories.model import Memory
 
-SESSION_TOKENS = 2_500  # once mem has told a session this much of anything, history only warns
+SESSION_TOKENS = 4_000  # once mem has told a session this much of anything, history only warns
 ROOM = 2_400  # characters of quotations for one event
 MIN_ROOM = 300
 MOST_AT_A_PROMPT = 2
@@ -134,7 +134,7 @@ class Narrator:
         room = min(ROOM, self._hook.room // 2)  # a character may take several bytes
         lines: dict[str, str] = {}
         reasons = []
-        for pick in sorted(picks, key=lambda pick: pick.passage.time, reverse=True):
+        for pick in sorted(picks, key=lambda pick: pick.passage.order, reverse=True):
             tie = pick.tie
             if memory := self._memory_on(pick):
                 told = self._in_its_place(memory, pick.passage)
