@@ -29,7 +29,7 @@ MENTION_TIE = 0.5  # it names the file, as people do in passing
 MODULE_TIE = 0.15
 UNSURE_WEIGHT = 0.6  # if the prompt has the name only as an ordinary word
 UNNAMED_SHARE = 0.6  # if the symbol is only one of those in a file that was read
-REWRITTEN_SHARE = 0.7  # if none of the lines that the passage wrote is left
+REWRITTEN_SHARE = 0.85  # if none of the lines that the passage wrote is left
 FOCUSED = 3  # a passage or prompt with more names or files than this is less about each
 SHORT_LINES = 80  # of a longer definition or file, a passage is about only a part
 LEAST_SIZE_SHARE = 0.45
@@ -126,7 +126,7 @@ class Ranking:
     def best(self, request: set[str]) -> list[Pick]:
         likeness, picks = _Likeness(self._history, request if self._ties else set()), []
         is_detailed = len(request) >= DETAILED_WORDS
-        rivals = Counter(tie.name for tie in self._ties.values())
+        rivals = Counter(tie.name for tie in self._ties.values() if tie.strength > MODULE_TIE)
         for row, tie in self._ties.items():
             passage, words = self._passages[row], _part(self._tokens[row], tokens.WORD)
             alike = max(likeness.of(words) - CHANCE_LIKENESS, 0)
