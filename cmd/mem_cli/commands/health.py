@@ -54,6 +54,7 @@ def stats(app: App, all_scopes: bool) -> None:
         "model": describe(found.model),
         "to embed": found.model.pending or None,
         "tokens": _counts(found.tokens) + " in 30 days" if found.tokens else None,
+        "misses": f"{_counts(found.misses)} in 30 days" if found.misses else None,
         "gate": ", ".join(count(number, name) for name, number in gated.items()) + " in 7 days",
         "blocked by": _counts(week.blocked_by),
         "to answer": f"{count(week.waiting, 'request')}; see `mem override list`" if week.waiting else None,

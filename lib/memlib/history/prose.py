@@ -50,6 +50,12 @@ _AMENDMENT = (
 _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
 # Headings, tables, quoted output and git's trailers.
 _NOT_PROSE = r"[#|>$❯]|[-=*_]{3}|[A-Z][a-z]+(?:-[A-Za-z]+)+: |\W*Generated with "
+_HEADING = r"(?m)^#{1,6} "
+# A time, a place in a file, a level, a diff or a comment.
+_LOGGED = (
+    r"[\[{<+]|//|/\*|\S*\d:\d|\S+\.\w+:\d|(?:\S+ )?(?:ERR|WARN|INFO|DEBUG|FAIL)"
+    r"|(?i:\w*(?:error|warning)|hint|fatal):"
+)
 _ITEM = r"(?:[-*+•]|\d{1,2}[.)]) "
 _SENTENCE_END = r"(?<=[.?!])\s+"
 
@@ -101,6 +107,20 @@ def _is_prose(text: str) -> bool:
         return sum(map(str.isalpha, text)) > 4 * MIN_WORDS
     plain = sum(word.strip(".,;:!?()*\"'").replace("'", "").replace("-", "").isalpha() for word in words)
     return plain >= MIN_WORDS and plain >= PLAIN_SHARE * sum(any(map(str.isalnum, word)) for word in words)
+
+
+def own_sentences(text: str) -> list[str]:
+    """What a person wrote, without what they pasted: code, logs, and a document from its first heading on."""
+    if len(text) > SHORT_CHARACTERS:  # their words come before a paste, or after it
+        first, *_ = text[:SHORT_CHARACTERS].split("\n")
+        *_, last = text[-SHORT_CHARACTERS:].rstrip().split("\n")
+        is_document = "\n#" in text[:READ_CHARACTERS]
+        ends = [first] if is_document or is_item(last.strip()) else [first, last]
+        text = "\n".join(line for line in ends if len(line) <= PARAGRAPH_CHARACTERS)
+    typed = re.split(_HEADING, re.sub(_FENCED, "", text), maxsplit=1)[0]
+    lines = [line.strip() for line in typed.split("\n") if not line.startswith(("    ", "\t"))]
+    own = [line for line in lines if line and not re.match(f"{_NOT_PROSE}|{_LOGGED}", line)]
+    return [sentence for line in own for sentence in re.split(_SENTENCE_END, line)]
 
 
 def paragraphs(text: str) -> list[Paragraph]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from memlib.base.paths import Environment
@@ -123,6 +123,13 @@ class Host:
     def sessions_in_call(self, meta: Json, arguments: Json) -> list[object]:
         """What an MCP call holds in the places where this host names its session."""
         return []
+
+    def typed_rejections(self, event: Event, known: Collection[str]) -> dict[str, str]:
+        """What the person typed in rejecting recent calls, by call id, less the `known` ones.
+
+        It is asked at every prompt and tool result, so finding none must cost next to nothing.
+        """
+        return {}
 
     def starts_idle(self, event: Event) -> bool:
         """Most hosts report a start only when there is a prompt."""

@@ -12,6 +12,7 @@ from memlib.gate.tally import GateWeek, last_week
 from memlib.llm.budget import spent_today
 from memlib.llm.settings import has_provider
 from memlib.memories import reads, scopes
+from memlib.recall.misses import count_misses
 from memlib.sessions.reads import count_archive
 from memlib.store import activity, jobs
 from memlib.store.backups import list_backups
@@ -45,6 +46,7 @@ class Stats(Record):
     tokens: dict[
         str, int
     ]  # what briefs, injections and queries added to agents' contexts in the last 30 days
+    misses: dict[str, int]  # corrections of the last 30 days that a memory already held, by cause
     gate: GateWeek
     llm_provider: str | None
     llm_tokens_today: int
@@ -93,6 +95,7 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
         scopes=counted,
         model=model_status(workspace),
         tokens=activity.tokens_by_kind(db, counted, times.now(-30 * times.DAY)),
+        misses=count_misses(db, counted, times.now(-30 * times.DAY)),
         gate=last_week(db, counted),
         llm_provider=workspace.config.text("llm.provider") if has_provider(workspace.config) else None,
         llm_tokens_today=spent_today(db),

@@ -31,7 +31,8 @@ _CALLED = _HAS_MORE_THAN.format("(role = 'tool') = 1", MIN_TOOL_CALLS - 1)
 
 
 def remind_to_save(hook: Hook) -> Reply | None:
-    if len(NUDGE.encode()) > hook.room or not _is_due(hook):
+    is_asked_already = "`remember`" in hook.reply.context  # after a correction
+    if is_asked_already or len(NUDGE.encode()) > hook.room or not _is_due(hook):
         return None
     hook.log("nudge", "work with nothing saved", [], NUDGE)
     return Reply(context=NUDGE)

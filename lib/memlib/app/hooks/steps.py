@@ -35,7 +35,18 @@ def _at_start() -> list[Step]:
 
 
 def _at_prompt() -> list[Step]:
-    from memlib.app.hooks import alerts, background, brief, chat, history, mail, nudge, prompt, wrap_up
+    from memlib.app.hooks import (
+        alerts,
+        background,
+        brief,
+        chat,
+        corrections,
+        history,
+        mail,
+        nudge,
+        prompt,
+        wrap_up,
+    )
 
     return [
         Step(alerts.begin_turn),
@@ -47,6 +58,7 @@ def _at_prompt() -> list[Step]:
         Step(background.make_up_captures),
         Step(mail.at_prompt),
         Step(prompt.recall, "hooks.prompt"),
+        Step(corrections.notice, "hooks.prompt"),
         Step(history.at_prompt, "hooks.history"),
         Step(nudge.remind_to_save, "hooks.prompt"),
     ]
@@ -60,7 +72,7 @@ def _before_tool() -> list[Step]:
 
 def _after_tool() -> list[Step]:
     from memlib.app.gate import after_tool
-    from memlib.app.hooks import alerts, brief, files, history, lessons, mail, own_tools
+    from memlib.app.hooks import alerts, brief, corrections, files, history, lessons, mail, own_tools
 
     return [
         Step(mail.track),
@@ -70,6 +82,7 @@ def _after_tool() -> list[Step]:
         Step(files.note_touched, "hooks.tool"),
         Step(files.recall, "hooks.tool"),
         Step(lessons.recall, "hooks.tool"),
+        Step(corrections.notice, "hooks.prompt"),
         Step(history.after_tool, "hooks.history"),
         Step(own_tools.announce_saves, "hooks.tool"),
     ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from memlib.base.paths import Environment
 from memlib.base.record import Json
 from memlib.hosts.interface import Event, Host
@@ -27,6 +29,11 @@ class Claude(Host):
 
     def in_common_form(self, payload: Json) -> Json:
         return payload | {"may_ask": True}
+
+    def typed_rejections(self, event: Event, known: Collection[str]) -> dict[str, str]:
+        from memlib.hosts.claude.rejections import typed_rejections
+
+        return typed_rejections(event, known)
 
     def starts_idle(self, event: Event) -> bool:
         return event.source != "compact"
