@@ -82,9 +82,7 @@ def test_rules_and_repeats_are_told_from_other_prompts(texts, expected):
     assert [text for text in texts if strength(text) != expected] == []
 
 
-@pytest.mark.parametrize(
-    "text", ["No, the other file", "don't commit yet", "don't add that", "use a map instead of the loop"]
-)
+@pytest.mark.parametrize("text", ["No, the other", "don't commit yet", "don't add that", "use a map instead"])
 def test_most_corrections_concern_their_moment(text):
     assert strength(text) == PASSING
 

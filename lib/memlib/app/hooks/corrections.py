@@ -19,7 +19,7 @@ def notice(hook: Hook) -> Reply | None:
     typed = get_host(event.host).typed_rejections(event, known)
     said = [("The user's message", event.prompt)] if event.prompt else []
     if typed:
-        new = hook.note(lambda: visits.tell(hook.db, hook.session, _REJECTIONS, typed), set())
+        new = hook.note(lambda: visits.tell(hook.db, hook.session, _REJECTIONS, typed), set[str]())
         said += [("What the user typed in rejecting a call", typed[call]) for call in sorted(new)]
     for source, text in said:
         from memlib.history.corrections import corrections_in
