@@ -80,7 +80,7 @@ SETTINGS = {
     ),
     "hooks.stop": Setting(True, "Act at the end of a turn."),
     "hooks.nudge": Setting(
-        True, "With no provider, remind the agent to save what it learned.", repository=True
+        True, "Remind the agent to save corrections, and with no provider what it learned.", repository=True
     ),
     "mail.wakes_per_hour": Setting(6, "How often mail may start or prolong a session's turn; 0 for never."),
     "hooks.notices": Setting(True, "Show the user a line when mem injects or saves."),

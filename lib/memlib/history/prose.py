@@ -111,6 +111,8 @@ def _is_prose(text: str) -> bool:
 
 def own_sentences(text: str) -> list[str]:
     """What a person wrote, without what they pasted: code, logs, and a document from its first heading on."""
+    if text.startswith('"') and text.endswith('"'):  # a host's command line may quote the whole prompt
+        text = text[1:-1]
     if len(text) > SHORT_CHARACTERS:  # their words come before a paste, or after it
         first, *_ = text[:SHORT_CHARACTERS].split("\n")
         *_, last = text[-SHORT_CHARACTERS:].rstrip().split("\n")

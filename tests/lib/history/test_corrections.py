@@ -4,6 +4,7 @@ from memlib.history.corrections import LASTING, PASSING, REPEATED, corrections_i
 
 RULES = """no, we use pnpm here
 No we use uv
+"no, we use yarn here"
 from now on never touch vendor/
 Going forward, commit messages are in English.
 In future, ask before you push

@@ -7,6 +7,7 @@ import { delimiter, isAbsolute, join } from "node:path"
 const FEATURES = [] // filled in by `mem setup`
 const TIMEOUT_MS = 10_000
 const WAKE_STATUS = 2
+const FEEDBACK = /^(?:Error: )?The user rejected permission.*? with the following feedback: (.+)/s // in 1.x
 const PROMPT_END = 8_000 // characters kept from each end of a long prompt
 
 // The folders being served, with their features. 1.x loads both the project's copy of this file and the global one.
@@ -104,7 +105,7 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
   }
 
   function session(id) {
-    if (!sessions.has(id)) sessions.set(id, { names: identify(id), last: Promise.resolve() })
+    if (!sessions.has(id)) sessions.set(id, { names: identify(id), last: Promise.resolve(), held: [] })
     return sessions.get(id)
   }
 
@@ -127,6 +128,12 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
     await resume(id, (await send(id, "UserPromptSubmit", { prompt })) || prompt)
   }
 
+  // The answer to a rejection has no result to go with, so it waits for the next result or prompt.
+  async function withHeld(id, ...texts) {
+    const held = await Promise.all(session(id).held.splice(0))
+    return [...held, ...texts].filter(Boolean).join("\n")
+  }
+
   return {
     async prompt(id, text) {
       const state = session(id)
@@ -134,7 +141,8 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
       state.brokenOff = false
       await (state.brief ?? start(id, "startup"))
       // A sub-agent's prompt is written by a model, not by a person.
-      if (text && !(await state.names).agent_id) return send(id, "UserPromptSubmit", { prompt: clip(text) })
+      if (!text || (await state.names).agent_id) return
+      return withHeld(id, await send(id, "UserPromptSubmit", { prompt: clip(text) }))
     },
     brief: (id) => sessions.get(id)?.brief,
     topSession: async (id) => (await session(id).names).session_id,
@@ -151,7 +159,10 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
       verdicts.delete(tool_use_id)
       const tool_response = { output: clip(isShell(tool_name) ? String(output ?? "") : ""), exitCode }
       const fields = { tool_name, tool_input, tool_use_id, tool_response }
-      return [advice, isWatched(tool_name) && (await send(id, "PostToolUse", fields))].filter(Boolean).join("\n")
+      return withHeld(id, advice, isWatched(tool_name) && (await send(id, "PostToolUse", fields)))
+    },
+    rejected(id, tool_use_id, message) {
+      if (message) session(id).held.push(send(id, "PostToolUseFailure", { tool_use_id, message: clip(message) }))
     },
     compacting: (id) => send(id, "PreCompact"),
     compacted: (id) => start(id, "compact"),
@@ -236,6 +247,10 @@ async function serveVersion1({ client, directory }) {
     },
     async event({ event: { type, properties } }) {
       if (type === "session.compacted") await mem.compacted(properties.sessionID)
+      if (type === "message.part.updated" && properties.part.state?.status === "error") {
+        const { sessionID, callID, state } = properties.part
+        mem.rejected(sessionID, callID, FEEDBACK.exec(state.error)?.[1])
+      }
       if (type === "session.error") mem.brokenOff(properties.sessionID)
       if (type === "session.idle") await mem.idle(properties.sessionID)
       if (type === "permission.asked") await mem.waiting(properties.sessionID, properties.permission)
@@ -286,7 +301,7 @@ async function serveVersion2(ctx) {
     if (decision === "ask" && request.effect !== "deny") Object.assign(request, { effect: "ask", message: reason })
   })
   await on(ctx.tool, "execute.after", async (call) => {
-    if (call.status !== "completed") return
+    if (call.status !== "completed") return mem.rejected(call.sessionID, call.id, call.error?.error?.feedback)
     const { output, metadata } = call.result
     const text = await mem.toolUsed(call.sessionID, call.tool, call.input, call.id, output?.output, metadata?.exit)
     if (text) call.result = { ...call.result, content: [...call.result.content, { type: "text", text }] }

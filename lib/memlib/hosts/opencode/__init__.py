@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from memlib.base.record import Json
@@ -27,6 +27,11 @@ class OpenCode(Host):
     def render(self, event: Event | None, reply: Reply) -> str:
         answer = filled(reply.fields())
         return json.dumps(answer) if answer else ""
+
+    def typed_rejections(self, event: Event, known: Collection[str]) -> dict[str, str]:
+        """The plugin reports one as a failure with a message."""
+        is_new = event.failed and event.message and event.call_id not in known
+        return {event.call_id: event.message} if is_new else {}
 
     def sessions_in_call(self, meta: Json, arguments: Json) -> list[object]:
         """1.x tells a server nothing, so the plugin adds an argument."""
