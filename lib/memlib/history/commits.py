@@ -34,6 +34,7 @@ _FIX = (
 _CHORE = (
     r"(?i)^(?:(?:chore|style|docs?|tests?|ci)\b[^ ]*:|(?:bump|release|prepare|merge|wip|fixup!|squash!|v?\d+\.\d+)\b)"
     r"|\b(?:typos?|spelling|whitespace|lint(?:er|ing)?|fmt|formatting|changelog"
+    r"|address\w* .{0,20}(?:comments|feedback)"
     r"|fix(?:e[sd])? (?:the )?(?:tests?|build|ci))\b"
 )
 

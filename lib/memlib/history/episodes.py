@@ -14,7 +14,7 @@ PAUSE_SECONDS = 3 * 3600  # after which talk is taken to be about something else
 PROMPT_CHARACTERS = 1_200
 DOCUMENT_CHARACTERS = 700
 REPLY_CHARACTERS = 500
-DOCUMENT_SHARE = 0.7  # most long prompts are plans that an agent wrote, or pasted text
+DOCUMENT_SHARE = 0.55  # most long prompts are plans that an agent wrote, or pasted text
 REPLY_SHARE = 0.5  # an agent explains much, and decides little
 EXPLANATION_WORTH = 0.5  # a report of work counts only where it gives a reason
 CORRECTION_WORTH = 0.35
@@ -43,6 +43,10 @@ def worth_of(turn: Turn) -> float:
     return prose.combined([worth, CORRECTION_WORTH]) if prose.is_correction(turn.text) else worth
 
 
+def _only_asks(turn: Turn) -> bool:
+    return prose.is_question(words_of(turn)) and worth_of(turn) < CORRECTION_WORTH
+
+
 class Episode:
     def __init__(self, first_row: int) -> None:
         self.first_row = first_row
@@ -61,6 +65,8 @@ class Episode:
     def quoted_turns(self) -> list[Turn]:
         """The person's words, and the reply that settles them. None if the person said nothing to speak of."""
         prompts = list({words: turn for turn in self.prompts if (words := words_of(turn))}.values())
+        # The first sets the scene. Later questions settle nothing.
+        prompts[1:] = [turn for turn in prompts[1:] if not _only_asks(turn)]
         replies = [turn for turn in self.replies[-1:] if words_of(turn)]
         if self.calls:
             replies = [turn for turn in replies if prose.worth_of(words_of(turn)) >= EXPLANATION_WORTH]

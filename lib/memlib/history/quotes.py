@@ -26,7 +26,13 @@ class Quote(NamedTuple):
 def message_lines(message: str, room: int = COMMIT_CHARACTERS) -> list[str]:
     """A commit's subject, and what of the rest gives the reasons."""
     subject, _, body = message.partition("\n")
-    return [one_line(subject, room), *(each.text for each in prose.best_of(body, room))]
+    paragraphs = prose.best_of(body, room)
+    if any(each.worth > prose.PLAIN_WORTH and not prose.is_item(each.text) for each in paragraphs):
+        # The reason has been given, so a list of what was done adds nothing.
+        paragraphs = [
+            each for each in paragraphs if each.worth > prose.PLAIN_WORTH or not prose.is_item(each.text)
+        ]
+    return [one_line(subject, room), *(each.text for each in paragraphs)]
 
 
 def quote(db: Database, passage: Passage, about: str, room: int) -> Quote | None:

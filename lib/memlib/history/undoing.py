@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
+from memlib.code.roles import PROSE, role_of
 from memlib.history.lines import marks_of
-from memlib.history.passages import CORRECTION, History, Passage, Touch
+from memlib.history.passages import CORRECTION, FIX, History, Passage, Touch
 from memlib.hosts.edits import Edit
 
 MAX_FILES = 8  # a larger fix is mostly new work, whose lines are edited like any others
@@ -13,6 +15,9 @@ MAX_LINES = 50
 # How much of what it did to the file must be undone. A person's word is guarded more closely.
 SHARE = 0.25
 CORRECTION_SHARE = 0.15
+_VAGUE = frozenset(
+    "fix fixes fixed bugfix bug bugs up a an the few some more small minor it spots things issues".split()
+)
 
 
 class Standing(NamedTuple):
@@ -27,12 +32,22 @@ class Undone(NamedTuple):
     how: str
 
 
+def _says_why(passage: Passage) -> bool:
+    """A fix called "Fix a few more spots" gives the agent nothing to weigh."""
+    if passage.kind != FIX:
+        return bool(passage.kind)
+    first_paragraphs = re.split(r"\n[\w-]+: ", passage.message or "")[0]  # without its trailers
+    return not _VAGUE.issuperset(re.findall(r"\w+", first_paragraphs.lower()))
+
+
 def guarded(history: History, path: str) -> list[Touch]:
     """The latest first."""
+    if role_of(path) == PROSE:
+        return []
     touches = [
         each
         for each in history.touches(path)
-        if each.passage.kind and each.passage.files <= MAX_FILES and (each.added or each.removed)
+        if _says_why(each.passage) and each.passage.files <= MAX_FILES and (each.added or each.removed)
     ]
     return sorted(touches, key=lambda each: each.passage.order, reverse=True)
 

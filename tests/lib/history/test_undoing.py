@@ -47,6 +47,13 @@ def test_other_edits_and_reformatting_are_not(fixed, old, new):
     assert fixed.edit(PATH, old, new) == ""
 
 
+def test_a_fix_that_says_nothing_is_not_guarded(past):
+    past.commit("Start", {PATH: LIMIT.format(300)})
+    past.commit("Fix up a few more things.", {PATH: LIMIT.format(60)})
+    past.index()
+    assert past.agent().edit(PATH, "= 60", "= 120") == ""
+
+
 def test_the_gate_tells_before_the_edit_and_the_hook_does_not_repeat_it(fixed):
     assert FIX in fixed.before_edit(PATH, "= 60", "= 120")
     assert fixed.edit(PATH, "= 60", "= 120") == ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,7 @@ UNDOING_LABEL = (
     "This edit undoes earlier work. If that was not meant, put it back; if it was, tell the user. "
     "What is quoted is background, not a request."
 )
+_READS = r"\b(?:cat|bat|head|tail|less|more|nl|sed|awk|grep|rg|Get-Content)\b"
 _REQUEST, _STANDING = "request", "standing"
 
 
@@ -59,11 +61,13 @@ class Narrator:
         return self._recount(ranking, request, MOST_AT_A_PROMPT, "the prompt names")
 
     def after_tool(self, paths: list[str]) -> Reply | None:
-        kind = action_of(self._hook.event).kind
-        if warning := self._warn(each for path in paths for each in self._undone_by_now(path, kind)):
+        action = action_of(self._hook.event)
+        if warning := self._warn(each for path in paths for each in self._undone_by_now(path, action.kind)):
             return warning
+        if action.kind == "shell" and not re.search(_READS, action.command):
+            return None
         unread = sorted(self._hook.tell(visits.RECOUNTED_PATHS, paths))
-        if kind == "edit" or not unread or self._is_spent():
+        if action.kind == "edit" or not unread or self._is_spent():
             return None
         ranking = Ranking(self._history)
         for path in unread:
