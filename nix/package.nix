@@ -13,6 +13,7 @@ let
   libraries = map (name: python3Packages.${name}) project.dependencies;
   testTools = callPackage ./test-tools.nix { };
   testLibraries = with python3Packages; [
+    grimp
     hypothesis
     jeepney
     pytest

@@ -52,8 +52,9 @@ let
       };
 
     python3Packages = named [
-      "anyio" "apsw" "click" "gguf" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
-      "llama-cpp-python" "mcp" "mypy" "numpy" "pytest" "pytest-xdist" "python-dateutil" "pyyaml" "safetensors"
+      "anyio" "apsw" "click" "gguf" "grimp" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
+      "llama-cpp-python" "mcp" "mypy" "numpy" "platformdirs" "pytest" "pytest-xdist" "python-dateutil"
+      "pyyaml" "safetensors"
       "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-language-pack" "uvicorn" "watchfiles" "zstandard"
     ]
     // {
