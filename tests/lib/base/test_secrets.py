@@ -81,6 +81,13 @@ zip -P @@ out.zip a
 openssl pkcs12 -export -passout pass:@@
 keytool -list -storepass @@ -keystore a.jks
 htpasswd -bc .htpasswd admin @@
+snmpwalk -v3 -l authPriv -A @@ host
+connect with password=@@ and retry
+     3→  password: @@
++  password: @@
+config.yml:3:  password: @@
+DB_SENHA=@@
+kennwort = "@@"
 smbclient //host/share -U me%@@
 java -Ddb.password=@@ -jar app.jar
 kubectl create secret generic db --from-literal=password=@@
@@ -144,6 +151,18 @@ my passphrase is "@@"
 source.setPassword("@@");
 os.getenv("DB_PASSWORD", "@@")
 process.env.DB_PASSWORD || '@@'
+the password is @@…
+postgres://app:@@…
+password：@@
+Das Passwort lautet @@.
+la contraseña de la base es @@
+a senha é @@
+le mot de passe : @@
+wachtwoord: @@
+Пароль от базы: @@
+数据库密码是@@，别忘了
+パスワードは@@です
+비밀번호: @@
 """.strip().split("\n")
 KEY_FORMS = """
 curl -H "X-Api-Key: @@" example.com
@@ -177,6 +196,11 @@ const apiKey = `@@`;
 here is my API key: @@
 use the token @@ for now
 The client secret is @@
+key = "@@"
+RESET_TOKEN=@@
+PROJECT_TOKEN=@@
+AZURE_STORAGE_KEY=@@
+API_KEY=@@…
 """.strip().split("\n")
 HEX = "0123456789abcdef"
 
@@ -213,6 +237,33 @@ def test_a_generated_password_may_hold_any_sign(form, start):
     assert redact(form.format(start + fake(20)))[0] == form.format(MARKER)
 
 
+@pytest.mark.parametrize(
+    ("forms", "secrets"),
+    [
+        (["use {} now"], [start + "a" * 48 for start in ("hf_", "npm_", "pypi-", "ntn_", "lin_api_")]),
+        (
+            ["api_key: {}", 'token = "{}"', "my token is {}", "a note (token={})", "Authorization: Basic {}"],
+            ["supersecret123", "a1" * 12, "mysecretkey1"],
+        ),
+        (["Authorization: token {}", "https://{}@example.com/a"], ["a" * 32, "deadbeef" * 4]),
+        (["API_KEY={}", "Bearer {}"], ["v1." + fake(30)]),
+        (["password: {}", "the password is {}", 'password = "{}"'], ["hunter2.x", "пароль123"]),
+        (
+            ["key = {}", '"key": "{}"', "the key is {}", 'key = bytes.fromhex("{}")'],
+            [fake(n, HEX)[:-1] + "c" for n in (32, 40, 64)],
+        ),
+        (
+            ["PIN: {}", "SIM_PIN={}", 'pinCode = "{}"', "the PIN for the door is {}.", "unlock --pin {}"],
+            ["4821", "048213"],
+        ),
+        (["Deploy with {}…"], ["gh" + "p_" + fake(12), "sk-" + "ant-api03-" + fake(12)]),
+    ],
+)
+def test_a_secret_need_not_be_random_long_or_whole(forms, secrets):
+    for form in forms:
+        assert [redact(form.format(each))[0] for each in secrets] == [form.format(MARKER)] * len(secrets)
+
+
 def test_a_key_of_many_lines_can_leave_them_in_place():
     text = f"a\n{PEM}\n{fake(64)}\n-----END RSA PRIVATE KEY-----\nb"
     assert redact(text, keep_lines=True)[0] == f"a\n{MARKER}\n\n\nb"
@@ -236,6 +287,14 @@ def test_a_key_of_many_lines_can_leave_them_in_place():
         "session_id=123e4567-e89b-12d3-a456-426614174000",
         'fields = ["password", "password2x", "email"]',
         "PWD=/home/dev/app2",
+        "LED_PIN = 13, and pin: 2024.1.0",
+        "we pin 2024 builds",
+        "the cache key is " + "ab12cd34" * 4,
+        "page_token=" + "ab12cd34" * 4,
+        "Authorization: Basic authentication is off",
+        "Das Passwort ist zu kurz",
+        'senha = request.form["senha1"]',
+        "密码是必填项",
         "#define SET_PASSWORD 0xF1",
         "user_pass = '%s:%s' % (user, word)",
         "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",

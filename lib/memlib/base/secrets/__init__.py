@@ -10,11 +10,14 @@ from memlib.base.secrets import formats, names, places
 from memlib.base.text import MARKER
 
 _MOST_PASSES = 4
+_SHORTEST_TEXT = 7  # that can hold a name and its value, unlike most tools' and speakers' names
 
 
 def redact(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
     """`text` with a marker in place of each secret, and what kinds of secret there were."""
     kinds: list[str] = []
+    if len(text) < _SHORTEST_TEXT:
+        return text, kinds
     for _ in range(_MOST_PASSES):  # until nothing changes, so that a text reads the same in every store
         lowered = text.replace("İ", "I").lower()  # the one letter that grows in lower case
         finds = sorted(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from memlib.base.secrets.values import KEY, Find, looks_random
 
@@ -26,6 +27,12 @@ _FORMS = {
     "whsec_": r"whsec_[A-Za-z0-9+/=]{16,}",
     "xox": r"xox[a-z](?:\.xox[a-z])?-[A-Za-z0-9%-]{10,}",
     "xapp-": r"xapp-\d-[A-Za-z0-9-]{10,}",
+    "hf_": r"hf_[A-Za-z0-9]{30,}",
+    "npm_": r"npm_[A-Za-z0-9]{30,}",
+    "pypi-": r"pypi-[A-Za-z0-9]{12}[\w-]{30,}",
+    "shp": r"shp(?:at|ss|ca|pa)_[a-f0-9]{32}",
+    "ntn_": r"ntn_[A-Za-z0-9]{30,}",
+    "lin_api_": r"lin_api_[A-Za-z0-9]{30,}",
     "sg.": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "_v1_": r"do[opr]_v1_[a-f0-9]{64}",
     "age-secret-key-": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
@@ -69,9 +76,14 @@ _PRIVATE_KEY = (
     r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)"
 )
 _PUTTY_KEY = r"Private-Lines: \d+\s+((?:[A-Za-z0-9+/=]{16,}+\s*?\n?)++)"
+_CUT_KEY = (  # as a title or a listing leaves it
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant-\w+-|proj-)?|[sr]k_live_|xox[a-z]-|AKIA|AIza|hf_|npm_)"
+    r"(?P<random>[\w-]{8,40})(?=…|\.\.\.)"
+)
 _KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_-.~"
-_ONLY_KEY_CHARACTERS = bytes(byte if byte in _KEY_CHARACTERS else 32 for byte in range(256))
-_SHORTEST_KEY = 15
+_AS_STARS = bytes(ord("*" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
+_SHORTEST_KEY = b"*" * 15
+_NAME_OR_ID = rb"[_.-]*+(?:(?:[a-z]{1,11}+\d{0,2}+|\d{1,8}+)(?:[_.-]++|$))++|[0-9a-f.-]++"
 
 
 def find(text: str, lowered: str) -> Iterator[Find]:
@@ -79,8 +91,10 @@ def find(text: str, lowered: str) -> Iterator[Find]:
         yield from (Find(*match.span(), "private key") for match in re.finditer(_PRIVATE_KEY, text))
     if "Private-Lines" in text:
         yield from (Find(*match.span(1), "private key") for match in re.finditer(_PUTTY_KEY, text))
-    words = lowered.encode(errors="replace").translate(_ONLY_KEY_CHARACTERS).split()
-    long_words = [word for word in words if len(word) >= _SHORTEST_KEY]
+    if text.endswith(("…", "...")):
+        cut = re.finditer(_CUT_KEY, text)
+        yield from (Find(*match.span(), KEY) for match in cut if looks_random(match["random"]))
+    long_words = _possible_keys(lowered)
     if not long_words:
         return
     joined = b" ".join(long_words).decode()
@@ -96,6 +110,19 @@ def find(text: str, lowered: str) -> Iterator[Find]:
         for match in re.finditer(form, text):
             if not match.lastgroup or _is_random_tail(match["random"]):
                 yield Find(*match.span(), KEY)
+
+
+def _possible_keys(lowered: str) -> list[bytes]:
+    """The long words, but for names such as `self.read_all_lines`, dates and hashes, which most are."""
+    encoded = lowered.encode(errors="replace")
+    stars = encoded.translate(_AS_STARS) + b" "
+    words = set()
+    start = stars.find(_SHORTEST_KEY)
+    while start >= 0:
+        end = stars.find(b" ", start)
+        words.add(encoded[start:end])
+        start = stars.find(_SHORTEST_KEY, end)
+    return list(filterfalse(re.compile(_NAME_OR_ID).fullmatch, words)) if words else []
 
 
 def _starts_a_word(cue: str, words: str) -> bool:

@@ -20,11 +20,13 @@ from memlib.base.secrets.values import (
     looks_random,
 )
 
-_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", "_pat", "psk", "salt", ".sid")
+_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", "_pat", "psk", "salt", ".sid", "pin")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 60
 _JUDGED_CHARACTERS = 120  # of a long value
 _DOUBTFUL = "doubtful"  # a name that is given to much else, so that only a long random value counts
+_PIN = "PIN"
+_SHORTEST = {PASSWORD: 4, _PIN: 4, KEY: 8, _DOUBTFUL: 8}
 
 # These are matched against a name's words, in lower case and joined by spaces.
 _QUALIFIERS = (
@@ -39,6 +41,7 @@ _KEY_NAME = (
     r"(token|(api|access|private|signing|master|encryption|auth|licen[cs]e|account|app|application|client"
     r"|subscription|service|role|admin|shared|session|hmac|jwt|aes|deploy|consumer|webhook|write|functions) ?key)$"
 )
+_PIN_NAME = r"\bpin( ?code| number)?$"
 _DOUBTFUL_NAME = (
     r"(\bkey|key data|api ?keys|tokens|secrets|auth|credentials?|\bcreds|\bpat|\bsalt|\bsession|sess(ion)?id"
     r"|connect sid)$"
@@ -48,9 +51,9 @@ _LEADING_NAME = (  # PASSWORD_ADMIN, but not PASSWORD_HASH
     r"|chars|pattern|regex|re|algorithm|hasher|prefix|header|endpoint|field)$)"
 )
 _NO_SECRET_NAME = (
-    r"\b(public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|page|next|continuation|cancel|host"
-    r"|row|object|storage|translation|dedupe?|lock|gpg|project|issue|first|second|last|render|compiler)"
-    r" (key|token|pass)$"
+    r"\b((public|pub|publishable|cache|idempotency|page|next|continuation|cancel|dedupe?|lock|first|last) (key|token)"
+    r"|(primary|foreign|sort|partition|host|row|object|(?<!azure )storage|translation|gpg|project|issue|second) key"
+    r"|(first|second|next|last|render|compiler) pass)$"
 )
 _LABEL_NAME = (
     r"(^| )(forgot|reset|change|show|hide|enter|invalid|wrong|missing|incorrect|no|has|is|use|err|error) "
@@ -62,17 +65,18 @@ _JOINTS = {
     "field": r"""["']? +(?i:value)=|["']?\r?\n[ \t]*value: *|["'], *["']?(?i:value)["']?: *"""
     r"""|" \{\s*default *= *|: *[|>]-?\r?\n +""",
     "assigned": rf"""(?:\\?["'`])?(?:\]|\[\d*\]|\*\*)?(?:(?:: ?| | As ){_TYPE})?[ \t]{{0,30}}"""
-    r"(?:=>|[:?]=|===?(?= ?[\"'])|<-|:-(?=[^\s}]+\})|=|:(?!:)(?:\*\*)?)[ \t]{0,30}"
-    r"""(?:\r?\n[ \t]+(?=["']))?(?:\[\]byte\(|Secret(?:Str)?\(|String::from\()?""",
+    r"(?:=>|[:?]=|===?(?= ?[\"'])|<-|:-(?=[^\s}]+\})|=|：|:(?!:)(?:\*\*)?)[ \t]{0,30}"
+    r"""(?:\r?\n[ \t]+(?=["']))?(?:\[\]byte\(|Secret(?:Str)?\(|String::from\(|\w+\.from(?:hex)?\()?""",
     "argument": r"""\\?["'](?:, ?|\) (?:\|\||\?\?|or) )(?=\\?["'])|\((?=["'])| (?:\|\||\?\?) (?=["'])""",
-    "sentence": r"(?: (?:for|of|to|on|at|in)(?: [\w.@/'-]{1,40}){1,4}?)?"
+    "sentence": r"(?: code| number)?(?: (?:for|of|to|on|at|in)(?: [\w.@/'-]{1,40}){1,4}?)?"
     r"(?:(?: (?:is|was|are|be|to|as|now|still|just|been|has|should|will|set|reset|changed|ist)){1,4}:?|:)\s{1,4}",
-    "space": r"[ \t]{1,30}(?:(?:[|-]|->|<<<) +|\((?=\S+\)))?|'s ",
+    "space": r"[ \t]{1,30}(?:(?:[|→-]|->|<<<) +|\((?=\S+\)))?|'s ",
 }
 _VALUE = (
     r"""(?:[bru@NL]?(?:\\?"){1,3}(?P<double>[^"\n]{3,4000}?)\\?"|[bruN]?'(?P<single>[^'\n]{3,4000})'"""
     r"""|`(?P<ticked>[^`\n]{3,500})`|["']?(?P<bare>[^\s"'`\\<]{3,4000}))"""
 )
+_LONG_VALUE = r"[\w+/=%.:~-]{16}"
 _CODE = (
     r"[&*!@:]?[A-Za-z_$][\w$]*((\??\.|::|->)[A-Za-z_$]\w*)*(!?[(\[{].*|(\??\.|::|->)[A-Za-z_]\w*\W*)"
     r"|_*[A-Z]+(_[A-Z0-9]+)+|[&*!@:][A-Za-z_]+"
@@ -84,7 +88,20 @@ _AFTER_A_FLAG = (
     r"(option|flag|argument|parameter|switch|require|need|take|set)s?|instead|when|with|from|only|must"
 )
 _SECRET_WORD = r"(?i)pass|pwd|secret|token|key|hash|cred"
+_LINE_MARK = r"^(?: *\d+[\t→:]|[\w./-]+:\d+:|\+)"  # what a file viewer, grep or a diff puts before a line
 _PASSWORD_IN_OTHER_TONGUES = r"(?i)passwor|contrase|senha|kennwort|wachtwoord|mot de passe|parola"
+_OTHER_ASCII_NAMES = (*"passwort kennwort contrasena senha wachtwoord parola".split(), "mot de passe")
+_OTHER_NAMES = (
+    *_OTHER_ASCII_NAMES,
+    *"contraseña hasło lösenord şifre jelszó пароль 密码 密碼 パスワード 비밀번호".split(),
+    "password è",
+)
+_IS = r":|：|是|为|為|は|[는은] | (?:ist|lautet|es|est|é|è|is|är|to|это|[-—–]) "
+# A password is taken to be ASCII, since some scripts put no space after it.
+_OTHER_TOLD = (
+    rf"""(?:["']? ?[:=]|[^\n.,;:=(]{{0,30}}?(?:{_IS})| ) ?["'`]?([!#-&(-;=?-_a-~]{{5,99}}[0-9A-Za-z!])"""
+)
+_OTHER_ASSIGNED = r"""(?:(?<=[A-Z])=|["']? ?= ?["'](?=\w+["']))([a-z0-9]{4,99})\b"""
 _compiled = lru_cache(maxsize=None)(re.compile)
 
 
@@ -95,6 +112,19 @@ def find(text: str, lowered: str) -> Iterator[Find]:
         if kind and (found := _value_after(text, start, end, kind)):
             done = found.end
             yield found
+    yield from _in_other_tongues(text, lowered)
+
+
+def _in_other_tongues(text: str, lowered: str) -> Iterator[Find]:
+    """Their sentences are not understood, so the value must be assigned or look like a password."""
+    for name in filter(lowered.__contains__, _OTHER_ASCII_NAMES if text.isascii() else _OTHER_NAMES):
+        for named in re.finditer(name, lowered):
+            match = _compiled(_OTHER_TOLD).match(text, named.end())
+            is_password = match and (match[1].isdecimal() or looks_chosen(match[1]))
+            if not (match and is_password) or re.fullmatch(_CODE, match[1]):
+                match = _compiled(_OTHER_ASSIGNED).match(text, named.end())
+            if match and is_literal(match[1]) and match[1] != name:
+                yield Find(*match.span(1), PASSWORD)
 
 
 def _names_with_cues(text: str, lowered: str) -> Iterator[tuple[int, int]]:
@@ -127,27 +157,44 @@ def _kind_of(name: str) -> str | None:
         return None
     for kind, pattern in ((PASSWORD, _PASSWORD_NAME), (KEY, _KEY_NAME), (_DOUBTFUL, _DOUBTFUL_NAME)):
         if re.search(pattern, words):
-            return _DOUBTFUL if re.search(_LABEL_NAME, words) else kind
+            return KEY if kind == PASSWORD and re.search(_LABEL_NAME, words) else kind
+    if re.search(_PIN_NAME, words):
+        return _PIN
     return _DOUBTFUL if re.match(_LEADING_NAME, words) else None
+
+
+@lru_cache(maxsize=1)
+def _joints() -> list[tuple[str, re.Pattern[str]]]:
+    return [(joint, re.compile(pattern)) for joint, pattern in _JOINTS.items()]
 
 
 def _value_after(text: str, start: int, end: int, kind: str) -> Find | None:
     name = text[start:end]
-    lead = text[max(start - _LONGEST_NAME, 0) : start].rpartition("\n")[2]
-    if name.lower() == "key" and re.search(r"(?i)\b(api|access|secret|licen[cs]e|private|signing) $", lead):
-        kind = KEY
-    for joint, pattern in _JOINTS.items():
-        if not (joined := _compiled(pattern).match(text, end)):
+    for joint, pattern in _joints():
+        if not (joined := pattern.match(text, end)):
             continue
-        if not (match := _compiled(_VALUE).match(text, joined.end())):
+        match = _compiled(_VALUE).match(text, joined.end())
+        if not match or len(match[0]) < _SHORTEST[kind]:
             continue
+        lead = text[max(start - _LONGEST_NAME, 0) : start].rpartition("\n")[2]
+        if name.lower() == "key" and re.search(
+            r"(?i)\b(api|access|secret|licen[cs]e|private|signing) $", lead
+        ):
+            kind = KEY
+        if (
+            kind == _DOUBTFUL
+            and not name.isupper()
+            and not _compiled(_LONG_VALUE).match(match[match.lastindex or 0])
+        ):
+            continue
+        lead = _compiled(_LINE_MARK).sub("", lead)
         place = match.start(match.lastindex or 0)
         is_bare = match.lastgroup == "bare"
         value = _trimmed(match["bare"], lead, name, joint) if is_bare else match[match.lastindex or 0]
         after = text[place + len(value) : place + len(value) + _LONGEST_NAME].partition("\n")[0].rstrip()
         mention = _Mention(lead, name, joint, joined[0], value[:_JUDGED_CHARACTERS], after, is_bare=is_bare)
         if len(value) >= 4 and is_literal(mention.value) and mention.holds_secret(kind):
-            return Find(place, place + len(value), PASSWORD if re.search("(?i)pass|pw", name) else KEY)
+            return Find(place, place + len(value), PASSWORD if re.search("(?i)pass|pw|pin", name) else KEY)
     return None
 
 
@@ -160,7 +207,13 @@ def _trimmed(value: str, lead: str, name: str, joint: str) -> str:
         value = re.split(r"[;,][A-Za-z_]*$|\)[;,.)]", value)[0]
     if lead.endswith("${"):
         value = value.partition("}")[0]
-    return value.rstrip(".,;:)]}>*")
+    return value.rstrip(".,;:)]}>*…")
+
+
+def _is_made_up(value: str) -> bool:
+    """A key that a person typed, such as `supersecret123`. Names have signs between their words, or end in one."""
+    is_name = re.search(r"[-_.:/ ()\[\]{}\\]|(Key|Token|Secret|Password)s?\d?$", value)
+    return len(value) >= _SHORTEST[KEY] and looks_chosen(value) and not is_name
 
 
 class _Mention:
@@ -177,6 +230,12 @@ class _Mention:
             self.signs != "=" or not looks_chosen(self.value) or "/" in self.value
         ):
             return False  # a test's result, or the working folder
+        if kind == _PIN:  # a chip's pins have lower numbers, and a version has dots
+            return (
+                bool(re.fullmatch(r"\d{4,8}", self.value))
+                and self.joint != "argument"
+                and (self.joint != "space" or self.name in ("PIN", "--pin"))
+            )
         if self.is_bare and self._is_code():
             return False
         if kind == _DOUBTFUL:
@@ -198,12 +257,21 @@ class _Mention:
                 and not re.search(r"[_)\]]|^[a-z]+\.[a-z]", value)
             ):
                 return self.after.startswith((")", "]"))
+            is_dotted_password = re.fullmatch(r"[A-Za-z.]*\d[A-Za-z\d.]*", value) and not re.search(
+                _SECRET_WORD + "|pw", value
+            )
+            if is_dotted_password and self.signs != " = " and not re.match(r"[,;()\[{}]| [{=]", self.after):
+                return False
             return bool(re.search(r"[(\[]", value)) or not looks_random(max(value.split("."), key=len), 16)
         if (
             not re.fullmatch(r"[A-Za-z_]\w*", value)
             or looks_random(value, 16)
             or self._is_variable_of_shell()
         ):
+            return False
+        if (
+            self.signs == "=" and re.search(r"(^| )\($", self.lead) and looks_chosen(value)
+        ):  # an aside, not a call
             return False
         in_call = self.lead.count("(") > self.lead.count(")") or re.search(r"\b(self|this)\.\w+$", self.name)
         is_declared = re.search(r"\b(const|let|var|val|final|String|string|return) $", self.lead)
@@ -247,6 +315,9 @@ class _Mention:
                 and not name.startswith("-")
                 and len(value) >= 24
             )
+        if name.lower().lstrip("-") == "key" and re.fullmatch(r"[A-Za-z0-9]{32,}", value):
+            is_given = self.joint != "argument" and (self.joint != "space" or name.startswith("-"))
+            return is_given and not re.search(_NO_SECRET_NAME, f"{_words(self.lead)} key")
         in_url = self.lead.endswith(("?", "&"))
         is_set = self.joint in ("assigned", "field") and (name.isupper() or name.lower() != "key")
         if in_url or (is_set and not re.search(r"(?i)key$", name)) or (is_set and name.isupper()):
@@ -269,11 +340,11 @@ class _Mention:
             return is_owned or self.name.lower() not in ("token", "key", "secret")
         if not is_password:
             return looks_random(value, 12 if self.joint == "sentence" else 16) or (
-                kind == PASSWORD and self.signs == " is " and looks_chosen(value)
+                self.signs == " is " and (looks_chosen(value) if kind == PASSWORD else _is_made_up(value))
             )
         if self.joint == "sentence" and re.search(r"\b(is|was)\b", self.signs) and "ecret" not in self.name:
             ends_there = not self.after.strip(".!\"'`")
-            if re.fullmatch(r"\d{4,}", value) and ends_there:
+            if re.fullmatch(r"\d{4,}", value) and (ends_there or self.after.startswith(",")):
                 return True
             if ends_there and self.is_bare and re.fullmatch(r"([a-z]{3,}-){3,}[a-z]{3,}", value):
                 return True
@@ -302,6 +373,8 @@ class _Mention:
     def _is_plain_key(self) -> bool:
         """One that is not random. Lexers have tokens too, and tests have keys such as `test-key-1`."""
         value = self.value
+        if _is_made_up(value):
+            return True
         if " " in value or len(value) < 10 or value.isdecimal():
             return False
         if re.search(r"(?i)test|fake|mock|dummy|example|invalid", value) or re.fullmatch(_CODE, value):
@@ -313,6 +386,8 @@ class _Mention:
         if re.fullmatch(r"_*[A-Z]+(_[A-Z0-9]+)+", value) or _words(value) == _words(self.name):
             return False
         if " " in value:  # a passphrase, or else a message
+            if self._is_variable_of_shell() and looks_chosen(value):
+                return True
             is_message = re.search(
                 rf"{_SECRET_WORD}|[.:?!,+(]|\b(the|a|an|is|be|to|of|not|for|must)\b", value
             )
@@ -340,7 +415,7 @@ class _Mention:
             TECHNICAL, value
         ):
             return False
-        if self.signs == "=" and re.search(r"\w+=\S+ $", self.lead):  # as in `host=db user=app password=…`
+        if self.signs == "=" and re.search(r"(\w+=\S+|\w) $|^$", self.lead):  # code has spaces around its `=`
             return True
         if self.after and not self.after.lstrip().startswith(("#", "\\n")):
             return False

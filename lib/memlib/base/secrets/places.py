@@ -39,10 +39,16 @@ def _is_credential(value: str) -> bool:
     return _is_random(value) or (is_literal(value) and is_encoded)
 
 
+def _is_more_than_a_name(value: str) -> bool:
+    """For places that hold little but credentials."""
+    is_name = re.fullmatch(r"[A-Za-z]{1,19}|[A-Za-z]+([-_.][A-Za-z]+)+", value)
+    return is_literal(value) and not is_name
+
+
 def _flag(cue: str, flag: str, *, program: str = "", value: str = _ARGUMENT) -> _Rule:
     """The password that follows one program's flag, which means something else to others."""
     pattern = rf"{program or cue}{_SAME_COMMAND}(?:{flag}){value}"
-    return _Rule(PASSWORD, cue, pattern, gate=" -" + (flag[1].lower() if flag[1] in "pPaUuw" else ""))
+    return _Rule(PASSWORD, cue, pattern, gate=" -" + (flag[1].lower() if flag[1] in "pP" else ""))
 
 
 _RULES = (
@@ -53,12 +59,19 @@ _RULES = (
         r"@(?![^\s/@]{0,200}@|[^\s.:@]{0,200}@)[\w\[]",
         gate="@",
     ),
-    _Rule("token in a URL", "://", r"https?://([\w-]{20,200})(?::(?:x-oauth-basic)?)?@", _is_random, "@"),
+    _Rule(
+        "token in a URL",
+        "://",
+        r"https?://([\w-]{20,200})(?::(?:x-oauth-basic)?)?@",
+        _is_more_than_a_name,
+        "@",
+    ),
+    _Rule("password in a URL", "://", r"://[\w.-]{0,99}:([^\s/@]{6,99})…$", _is_chosen, "…"),
     _Rule("password in a URL", "@tcp(", r"\w:([^\s:\"'`]{3,200})@tcp\(", gate="@"),
     _Rule("password in a URL", "jdbc:oracle", r"jdbc:oracle:\w+:\w+/([^\s@]{3,200})@", gate="@"),
-    _Rule("token in a URL", "sig=", r"[?&;]sig=([\w%+/=-]{16,})", _is_random),
-    _Rule("token in a URL", "appid=", r"[?&]appid=(\w{24,})", _is_random),
-    _Rule("token in a URL", "code=", r"[?&]code=([\w%/=-]{24,})", _is_random),
+    _Rule("token in a URL", "sig=", r"[?&;]sig=([\w%+/=-]{16,})", _is_random, "="),
+    _Rule("token in a URL", "appid=", r"[?&]appid=(\w{24,})", _is_random, "="),
+    _Rule("token in a URL", "code=", r"[?&]code=([\w%/=-]{24,})", _is_random, "="),
     _Rule("token in a URL", "signature=", r"[Ss]ignature=([\w%+/=~-]{24,})", _is_random),
     _Rule(
         "webhook",
@@ -77,14 +90,21 @@ _RULES = (
         _is_credential,
         gate="auth",
     ),
+    _Rule(
+        "token",
+        "authorization",
+        r"""(?i:authorization\\?["']?: ?\\?["']?(?:basic|token|bearer)) +([\w+/=-]{12,}+)(?!\.\w|\()""",
+        _is_more_than_a_name,
+        gate="auth",
+    ),
     _Rule(PASSWORD, "mysql", rf"mysql\w*{_SAME_COMMAND}-p{_ARGUMENT}", gate=" -p"),
     _flag("mariadb", "-p", program=r"mariadb[\w-]*"),
     _Rule(PASSWORD, "sshpass", rf"sshpass{_OPTIONS} +-p ?{_ARGUMENT}", gate="pass"),
     _flag("curl", r"-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =]", value=_AFTER_USER),
-    _Rule(KEY, "curl", rf"""curl{_SAME_COMMAND}-u ["']?([\w-]{{16,}}):["'\s]""", _is_random, " -u"),
-    _Rule(PASSWORD, "http", rf"\b(?:https?|xh){_SAME_COMMAND}-a {_AFTER_USER}", gate=" -a"),
+    _Rule(KEY, "curl", rf"""curl{_SAME_COMMAND}-u ["']?([\w-]{{16,}}):["'\s]""", _is_random, " -"),
+    _Rule(PASSWORD, "http", rf"\b(?:https?|xh){_SAME_COMMAND}-a {_AFTER_USER}", gate=" -"),
     _Rule(PASSWORD, "--auth", rf"--auth[ =]{_AFTER_USER}", gate="auth"),
-    _Rule(PASSWORD, "creds", rf"--[\w-]{{0,9}}creds[ =]{_AFTER_USER}", gate="--"),
+    _Rule(PASSWORD, "creds", rf"--[\w-]{{0,9}}creds[ =]{_AFTER_USER}", gate="cred"),
     _flag("smbclient", "-U ?", value=_AFTER_USER),
     _flag("lftp", r"-u [\w.@-]+,"),
     _Rule(PASSWORD, " login ", rf"(?<=\w) login{_SAME_COMMAND}-p[ =]{_ARGUMENT}", gate=" -p"),
@@ -98,10 +118,10 @@ _RULES = (
     _Rule(PASSWORD, "new pdo(", rf"PDO\((?:[^,\n]{{1,200}}, ?){{2}}{_QUOTED}"),
     _Rule(
         PASSWORD,
-        " password",
+        "s the password",
         r"""(?<![^\s"'`])([^\s"'`]{6,99})["'`]? (?:is|as) the password(?:[.,;!]| for |$)""",
         _is_chosen,
-        "s the password",
+        "pass",
     ),
     _flag("redis-cli", "-a "),
     _flag("valkey-cli", "-a "),
@@ -113,6 +133,7 @@ _RULES = (
     _flag("ldap", "-w ?", program=r"ldap(?:search|add|modify|delete|passwd|whoami)"),
     _flag("mosquitto_", "-P ", program=r"mosquitto_[ps]ub"),
     _flag("ipmitool", "-P "),
+    _flag("snmp", "-[AX] ", program=r"snmp(?:bulk)?(?:walk|get|set)"),
     _flag("zip ", "-P ", program="zip"),
     _flag("7z", "-p", program="7z[az]?"),
     _flag("rar ", "-h?p", program=r"\b(?:un)?rar"),
@@ -142,24 +163,22 @@ _RULES = (
     _Rule(KEY, "vault login", rf"vault login {_ARGUMENT}", _is_random, gate="login"),
     _Rule(
         PASSWORD,
-        "identified ",
+        "identified",
         rf"(?:IDENTIFIED (?:WITH \w+ )?BY|['\"`] identified (?:with \w+ )?by) {_QUOTED}",
     ),
-    _Rule(PASSWORD, "identified by", r"IDENTIFIED BY (\w[\w#$!]{5,})", _is_chosen),
-    _Rule(
-        PASSWORD, "password", rf"(?i:(?:user|role) \S+ (?:\w+ ){{0,4}}password) {_QUOTED}", gate="password '"
-    ),
+    _Rule(PASSWORD, "identified by", r"IDENTIFIED BY (\w[\w#$!]{5,})", _is_chosen, "identified"),
+    _Rule(PASSWORD, "password '", rf"(?i:(?:user|role) \S+ (?:\w+ ){{0,4}}password) {_QUOTED}", gate="pass"),
     _Rule(PASSWORD, "machine ", r"machine \S+\s+login \S+\s+password (\S{3,200})", gate="login"),
     _Rule(PASSWORD, ":5432:", r"(?m)^[\w.*-]+:5432:[\w*-]+:[\w*-]+:(\S{3,200})\r?$"),
     *(
-        _Rule(PASSWORD, cue, rf"""{call}\(\s*["'][^"'\n]{{1,99}}["'],\s*{_QUOTED}\s*\)""", gate=cue[:4])
-        for cue, call in (
-            ("auth=(", "auth="),
-            ("auth = (", "auth = "),
-            ("auth(", r"(?i:(?:basic|digest)_?auth)"),
-            ("login(", "login"),
-            ("credential(", "Credential"),
-            ("credentials(", "Credentials"),
+        _Rule(PASSWORD, cue, rf"""{call}\(\s*["'][^"'\n]{{1,99}}["'],\s*{_QUOTED}\s*\)""", gate=gate)
+        for gate, cue, call in (
+            ("auth", "auth=(", "auth="),
+            ("auth", "auth = (", "auth = "),
+            ("auth", "auth(", r"(?i:(?:basic|digest)_?auth)"),
+            ("login", "login(", "login"),
+            ("cred", "credential(", "Credential"),
+            ("cred", "credentials(", "Credentials"),
         )
     ),
     _Rule(PASSWORD, "getconnection(", rf"""getConnection\([^,\n]{{1,200}},\s*"\w+",\s*{_QUOTED}"""),
@@ -180,7 +199,7 @@ _RULES = (
 )
 _BY_GATE: dict[str, list[_Rule]] = {}
 for _rule in _RULES:
-    _BY_GATE.setdefault(_rule.gate, []).append(_rule)
+    _BY_GATE.setdefault(_rule.gate or _rule.cue, []).append(_rule)
 _COOKIES = (
     r"""(?:(?i:cookie)\\?["']?\]? ?[:=,] ?|--cookie[ =]|curl [^\n]{0,400}?-b )\\?["']?([^\n]{8,8000})"""
 )
@@ -188,8 +207,8 @@ _COOKIE = r"""(?:^|; ?)([\w.-]+)=([^\s;"'\\`]{8,})"""
 
 
 def find(text: str, lowered: str) -> Iterator[Find]:
-    for gate, rules in _BY_GATE.items():
-        for kind, cue, pattern, confirms, _ in rules if gate in lowered else ():
+    for gate in filter(lowered.__contains__, _BY_GATE):
+        for kind, cue, pattern, confirms, _ in _BY_GATE[gate]:
             if cue not in lowered:
                 continue
             for match in re.finditer(pattern, text):

@@ -26,7 +26,8 @@ _ORDINARY = frozenset(
 )
 TECHNICAL = (
     r"(?i)(sha|md|aes|rsa|ecdsa|ed|[ehrp]s|base|utf|ucs|latin|argon|[bs]crypt|pbkdf|oauth|x|pkcs|tls|ssl|rfc|iso"
-    r"|hmac|u?int|float|ipv|https?|ntlmv?|krb|blake|chacha|uuidv?|python|v)[-.#]?\d{1,5}([a-z]{0,2}|([-_./]\w+)+)"
+    r"|hmac|u?int|float|ipv|https?|ntlmv?|krb|blake|chacha|uuidv?|python|v)[-.#]?\d{1,5}"
+    r"([a-z]{0,2}|([-_./][a-z0-9]{1,12})+)"
     r"|.*[-_][a-z]+ed|\d+\+?-?(bit|byte|char|character|digit|hour|day|minute|factor|fa|st|nd|rd|th)s?"
 )
 
@@ -83,6 +84,6 @@ def _is_word(letters: str) -> bool:
 
 def looks_chosen(value: str) -> bool:
     """Whether it is like a password that a person made up, and like no word of a sentence."""
-    if len(value) < 6 or re.fullmatch(TECHNICAL, value) or not re.search("[A-Za-z]", value):
+    if len(value) < 6 or re.fullmatch(TECHNICAL, value) or value.lower() == value.upper():
         return False
     return bool(re.search(r"\d|\w[!@#$%^*&]+\w", value)) or looks_random(value)
