@@ -298,5 +298,11 @@ def rename(db: Database, key: str, title: str) -> None:
     db.run("UPDATE sessions SET title = ? WHERE key = ? AND state != 'purged'", (cleaned or None, key))
 
 
+def clean_title(db: Connection, session: int, text: str, cleaned: str) -> None:
+    """A title that was cut from this text may hold the start of a secret, which no rule or hash knows."""
+    old, new = (one_line(each, TITLE_CHARACTERS) for each in (text, cleaned))
+    db.run("UPDATE sessions SET title = ? WHERE n = ? AND title = ?", (new, session, old))
+
+
 def set_title(db: Database, key: str, title: str | None) -> None:
     db.run("UPDATE sessions SET title = ? WHERE key = ?", (title, key))

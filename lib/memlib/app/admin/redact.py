@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
+from functools import partial
 
 from memlib.base import faults, files
-from memlib.base.errors import InvalidInputError, StorageError
+from memlib.base.errors import InvalidInputError, MemError, StorageError
 from memlib.base.ids import text_key
 from memlib.base.record import Record
 from memlib.base.text import MARKER, storable
@@ -15,6 +17,7 @@ from memlib.code.index.run import clean_indexes, indexes_holding
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.facts import table as facts
+from memlib.gate.rules.layers import MAX_FILE_CHARACTERS, rule_files
 from memlib.memories import table
 from memlib.sessions import archive
 from memlib.store import backups, erasure, redactions
@@ -25,6 +28,7 @@ from memlib.store.restore import set_aside_files
 from memlib.store.workspace import Workspace
 
 _REDERIVE = {"memories": table.rederive, "turns": archive.rederive, "facts": facts.rederive}
+_SHORTEST_START = 8
 
 
 class Redacted(Record):
@@ -55,8 +59,22 @@ def redact_everywhere(workspace: Workspace, secret: str) -> Redacted:
     with workspace.db.write():  # first, so that nothing written meanwhile holds it
         for spelling in erasure.spellings_of(secret):
             redactions.ban(workspace.db, spelling)
-    done = _remove_everywhere(workspace, Redactor(workspace.db).redact_banned)
+    done = _remove_everywhere(workspace, partial(_without_string, Redactor(workspace.db), secret))
     return Redacted(places=sum(len(each.columns) for each in done.findings), backups=done.backups)
+
+
+def _without_string(redactor: Redactor, secret: str, text: str) -> tuple[str, list[str]]:
+    """Also without its start, where a topic or a line of the log was cut in the middle of it."""
+    text, kinds = redactor.redact_banned(text)
+    start = secret[:_SHORTEST_START]
+    if start in text and "…" in text:
+        pieces = text.split("…")
+        for at, piece in enumerate(pieces[:-1]):
+            place = piece.find(start, max(len(piece) - len(secret), 0))
+            if place >= 0 and secret.startswith(piece[place:]):
+                pieces[at], kinds = piece[:place] + MARKER, kinds or ["start of the string"]
+        text = "…".join(pieces)
+    return text, kinds
 
 
 def scan(workspace: Workspace, *, remove: bool) -> Scanned:
@@ -66,6 +84,7 @@ def scan(workspace: Workspace, *, remove: bool) -> Scanned:
     if remove:
         redactions.note_scan(db)
         return _remove_everywhere(workspace, clean)
+    _warn_of_rule_files(workspace, clean)
     return Scanned(
         findings=[_finding(leak) for leak in erasure.find_leaks(db, clean)],
         backups=_backups_holding(workspace, clean, remove=False),
@@ -101,12 +120,23 @@ def _remove_everywhere(workspace: Workspace, clean: Clean) -> Scanned:
                 files.write_atomically(path, clean(log.read())[0].encode())
     for path in set_aside_files(db.path):
         workspace.warn(f"{path} cannot be cleaned, and may hold it. Delete that file")
+    _warn_of_rule_files(workspace, clean)
     indexes = _indexes_holding(workspace, clean)  # last, as rebuilding may take long
     erase_old_cards(workspace, clean_indexes(workspace, indexes))
     return Scanned(findings=list(map(_finding, leaks)), backups=cleaned, indexes=indexes, removed=True)
 
 
+def _warn_of_rule_files(workspace: Workspace, clean: Clean) -> None:
+    """They are not changed, since a rule with a marker in its pattern would guard something else."""
+    for path in rule_files(workspace).values():
+        with suppress(MemError, OSError):
+            if clean(files.read_text(path, MAX_FILE_CHARACTERS))[1]:
+                workspace.warn(f"{path} holds a secret, and mem does not change rules. Edit that file")
+
+
 def _erase(db: Connection, leaks: list[Leak], clean: Clean) -> None:
+    for row in (leak.row for leak in leaks if leak.table == "turns" and "text" in leak.kinds):
+        archive.clean_title(db, row["session"], row["text"], clean(row["text"])[0])
     for leak in leaks:
         erasure.erase(db, leak, clean)
     for name, rederive in _REDERIVE.items():

@@ -7,6 +7,7 @@ import memlib
 from memlib.base.errors import InvalidInputError
 from memlib.embed.vectors import keys_in_collections
 from memlib.exchange.remote import client
+from memlib.sessions.archive import TITLE_CHARACTERS
 from memlib.store import redactions
 from support.claude_log import ClaudeLog
 from support.home import Home, workspace_in
@@ -52,6 +53,29 @@ def test_it_reaches_labels_as_well_as_texts(home, mem):
     mem.add("Refunds take a week")
     mem.handoff(goal="Ship it")
     assert LEAK.encode() not in on_disk(home.db)
+
+
+def test_the_start_of_a_string_goes_from_where_it_was_cut(home, mem):
+    saved = mem.add(f"Log in with {LEAK[:10]}… and not with {LEAK[:9]}x…")
+    mem.redact(LEAK)
+    assert mem.show(saved.id).text == f"Log in with [redacted]… and not with {LEAK[:9]}x…"
+
+
+def test_a_scan_mends_a_title_that_was_cut_inside_a_secret(home, mem, store_as_older_rules_did):
+    ClaudeLog(home).says("x" * (TITLE_CHARACTERS - 9) + f" {KEY} please")
+    store_as_older_rules_did(mem.session_sync)
+    assert home.json("session", "list")[0]["title"].endswith(KEY[:7] + "…")
+    mem.redact_scan(remove=True)
+    assert KEY[:5] not in home.json("session", "list")[0]["title"]
+
+
+def test_a_rule_file_that_holds_the_string_is_named_and_left(home):
+    rules = home.repo / ".mem/rules.toml"
+    rules.parent.mkdir()
+    rules.write_text(f'[rules.quiet]\nmessage = "never say {LEAK}"\ncommand = "foo"\n')
+    assert str(rules) in home.mem("redact", LEAK).stderr
+    assert str(rules) in home.mem("redact", "--scan").stderr
+    assert LEAK in rules.read_text()
 
 
 def test_the_code_index_loses_paths_and_old_code_and_the_history_index_goes(home, mem):
