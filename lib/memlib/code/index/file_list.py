@@ -39,6 +39,7 @@ class Lister:
         self._prefixes = [re.split(r"[*?[]", pattern)[0] for pattern in patterns]
         self.stamps: dict[str, int] = {}
         self.entries: dict[str, int] = {}
+        self._would_stall_git = False
         self._watch(IGNORE_FILE)
         self._ignored = read_rules(os.path.join(root, IGNORE_FILE))
 
@@ -89,7 +90,10 @@ class Lister:
                 continue
             if ".gitignore" in entries:
                 self._watch(folder + ".gitignore")
-                rules = [read_rules(f"{self._root}/{folder}.gitignore", folder), *rules]
+                file = f"{self._root}/{folder}.gitignore"
+                rules = [read_rules(file, folder), *rules]
+                if not os.path.isfile(file) and not os.path.isdir(file) and not os.path.islink(file):
+                    self._would_stall_git = True  # it would wait for a writer to the pipe
             for name, kind in entries.items():
                 deadlines.check(deadline)
                 is_folder = kind == FOLDER
@@ -119,6 +123,8 @@ class Lister:
         return [rules for rules in map(read_rules, sources) if rules]
 
     def _ask_git(self, checkout: Checkout, deadline: float | None) -> list[str] | None:
+        if self._would_stall_git:
+            return None
         seconds = _GIT_SECONDS if deadline is None else min(_GIT_SECONDS, deadline - time.monotonic())
         printed = checkout.output("ls-files", "-zco", "--exclude-standard", seconds=seconds)
         deadlines.check(deadline)

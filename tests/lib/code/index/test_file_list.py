@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import memlib
+from memlib.base import git_process
 from support.indexed import SITE, indexed_paths, settle, stored, write
 
 IGNORING = {
@@ -92,6 +93,14 @@ def test_nothing_outside_the_tree_is_read(home, mem):
     write(home.new_repo("project/nested"), {"inner.py": ""})
     assert mem.index().skipped_files == {"symlink": ["link.py", "loop", "moved"]}
     assert indexed_paths(home.repo) == {"a.py"}
+
+
+def test_git_is_not_left_waiting_on_an_ignore_file_that_is_a_pipe(home, mem):
+    write(home.repo, {"sub/a.py": ""})
+    os.mkfifo(home.repo / "sub/.gitignore")
+    mem.index()
+    assert indexed_paths(home.repo) == {"sub/a.py"}
+    assert str(home.repo) not in git_process._stalls
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
