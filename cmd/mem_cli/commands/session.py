@@ -115,7 +115,14 @@ def _report(app: App, done: Synced) -> None:
     )
     if done.excluded:
         lines.append(f"Left out {done.excluded}, for which capture is switched off")
-    app.emit(done, "\n".join(lines))
+    error = (
+        MemError(f"{count(len(done.unread), 'file')} could not be read", code="partial")
+        if done.unread
+        else None
+    )
+    app.emit(done, "\n".join(lines), error=error)
+    if error:
+        raise click.exceptions.Exit(1)
 
 
 @session.command()

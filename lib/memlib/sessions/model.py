@@ -44,6 +44,7 @@ class Synced(Record):
     excluded: int = 0  # sessions for which capture is switched off
     paths: Sequence[str] = ()
     dry_run: bool = False
+    unread: Sequence[str] = ()  # files that yielded nothing, each of which has a warning
 
 
 # A handoff's content: each field's label, and the fields that are lists.

@@ -116,8 +116,10 @@ def test_a_transcript_that_yields_nothing_is_reported_and_tried_again(home):
         "payload": {"type": "item_completed", "item": {"type": "Utterance", "words": "hi"}},
     }
     path.write_text(jsonl([meta, *[novel] * 40]))
+    ClaudeLog(home).says("the quokka plan")
     for _ in range(2):
-        assert str(path) in home.mem("session", "sync").stderr
+        assert str(path) in home.mem("session", "sync", status=1).stderr
+    assert [each["title"] for each in home.json("session", "list")] == ["the quokka plan"]
     assert str(path) in home.mem("doctor").stdout
 
 

@@ -194,7 +194,7 @@ def _take_in(
     allowed = [each for each in captures if asked_for or _may_capture(workspace, each)]
     excluded, allowed = len(captures) - len(allowed), allowed[:limit]
     paths = list(dict.fromkeys(each.transcript.path for each in allowed))
-    added = 0
+    added, unread = 0, []
     if allowed and not dry_run:
         with workspace.db.holding_worker(), progress_bar("Reading", len(allowed), "sessions") as advance:
             for each in allowed:
@@ -204,4 +204,8 @@ def _take_in(
                 advance(1)
         jobs.enqueue_daily(workspace.db, workspace.config)
         request_history(workspace)
-    return Synced(sessions=len(allowed), turns=added, excluded=excluded, paths=paths, dry_run=dry_run)
+        problems = dict(capture.unread_transcripts(workspace.db))
+        unread = [path for path in paths if path in problems]
+    return Synced(
+        sessions=len(allowed), turns=added, excluded=excluded, paths=paths, dry_run=dry_run, unread=unread
+    )
