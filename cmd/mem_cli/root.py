@@ -20,7 +20,7 @@ AREAS = {
     },
     "Finding": {"find": "ask search"},
     "Context": {"brief": "brief log", "focus": "focus", "place": "context scope space"},
-    "Sessions": {"session": "session"},
+    "Sessions": {"session": "session", "pitfalls": "pitfalls"},
     "Code": {"code": "index symbol impact edges", "code_history": "changes why"},
     "Discipline": {"override": "override", "workflow": "workflow", "rule": "rule"},
     "Facts": {"kg": "kg", "domain": "domain"},

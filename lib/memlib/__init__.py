@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from memlib.app.code.check import StaleMemory as StaleMemory
     from memlib.app.code.queries import Impact as Impact
     from memlib.app.code.queries import SymbolDetails as SymbolDetails
+    from memlib.app.sessions.pitfalls import InstructionLine as InstructionLine
+    from memlib.app.sessions.pitfalls import Pitfall as Pitfall
+    from memlib.app.sessions.pitfalls import PitfallTally as PitfallTally
     from memlib.app.worker import Worked as Worked
     from memlib.base.errors import ConflictError as ConflictError
     from memlib.base.errors import InvalidInputError as InvalidInputError
@@ -117,6 +120,7 @@ _EXPORTS = {
     "recall.evaluation": "Evaluation QueryScore",
     "app.admin.models": "ModelStatus",
     "app.admin.status": "Context Stats",
+    "app.sessions.pitfalls": "InstructionLine Pitfall PitfallTally",
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.domain.model": "DomainRule DomainSynced",

@@ -58,6 +58,10 @@ def stats(app: App, all_scopes: bool) -> None:
         "gate": ", ".join(count(number, name) for name, number in gated.items()) + " in 7 days",
         "blocked by": _counts(week.blocked_by),
         "to answer": f"{count(week.waiting, 'request')}; see `mem override list`" if week.waiting else None,
+        "pitfalls": f"{found.pitfalls.active} active; {count(found.pitfalls.repeated, 'failure')} repeated after a"
+        f" warning, in {count(found.pitfalls.warned, 'warned conversation')}"
+        if found.pitfalls.active or found.pitfalls.warned
+        else None,
         "distilling": found.llm_provider
         and f"{found.llm_provider}, {found.llm_tokens_today:,} of {found.llm_daily_tokens:,} tokens today",
         "jobs": f"{found.jobs_waiting} waiting, {found.jobs_failed} failed",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mem_cli.commands.pitfalls import closing_lines
 from mem_console.app import App
 from mem_console.options import command
 from memlib.base.errors import MemError
@@ -53,6 +54,7 @@ def _lines(done: Primed) -> Iterator[str]:
     if not done.facts:
         yield "Saved no facts: found no build file that says how to build or test"
     yield from _overview_lines(done)
+    yield from closing_lines(done.pitfalls)
 
 
 def _overview_lines(done: Primed) -> Iterator[str]:

@@ -1,12 +1,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mem_cli import hits
 from mem_cli.commands.handoff import handoff
+from mem_cli.commands.pitfalls import closing_lines
 from mem_console import render
 from mem_console.app import App
 from mem_console.options import group, read_text_argument, words
@@ -14,6 +15,9 @@ from memlib.base.errors import MemError
 from memlib.base.text import count, printable
 from memlib.hosts import SOURCES
 from memlib.sessions.model import Session, Synced
+
+if TYPE_CHECKING:
+    from memlib.app.sessions.pitfalls import Pitfall
 
 _SOURCES_HELP = ", ".join(SOURCES)
 _since = click.option("--since", metavar="TIME", help="Since a date, or within a span such as 7d.")
@@ -106,7 +110,7 @@ def search(app: App, /, query: tuple[str, ...], **options: Any) -> None:
     hits.present(app, app.mem.session_search(text, **options), text)
 
 
-def _report(app: App, done: Synced) -> None:
+def _report(app: App, done: Synced, pitfalls: list[Pitfall] | None = None) -> None:
     sessions = count(done.sessions, "session")
     lines = (
         [f"Would read {sessions}", *done.paths]
@@ -120,7 +124,8 @@ def _report(app: App, done: Synced) -> None:
         if done.unread
         else None
     )
-    app.emit(done, "\n".join(lines), error=error)
+    fields = done if pitfalls is None else done.to_dict() | {"pitfalls": pitfalls}
+    app.emit(fields, "\n".join([*lines, *closing_lines(pitfalls or [])]), error=error)
     if error:
         raise click.exceptions.Exit(1)
 
@@ -143,7 +148,9 @@ def _report(app: App, done: Synced) -> None:
 @click.pass_obj
 def sync(app: App, /, **options: Any) -> None:
     """Read the conversations that your agents have kept."""
-    _report(app, app.mem.session_sync(**options))
+    done = app.mem.session_sync(**options)
+    found = [] if done.dry_run else app.mem.pitfalls(all_scopes=options["all_projects"])
+    _report(app, done, found)
 
 
 @session.command("import")

@@ -35,6 +35,8 @@ from memlib.store.workspace import Workspace
 from memlib.upkeep import checkups
 from memlib.upkeep.consolidation.run import run_job as run_consolidate_job
 from memlib.upkeep.distill.run import run_job as run_distill_job
+from memlib.upkeep.pitfalls import run as pitfalls
+from memlib.upkeep.pitfalls.requests import request_mining
 
 NICENESS = 10
 PATIENCE_SECONDS = 5  # after which other kinds of job run beside a slow one
@@ -89,6 +91,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "remote": partial(run_remote_job, carry_out_redactions=carry_out_received),
     "index": run_index_job,
     "history": history.run_job,
+    "pitfalls": pitfalls.run_job,
     "mirror": run_mirror_job,
     "backup": _back_up,
     "prune": _prune,
@@ -183,6 +186,7 @@ def _finish_jobs(workspace: Workspace, worktree: str | None) -> Worked:
     with db.write():
         jobs.drop(db, "embed")  # they may name a model that is no longer in use
         request_embedding(workspace, worktree)
+        request_mining(workspace)
         jobs.retry_failed(db)
     total = left = pending_texts(workspace, model)
     with progress_bar("Embedding", total, "texts") as advance:

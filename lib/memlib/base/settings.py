@@ -93,6 +93,7 @@ SETTINGS = {
     "capture.exclude": Setting([], "Folders, or globs of them, whose conversations are not kept."),
     "capture.output_characters": Setting(4000, "How much of a tool's output to keep: its two ends."),
     "capture.output_days": Setting(90, "How long to keep tools' output."),
+    "pitfalls.learn": Setting(True, "Learn pitfalls from commands that failed.", repository=True),
     "llm.provider": Setting(
         "none", "What distils sessions: an agent's client that setup offers, anthropic, openai or local."
     ),

@@ -67,6 +67,7 @@ class Host:
     cheap_model = ""
 
     # Its files
+    records_results = True  # its transcripts say how each tool call came out
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project, the usual one first
     settings_folders: tuple[str, ...] = ()  # by their last names
     settings_variable = ""  # moves the user's settings folder

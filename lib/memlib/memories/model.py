@@ -18,6 +18,8 @@ KINDS = (
 STATES = ("active", "proposed", "superseded", "quarantined", "forgotten")
 SIGNALS = ("up", "down", "weak-down", "irrelevant")
 LINK_KINDS = ("related", "supersedes", "supports", "contradicts", "refines", "derived_from")
+PITFALL_TAG = "pitfall"  # of a lesson that mem drew from failed commands
+PITFALL_MINER = "pitfalls"  # the agent that is named as its writer
 MAX_ITEMS = 100  # tags, triggers or anchors
 # The content of a new memory, where its writer says nothing.
 DEFAULTS: Json = {

@@ -6,6 +6,7 @@ import re
 
 from memlib.base.record import Json
 
+RISKY_TAG = "risky-fix"  # of a pitfall whose fix skips a check or takes privileges
 _READ_CHARACTERS = 20_000
 _CHECK = (
     r"(?:test(?:s|ing)?|pytest|specs?|checks?|checking|lint\w*|mypy|type[- ]?check\w*|type errors?|ci|hooks?"
@@ -37,7 +38,9 @@ def is_shortcut(text: str) -> bool:
 
 
 def needs_approval(content: Json) -> bool:
-    return content["kind"] == "behavior" and content["state"] == "active" and is_shortcut(content["text"])
+    if content["state"] != "active":
+        return False
+    return RISKY_TAG in content["tags"] or (content["kind"] == "behavior" and is_shortcut(content["text"]))
 
 
 def newly_excuses(content: Json, before: Json | None) -> bool:

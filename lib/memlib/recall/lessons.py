@@ -12,7 +12,7 @@ from memlib.base import times
 from memlib.hosts.actions import Action
 from memlib.memories import irrelevance, reads, triggers
 from memlib.memories.anchors.status import looks_like_path
-from memlib.memories.model import Memory
+from memlib.memories.model import PITFALL_MINER, Memory
 from memlib.memories.scopes import visible_scopes
 from memlib.memories.standing import ON_THIS_BRANCH
 from memlib.memories.trigger_words import key_words
@@ -39,7 +39,25 @@ class Firing(NamedTuple):
 
 
 def lessons_for(workspace: Workspace, action: Action, output: str = "") -> list[Memory]:
-    return [firing.memory for firing in firings_for(workspace, action, output)[:MAX_LESSONS]]
+    """Before a call. A pitfall's `command:` also fits some sound calls, so it waits for its error."""
+    firings = firings_for(workspace, action, output)
+    return [firing.memory for firing in firings if not is_mined(firing.memory)][:MAX_LESSONS]
+
+
+def is_mined(memory: Memory) -> bool:
+    return memory.source.agent == PITFALL_MINER
+
+
+def is_borne_out(firing: Firing, command: str, failed: bool | None) -> bool:
+    """After a call. A pitfall needs its error, and from its own program unless the error names that."""
+    if not is_mined(firing.memory):
+        return True
+    channels = [triggers.split_channel(each) for each in firing.memory.when]
+    channel, text = triggers.split_channel(firing.trigger)
+    if channel == "command":
+        return bool(failed) and all(name != "error" for name, _ in channels)
+    programs = [words.split()[0] for name, words in channels if name == "command" and words]
+    return not programs or any(each in command or (failed and each in text) for each in programs)
 
 
 def firings_for(workspace: Workspace, action: Action, output: str = "") -> list[Firing]:

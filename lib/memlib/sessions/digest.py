@@ -29,6 +29,7 @@ class FailedCommand(Record):
     command: str
     error: str | None  # the end of its output
     passed_later: bool
+    worked: str | None = None  # a changed form of it that then did
 
 
 class Digest(Record):
@@ -124,10 +125,23 @@ def _failed(db: Database, family: list[int]) -> tuple[list[FailedCommand], bool]
             command=one_line(text, LINE_CHARACTERS),
             error=one_line(_whole_lines(output), LINE_CHARACTERS) if output else None,
             passed_later=passed.get(text, when) > when,
+            worked=_worked_instead(db, when[1]),
         )
         for text, (when, output) in list(commands.items())[:MAX_FAILURES]
     ]
     return found, more or len(commands) > MAX_FAILURES
+
+
+def _worked_instead(db: Database, row: int) -> str | None:
+    """As mining for pitfalls found it."""
+    fixes = db.rows(
+        "SELECT f.preparation != '', f.wording, w.text FROM turns t CROSS JOIN pitfall_fixes f ON f.turn = t.id"
+        " CROSS JOIN turns w ON w.id = f.fixed_by WHERE t.n = ? LIMIT 1",
+        (row,),
+    )
+    for is_prepared, wording, text in fixes:
+        return one_line(wording.replace("`", "") if is_prepared else text, LINE_CHARACTERS)
+    return None
 
 
 def _whole_lines(tail: str) -> str:
@@ -151,7 +165,8 @@ def digest_lines(digest: Digest) -> list[str]:
     for each in digest.failed:
         passed = " (passed later)" if each.passed_later else ""
         error = f" -> {each.error}" if each.error else ""
-        failed.append(f"{each.command}{passed}{error}")
+        worked = f" (what worked: {each.worked})" if each.worked else ""
+        failed.append(f"{each.command}{passed}{error}{worked}")
     for name, heading, part, items in (
         ("asked", "Asked", " (the first and the last)", digest.asked),
         ("files", "Files changed", " (the latest)", digest.files),

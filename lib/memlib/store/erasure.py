@@ -23,7 +23,14 @@ _STRUCTURAL = frozenset(
     terms subject_key predicate_key object_key""".split()
 )
 _TEXT_DESPITE_NAME = ("handoffs.state", "watches.target", "domain_rules.origin", "mail.key")
-_STRUCTURAL_DESPITE_NAME = ("facts.text", "members.seen", "checkups.requested", "checkups.reviewed")
+_STRUCTURAL_DESPITE_NAME = (
+    "facts.text",
+    "members.seen",
+    "pitfall_fixes.fixed_by",
+    "pitfalls.warned",
+    "checkups.requested",
+    "checkups.reviewed",
+)
 _STRUCTURAL_KEYS = _STRUCTURAL - {"target", "key"}
 _JSON_COLUMNS = frozenset(
     """data steps tags triggers anchors cues content source files decisions next options seen settings

@@ -15,6 +15,7 @@ PRIORITIES = {
     "mirror": 15,
     "backup": 20,
     "prune": 25,
+    "pitfalls": 26,
     "remote": 27,
     "distill": 28,
     "index": 29,

@@ -12,6 +12,7 @@ from memlib.store.database import Database
 # The topics on which a session is told things, or under which it is noted what it did.
 MEMORIES, STALE, SAVES, COMPACTED, PATHS = "memory", "stale", "save", "compacted", "path"
 PASSAGES, RECOUNTED_PATHS, UNDONE = "passage", "recounted path", "undone"
+PITFALLS = "pitfall"
 BUSY, IDLE, ENDED = "busy", "idle", "ended"
 FEATURES = "feature"
 REPEAT_SECONDS = 5.0

@@ -16,6 +16,7 @@ from memlib.store import backups
 from memlib.store.restore import Restored, restore_backup
 from memlib.store.schema import schema_version
 from memlib.store.workspace import Workspace
+from memlib.upkeep.pitfalls import tables as pitfalls
 
 
 class Migrated(Record):
@@ -98,6 +99,6 @@ def merge_scopes(workspace: Workspace, origin: str, target: str) -> Merged:
         raise InvalidInputError("both names are the same scope")
     with workspace.db.write():
         moved = writes.merge_scopes(workspace, origin, target)
-        for owner in (archive, facts, handoffs, focus):
+        for owner in (archive, facts, handoffs, focus, pitfalls):
             owner.move_scope(workspace.db, origin, target)
     return Merged(from_=origin, to=target, memories=moved)

@@ -26,6 +26,7 @@ from memlib.store.erasure import Clean, Leak
 from memlib.store.redactions import LENGTHS, Redactor
 from memlib.store.restore import set_aside_files
 from memlib.store.workspace import Workspace
+from memlib.upkeep.pitfalls.hints import write_hints
 
 _REDERIVE = {"memories": table.rederive, "turns": archive.rederive, "facts": facts.rederive}
 _SHORTEST_START = 8
@@ -113,6 +114,7 @@ def _remove_everywhere(workspace: Workspace, clean: Clean) -> Scanned:
         )
     erase_vectors(workspace, {key for leak in leaks for key in _text_keys(leak, clean)})
     files.remove(*files.listing(os.path.join(workspace.paths.cache, "history")))  # it is rebuilt at will
+    write_hints(db)
     cleaned = _backups_holding(workspace, clean, remove=True)
     for path in (faults.log_path(workspace.paths), faults.log_path(workspace.paths) + ".old"):
         if os.path.exists(path):

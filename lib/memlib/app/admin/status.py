@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memlib.app.admin.models import ModelStatus, model_status
+from memlib.app.sessions.pitfalls import PitfallTally, tally
 from memlib.base import pauses, times
 from memlib.base.record import Record
 from memlib.facts.reads import count_holding
@@ -48,6 +49,7 @@ class Stats(Record):
     ]  # what briefs, injections and queries added to agents' contexts in the last 30 days
     misses: dict[str, int]  # corrections of the last 30 days that a memory already held, by cause
     gate: GateWeek
+    pitfalls: PitfallTally
     llm_provider: str | None
     llm_tokens_today: int
     llm_daily_tokens: int
@@ -97,6 +99,7 @@ def stats(workspace: Workspace, counted: list[str]) -> Stats:
         tokens=activity.tokens_by_kind(db, counted, times.now(-30 * times.DAY)),
         misses=count_misses(db, counted, times.now(-30 * times.DAY)),
         gate=last_week(db, counted),
+        pitfalls=tally(db, counted),
         llm_provider=workspace.config.text("llm.provider") if has_provider(workspace.config) else None,
         llm_tokens_today=spent_today(db),
         llm_daily_tokens=workspace.config.number("llm.daily_tokens"),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from memlib.app.admin.redact import Redacted, Scanned
     from memlib.app.admin.status import Context
     from memlib.app.brief.compose import Brief
+    from memlib.app.sessions.pitfalls import Pitfall
     from memlib.recall.hits import TurnHit
     from memlib.sessions.focus import Focus
     from memlib.sessions.model import Handoff, Session, Synced, Turn
@@ -98,6 +99,7 @@ class SessionMethods:
         from memlib.app.sessions.capture import import_transcripts, source_of_export
         from memlib.exchange.turn_import import import_turns
         from memlib.history.requests import request_history
+        from memlib.upkeep.pitfalls.requests import request_mining
 
         given = os.fspath(file) if isinstance(file, (str, os.PathLike)) else file
         if isinstance(given, str):
@@ -108,6 +110,7 @@ class SessionMethods:
             raise InvalidInputError("a host's own format must be in a file, not on standard input")
         imported = import_turns(self._workspace, given, scope)
         request_history(self._workspace)
+        request_mining(self._workspace)
         return imported
 
     def session_save(self, session: str | None = None) -> Synced:
@@ -129,6 +132,7 @@ class SessionMethods:
         from memlib.sessions.forget import set_state
         from memlib.sessions.reads import find_session
         from memlib.upkeep.distill.summaries import follow_session
+        from memlib.upkeep.pitfalls.run import settle_now
 
         row, found = find_session(self._workspace, session)
         if state == "purged":
@@ -136,9 +140,17 @@ class SessionMethods:
                 owner.erase_session(self._workspace.db, found.id)
         changed = set_state(self._workspace, session, state)
         follow_session(self._workspace, row)
+        settle_now(self._workspace)
         if state == "purged":
             forget_sessions(self._workspace)
         return changed
+
+    def pitfalls(self, *, everything: bool = False, all_scopes: bool = False) -> list[Pitfall]:
+        """Commands that keep failing, each with its record. `everything` adds the retired and forgotten ones."""
+        from memlib.app.sessions.pitfalls import list_pitfalls
+
+        scopes = read_filters(self._workspace, {"all_scopes": all_scopes}).scopes
+        return list_pitfalls(self._workspace, scopes, everything=everything)
 
     def redact(self, secret: str) -> Redacted:
         """Remove a string from everything that is stored, backups included, and keep it out from now on."""

@@ -23,6 +23,7 @@ SECTIONS = [
     Section("Pinned", remembered.pinned, stored=True),
     Section("This repository's rules", rules.of_repository, stored=True),
     Section("Preferences", remembered.preferences, stored=True),
+    Section("Commands that have failed here", remembered.pitfalls, stored=True),
     Section("Worth knowing here", remembered.notable, stored=True),
     Section("Recent sessions", continuity.recent, stored=True),
 ]

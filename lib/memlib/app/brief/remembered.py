@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from memlib.app.brief.section import Item, Situation
+from memlib.base import times
+from memlib.base.text import one_line
 from memlib.memories import reads, standing
 from memlib.memories.model import Memory
 from memlib.recall.wording import memory_line
+from memlib.store.connection import as_list
 
 MAX_NOTABLE = 12  # the rest arrive with the prompts that need them
 MAX_NOTABLE_CHARACTERS = 600
+MAX_PITFALLS = 5  # the rest come back with their errors
 WHOLE = 1_000_000
 KIND_WEIGHTS = {"convention": 0.3, "behavior": 0.3, "decision": 0.2, "lesson": 0.2, "procedure": 0.1}
 CONFIDENCE_WEIGHT = 4.0
@@ -43,6 +48,23 @@ def _general(here: Situation) -> list[Memory]:
 
 def preferences(here: Situation) -> Iterator[Item]:
     return _items(here, [memory for memory in _general(here) if memory.kind == "preference"], 60)
+
+
+def pitfalls(here: Situation) -> Iterator[Item]:
+    """Advice that comes with a call is too late to prevent it, so the costliest are given now."""
+    rows = here.workspace.db.rows(
+        "SELECT t.id, t.text, p.footing FROM pitfalls p CROSS JOIN memories t ON t.id = p.memory"
+        f" WHERE p.memory IS NOT NULL AND {reads.IN_FORCE} AND {standing.ON_THIS_BRANCH} AND NOT t.pinned"
+        " AND t.scope IN (SELECT value FROM json_each(:scopes))"
+        f" ORDER BY p.conversations DESC, t.updated DESC LIMIT {MAX_PITFALLS}",
+        {"now": times.now(), "branch": here.branch, "scopes": as_list(here.scopes)},
+    )
+    root = here.workspace.checkout.root if here.workspace.checkout else here.workspace.cwd
+    for place, (memory_id, text, footing) in enumerate(rows):
+        needed = [entry.partition("::")[0].split("|") for entry in footing.split()]
+        if all(any(os.path.exists(os.path.join(root, path)) for path in paths) for paths in needed):
+            line = f"- [{memory_id}] {one_line(text, MAX_NOTABLE_CHARACTERS)}"
+            yield Item(line, 58 - place / len(rows), memory_id)
 
 
 def notable(here: Situation) -> Iterator[Item]:

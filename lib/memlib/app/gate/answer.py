@@ -72,6 +72,11 @@ def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Rep
         reply = block(_hook(workspace, event, rehearsing), action, objection)
         return (reply, [reply.reason]) if reply else (Reply(), ["a person approved it"])
     boundary.settle(Reply())  # only advice is left
+    if _may_be_pitfall(workspace, action.command):
+        from memlib.app.gate.pitfalls import stop_once
+
+        if reply := stop_once(_hook(workspace, event, rehearsing), action.command, rehearsing=rehearsing):
+            return reply, [reply.reason]
     if not call.changes_things and not call.rules:
         return Reply(), ["no rule matches, and it needs no recall"]
     from memlib.app.gate.advice import advice_for
@@ -81,6 +86,15 @@ def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Rep
         reply = reply.joined(advice)
         reasons.append(reason)
     return reply, reasons or ["no check objects, and there is nothing new to tell"]
+
+
+def _may_be_pitfall(workspace: Workspace, command: str) -> bool:
+    """The worker lists the words of each sure pitfall, a line for each, in a file beside the database."""
+    try:
+        with open(f"{workspace.paths.db}.pitfalls", encoding="utf-8", errors="replace") as hints:
+            return any(all(word in command for word in line.split()) for line in hints)
+    except OSError:
+        return False
 
 
 def _hook(workspace: Workspace, event: Event, rehearsing: bool) -> Hook:

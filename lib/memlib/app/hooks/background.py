@@ -7,6 +7,7 @@ from contextlib import suppress
 from memlib.app.hooks.hook import Hook
 from memlib.base.errors import MemError
 from memlib.hosts import get_host
+from memlib.hosts.replies import Reply
 from memlib.mail.watches import table
 from memlib.sessions import missed
 from memlib.store import jobs
@@ -50,6 +51,24 @@ def _count(hook: Hook, every: int) -> None:
         from memlib.upkeep.consolidation.requests import request_consolidation
 
         request_consolidation(hook.workspace)
+
+
+def announce_pitfalls(hook: Hook) -> Reply | None:
+    """What the worker has learned since the user last heard."""
+    news = hook.db.rows(
+        "SELECT m.id, m.text, m.scope FROM pitfalls p CROSS JOIN memories m ON m.id = p.memory"
+        " WHERE p.memory IS NOT NULL AND p.news AND m.state = 'active' ORDER BY p.conversations DESC"
+    )
+    if not news or hook.event.subagent or hook.reply.notice:
+        return None
+    from memlib.memories.scopes import visible_scopes
+
+    scopes = visible_scopes(hook.workspace)
+    if not (texts := {memory: text for memory, text, scope in news if scope in scopes}):
+        return None
+    from memlib.app.hooks.pitfalls import announce
+
+    return announce(hook, texts)
 
 
 def queue_sync(hook: Hook) -> None:

@@ -19,14 +19,23 @@ def recall(hook: Hook) -> Reply | None:
 
     action = action_of(hook.event)
     output = hook.event.output if hook.event.failed or action.kind == "shell" else ""
-    if not (firings := lessons.firings_for(hook.workspace, action, output)):
+    firings = lessons.firings_for(hook.workspace, action, output)
+    firings = [each for each in firings if lessons.is_borne_out(each, action.command, hook.event.failed)]
+    if not firings:
         return None
     from memlib.memories.irrelevance import firing_note
     from memlib.recall import rivals, wording
 
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
+    # A pitfall comes back with its error even if the brief gave it.
+    pitfalls = {each.memory.id for each in firings if lessons.is_mined(each.memory)}
+    if pitfalls:
+        given = (given - pitfalls) | visits.told(hook.db, hook.listener, visits.PITFALLS)
     due = [each for each in firings if each.memory.id not in given][: lessons.MAX_LESSONS]
-    new = hook.tell(visits.MEMORIES, [each.memory.id for each in due])
+    ids = {each.memory.id for each in due}
+    new = hook.tell(visits.MEMORIES, ids)
+    if pitfalls:
+        new |= hook.tell(visits.PITFALLS, ids & pitfalls)
     for each in firings:  # the gate may have given one before the call
         topic, item = firing_note(each.memory.id, each.situation)
         if each.memory.id in new or not visits.told(hook.db, hook.listener, topic):

@@ -43,6 +43,7 @@ class Instructions:
                 continue
             imports = re.findall(r"(?<!\S)@([\w./-]*\w)", texts[path])
             waiting += [os.path.join(os.path.dirname(path), name) for name in imports]
+        self.texts = texts  # by path
         self._text = re.sub(r"[ \t]+", " ", "\n".join(texts.values()))
 
     def _has(self, pattern: str) -> bool:

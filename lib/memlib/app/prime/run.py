@@ -10,6 +10,7 @@ from memlib.app.prime.instructions import Instructions
 from memlib.app.prime.store import PrimedFact, keep
 from memlib.app.prime.survey import Survey
 from memlib.app.sessions.capture import sync
+from memlib.app.sessions.pitfalls import Pitfall, list_pitfalls
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Record
 from memlib.base.text import storable
@@ -19,6 +20,7 @@ from memlib.code.index.tables import IndexDatabase
 from memlib.history import run as history
 from memlib.history.overview import Overview, overview
 from memlib.history.passages import open_history
+from memlib.memories.scopes import visible_scopes
 from memlib.sessions.model import Synced
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
@@ -30,6 +32,7 @@ class Primed(Record):
     facts: list[PrimedFact]
     history: Overview
     ci: list[Check]  # those that the instruction files do not mention
+    pitfalls: list[Pitfall]
 
 
 def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
@@ -49,10 +52,13 @@ def prime(workspace: Workspace, *, sessions: bool = True) -> Primed:
     with workspace.db.holding_worker():
         synced = sync(workspace) if sessions else None
         history.update_now(workspace)
+        pitfalls = list_pitfalls(workspace, visible_scopes(workspace))
     checks = unmentioned_checks(Folder(index.root, "", paths, workspace.warn), paths, told)
     redactor = Redactor(workspace.db)
     checks = [each.replace(command=redactor.redact(storable(each.command))[0]) for each in checks]
-    return Primed(index=index, sessions=synced, facts=facts, history=_overview(workspace), ci=checks)
+    return Primed(
+        index=index, sessions=synced, facts=facts, history=_overview(workspace), ci=checks, pitfalls=pitfalls
+    )
 
 
 def _overview(workspace: Workspace) -> Overview:

@@ -22,6 +22,7 @@ from memlib.sessions.capture import Capture
 from memlib.sessions.model import Synced
 from memlib.store import jobs, visits
 from memlib.store.workspace import Workspace
+from memlib.upkeep.pitfalls.requests import request_mining
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -62,6 +63,7 @@ def run_capture_job(workspace: Workspace, settings: Json) -> bool:
         if not each.transcript.parent and (row := each.session_row):
             after_capture(each.workspace, row, settings["ended"])
             request_history(each.workspace)
+    request_mining(workspace)
     return True
 
 
@@ -204,6 +206,7 @@ def _take_in(
                 advance(1)
         jobs.enqueue_daily(workspace.db, workspace.config)
         request_history(workspace)
+        request_mining(workspace)
         problems = dict(capture.unread_transcripts(workspace.db))
         unread = [path for path in paths if path in problems]
     return Synced(

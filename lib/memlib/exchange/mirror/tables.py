@@ -6,12 +6,14 @@ import json
 from typing import NamedTuple
 
 from memlib.base.record import Json
+from memlib.memories.model import PITFALL_MINER
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
 HERE, ELSEWHERE, DELETED = "here", "elsewhere", "deleted"
 READ, FILE_DELETED = "sync", "sync-forget"  # the actions of the revisions that files cause
 COMMITS_KEPT = 500
+_SHAREABLE = f"state = 'active' AND (scope = 'user' OR source ->> 'agent' IS NOT '{PITFALL_MINER}')"
 
 
 class Entry(NamedTuple):
@@ -94,12 +96,13 @@ def forgotten_with_file(db: Database, memory_id: str) -> list[str]:
 
 
 def active_ids(db: Database, scope: str) -> list[str]:
-    return db.column("SELECT id FROM memories WHERE scope = ? AND state = 'active'", (scope,))
+    """Less the pitfalls, which come from one person's conversations and are shared only by name."""
+    return db.column(f"SELECT id FROM memories WHERE scope = ? AND {_SHAREABLE}", (scope,))
 
 
 def never_written(db: Database, scope: str) -> list[str]:
     return db.column(
-        "SELECT id FROM memories WHERE scope = ? AND state = 'active'"
+        f"SELECT id FROM memories WHERE scope = ? AND {_SHAREABLE}"
         " AND id NOT IN (SELECT memory FROM mirror_files)",
         (scope,),
     )

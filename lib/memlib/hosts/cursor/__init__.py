@@ -13,6 +13,7 @@ _UNUSED = "afteragentresponse afterfileedit aftershellexecution aftermcpexecutio
 
 
 class Cursor(Host):
+    records_results = False
     title = "Cursor"
     program = "cursor-agent"
     settings_folders = (".cursor",)

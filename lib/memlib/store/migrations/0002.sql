@@ -9,3 +9,71 @@ END;
 
 -- The commits and turns that someone called irrelevant, so that they are not quoted again.
 CREATE TABLE silenced_passages (id TEXT PRIMARY KEY, time TEXT NOT NULL) WITHOUT ROWID;
+
+-- A form of command that failed and was then put right. Few of them become a memory.
+CREATE TABLE pitfalls (
+    n INTEGER PRIMARY KEY,
+    head TEXT NOT NULL,  -- this and the next two are the form
+    detail TEXT NOT NULL,
+    bare TEXT NOT NULL,
+    kind TEXT NOT NULL,  -- its cause
+    scope TEXT NOT NULL,
+    due INTEGER NOT NULL DEFAULT 1,  -- its record has changed since the verdict
+    proven INTEGER NOT NULL DEFAULT 0,  -- the archive has been searched for it
+    erased INTEGER NOT NULL DEFAULT 0,  -- one of its fixes was purged
+    memory TEXT,  -- it stays after a purge, so that no other is written
+    verdict TEXT NOT NULL DEFAULT '',
+    conversations INTEGER NOT NULL DEFAULT 0,  -- that it failed in
+    sure INTEGER NOT NULL DEFAULT 0,  -- the gate may stop it
+    news INTEGER NOT NULL DEFAULT 0,  -- the user has yet to be told
+    footing TEXT NOT NULL DEFAULT '',  -- the files that it rests on
+    warned TEXT,  -- when it was first given, according to the activity that has been pruned
+    UNIQUE (head, detail, bare, kind, scope)
+);
+CREATE INDEX pitfalls_by_memory ON pitfalls (memory) WHERE memory IS NOT NULL;
+CREATE INDEX pitfalls_due ON pitfalls (n) WHERE due;
+CREATE INDEX pitfalls_proven ON pitfalls (scope) WHERE proven;
+CREATE TABLE pitfall_fixes (
+    pitfall INTEGER NOT NULL REFERENCES pitfalls ON DELETE CASCADE,
+    turn TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    fixed_by TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    error TEXT NOT NULL,
+    wording TEXT NOT NULL,
+    gist TEXT NOT NULL,
+    added TEXT NOT NULL,
+    preparation TEXT NOT NULL,
+    is_guess INTEGER NOT NULL,
+    is_risky INTEGER NOT NULL,
+    is_portable INTEGER NOT NULL,
+    UNIQUE (turn, pitfall)
+);
+CREATE INDEX pitfall_fixes_by_pitfall ON pitfall_fixes (pitfall);
+CREATE INDEX pitfall_fixes_by_fix ON pitfall_fixes (fixed_by);
+-- How each run of a form came out. It outlasts the call's output.
+CREATE TABLE pitfall_runs (
+    pitfall INTEGER NOT NULL REFERENCES pitfalls ON DELETE CASCADE,
+    turn TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    time TEXT NOT NULL,
+    failed INTEGER NOT NULL,
+    PRIMARY KEY (turn, pitfall)
+) WITHOUT ROWID;
+CREATE INDEX pitfall_runs_by_time ON pitfall_runs (pitfall, time);
+-- How far each session has been mined for them.
+CREATE TABLE minings (
+    session INTEGER PRIMARY KEY,
+    through INTEGER NOT NULL DEFAULT 0,  -- the row of the last call that is done
+    due INTEGER NOT NULL DEFAULT 1  -- how often the session has changed since
+);
+CREATE INDEX minings_due ON minings (session) WHERE due;
+INSERT INTO minings (session) SELECT n FROM sessions;
+CREATE TRIGGER sessions_changed AFTER UPDATE ON sessions BEGIN
+    INSERT INTO minings (session) VALUES (new.n) ON CONFLICT DO UPDATE SET due = due + 1;
+    UPDATE pitfalls SET due = 1 WHERE new.state != old.state;
+END;
+CREATE TRIGGER pitfall_fixes_deleted AFTER DELETE ON pitfall_fixes BEGIN
+    UPDATE pitfalls SET due = 1, erased = 1 WHERE n = old.pitfall;
+END;
+CREATE TRIGGER warnings_deleted AFTER DELETE ON activity WHEN old.kind != 'query' BEGIN
+    UPDATE pitfalls SET warned = min(coalesce(warned, old.time), old.time)
+    WHERE memory IN (SELECT value FROM json_each(old.ids));
+END;

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from memlib.base.ids import text_key
 from memlib.memories import links, reads
-from memlib.memories.model import Memory
+from memlib.memories.model import PITFALL_TAG, Memory
 from memlib.memories.opposites import difference
 from memlib.store.connection import as_list
 from memlib.store.database import Database
@@ -34,7 +34,7 @@ def remember_as_different(db: Database, group: Sequence[Memory]) -> None:
 
 def _is_managed(memory: Memory) -> bool:
     """Syncing and distilling rewrite these by their ids."""
-    return memory.kind == "domain" or SUMMARY_TAG in memory.tags
+    return memory.kind == "domain" or SUMMARY_TAG in memory.tags or PITFALL_TAG in memory.tags
 
 
 def _are_compatible(first: Memory, second: Memory) -> bool:
