@@ -32,7 +32,8 @@ _FIX = (
     r"|\b(?:bug|regression)\b"
 )
 _CHORE = (
-    r"(?i)^(?:(?:chore|style|docs?|tests?|ci)\b[^ ]*:|(?:bump|release|prepare|merge|wip|fixup!|squash!|v?\d+\.\d+)\b)"
+    r"(?i)^(?:(?:chore|style|docs?|tests?|ci)\b[^ ]*:|(?:bump|release|rename|prepare"
+    r"|merge|wip|fixup!|squash!|v?\d+\.\d+)\b)"
     r"|\b(?:typos?|spelling|whitespace|lint(?:er|ing)?|fmt|formatting|changelog"
     r"|address\w* .{0,20}(?:comments|feedback)"
     r"|fix(?:e[sd])? (?:the )?(?:tests?|build|ci))\b"

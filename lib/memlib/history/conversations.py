@@ -27,6 +27,7 @@ from memlib.store.database import Database
 BATCH = 20
 MANY_NAMES = 10
 MIN_WORTH = 0.2
+MIN_TASK_WORTH = 0.35
 RULE_WORTH = 0.5  # a typed request that is this firm counts as a correction does
 SHELL_WRITE_DAYS = 7  # a commit that comes later is not taken to show a command's work
 _PATH = r"[\w@.-][\w@./-]{0,200}\.\w{1,10}"
@@ -80,7 +81,7 @@ def read_session(index: HistoryIndex, db: Database, session: int, stamp: str, ro
 
 def _store(index: HistoryIndex, session: int, episode: Episode, root: str) -> None:
     worth, spoken = episode.worth(), episode.quoted_turns()
-    if worth < MIN_WORTH:
+    if worth < MIN_WORTH or (episode.is_task and worth < MIN_TASK_WORTH):
         return
     changes = _changes(episode.calls, root)
     last = episode.prompts[-1]

@@ -76,11 +76,14 @@ class Episode:
                 return []
         return prompts + replies if prompts else []
 
+    @property
+    def is_task(self) -> bool:
+        return bool(self.calls) and not any(prose.is_correction(turn.text) for turn in self.prompts)
+
     def worth(self) -> float:
         worths = sorted(map(worth_of, self.quoted_turns()), reverse=True)
         worth = prose.combined(worths[:COUNTED_TURNS])
-        is_task = self.calls and not any(prose.is_correction(turn.text) for turn in self.prompts)
-        return worth * TASK_SHARE if is_task else worth
+        return worth * TASK_SHARE if self.is_task else worth
 
     def ends_before(self, prompt: Turn) -> bool:
         pause = datetime.fromisoformat(prompt.time) - datetime.fromisoformat(self.prompts[-1].time)

@@ -32,6 +32,8 @@ UNNAMED_SHARE = 0.6  # if the symbol is only one of those in a file that was rea
 REWRITTEN_SHARE = 0.85  # if none of the lines that the passage wrote is left
 FOCUSED = 3  # a passage or prompt with more names or files than this is less about each
 SHORT_LINES = 80  # of a longer definition or file, a passage is about only a part
+SMALL_FILE_LINES = 60
+MOST_FILES = 5  # a change to more is about no one of them, though it may be about a symbol
 LEAST_SIZE_SHARE = 0.45
 FEW_RIVALS = 2  # passages about one symbol or file
 RIVALS_POWER = 0.25
@@ -102,6 +104,7 @@ class Ranking:
         self._history = history
         self._ties: dict[int, Tie] = {}
         self._asked_about: set[str] = set()
+        self._large_files: set[str] = set()  # they hold much besides what the request is about
         self._passages: dict[int, Passage] = {}
         self._tokens: dict[int, set[str]] = {}
         self._files: dict[str, tuple[list[str], dict[int, Touch]]] = {}
@@ -117,11 +120,18 @@ class Ranking:
                 self._add_lines(symbol, weight * NAMED_WEIGHT)
         for path in subjects.paths:
             self._add_file(path, share)
+            self._note_size(path)
 
     def add_read(self, path: str, symbols: list[Symbol]) -> None:
         self._add_names(symbols, UNNAMED_SHARE * _size_share(len(self._file(path)[0])))
         self._add_file(path, 1.0)
-        self._add_module(path)
+        self._note_size(path)
+        if len(self._file(path)[1]) <= FEW_RIVALS:
+            self._add_module(path)
+
+    def _note_size(self, path: str) -> None:
+        if len(self._file(path)[0]) > SMALL_FILE_LINES:
+            self._large_files.add(path)
 
     def best(self, request: set[str]) -> list[Pick]:
         likeness, picks = _Likeness(self._history, request if self._ties else set()), []
@@ -130,6 +140,9 @@ class Ranking:
         for row, tie in self._ties.items():
             passage, words = self._passages[row], _part(self._tokens[row], tokens.WORD)
             alike = max(likeness.of(words) - CHANCE_LIKENESS, 0)
+            is_in_passing = tie.path in self._large_files and tie.name not in self._asked_about
+            if is_in_passing and len(request) > TELLING_WORDS and alike < CLEAR_LIKENESS:
+                continue
             closeness = tie.strength
             # Where much has been said of some code, being about it says little, unless that is all that was asked.
             if rivals[tie.name] > FEW_RIVALS and (is_detailed or tie.name not in self._asked_about):
@@ -227,10 +240,13 @@ class Ranking:
     def _add_file(self, path: str, share: float) -> None:
         lines, touches = self._file(path)
         marks, share = marks_of(lines), share * _size_share(len(lines))
+        most_files = (
+            1 if role_of(path) == PROSE else MOST_FILES
+        )  # a changelog or a manual only follows the code
         for row, touch in touches.items():
+            if touch.passage.files > most_files:
+                continue
             strength = FILE_TIE * _focus(touch.passage.files)
-            if touch.passage.files > 1 and role_of(path) == PROSE:
-                continue  # a changelog or a manual only follows the code
             if touch.added and not touch.added & marks:
                 strength *= REWRITTEN_SHARE
             self._tie(row, Tie(strength * share, path, path, "changed"))
