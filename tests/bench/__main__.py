@@ -21,6 +21,7 @@ COST = [
     "archive",
     "code_index",
     "history",
+    "pitfalls",
     "prime",
     "poller",
     "hygiene",

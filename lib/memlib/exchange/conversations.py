@@ -18,6 +18,7 @@ from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
+from memlib.upkeep.pitfalls.requests import request_mining
 
 OVERLAP = 20  # turns that are sent again, since a call's output is stored after the call
 STATES = ("active", "forgotten", "purged")  # the later one wins
@@ -87,6 +88,7 @@ def purge(workspace: Workspace, record: Json) -> None:
     with suppress(InvalidInputError):
         if find_session(workspace, record["session"])[0] == row:
             forget.set_state(workspace, record["session"], "purged")
+            request_mining(workspace)  # which erases what was learned from it
             return
     workspace.warn(
         f"the session {record['session']} of {record['scope']} was purged elsewhere; purge it here too"

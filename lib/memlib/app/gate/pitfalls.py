@@ -10,7 +10,7 @@ from memlib.memories.scopes import visible_scopes
 from memlib.store import visits
 from memlib.store.connection import as_list
 from memlib.upkeep.pitfalls.forms import Form, has_word
-from memlib.upkeep.pitfalls.steps import steps_of
+from memlib.upkeep.pitfalls.steps import in_usual_environment, steps_of
 
 TEXT_CHARACTERS = 450
 _STOPPED = "pitfall stopped"
@@ -18,13 +18,15 @@ _STOPPED = "pitfall stopped"
 
 def stop_once(hook: Hook, command: str, *, rehearsing: bool) -> Reply | None:
     db, stopped = hook.db, visits.told(hook.db, hook.listener, _STOPPED)
+    every = steps_of(command)
+    usual = [step for at, step in enumerate(every) if in_usual_environment(every, at)]
     for n, memory, text, conversations, *form in db.rows(
         "SELECT p.n, m.id, m.text, p.conversations, p.head, p.detail, p.bare FROM pitfalls p"
         " CROSS JOIN memories m ON m.id = p.memory WHERE p.memory IS NOT NULL AND p.sure AND m.state = 'active'"
         " AND (m.expires IS NULL OR m.expires > ?) AND m.scope IN (SELECT value FROM json_each(?))",
         (times.now(), as_list(visible_scopes(hook.workspace))),
     ):
-        steps = list(filter(Form(*form).fits, steps_of(command)))
+        steps = list(filter(Form(*form).fits, usual))
         if memory in stopped or not steps:
             continue
         added = db.column("SELECT DISTINCT added FROM pitfall_fixes WHERE pitfall = ? AND added != ''", (n,))

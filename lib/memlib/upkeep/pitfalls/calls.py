@@ -53,7 +53,7 @@ class Call:
 
     @cached_property
     def error(self) -> Error | None:
-        if self._files or not (self.failed or may_hold_error(self.output)):
+        if self._files or not (self.failed or may_hold_error(self.text, self.output)):
             return None
         return diagnose(self.output, self.steps, failed=self.failed)
 
@@ -74,7 +74,9 @@ class Call:
     def has_worked(self, at: int) -> bool:
         """False also where that cannot be told."""
         step, rest = self.steps[at], self.steps[at:]
-        if self.failed or self.error or not self.has_ended or step.before == "||" or step.after == "&":
+        if self.failed or (self.error and self.error.cause != FINDINGS):
+            return False
+        if not self.has_ended or step.before == "||" or step.after == "&":
             return False
         if _UNFINISHED.search(self.output[:200]):
             return False

@@ -11,6 +11,7 @@ from memlib.upkeep.pitfalls.forms import NUMBER, Form, has_word, is_flag, shape
 from memlib.upkeep.pitfalls.programs import (
     RUNNERS,
     VIEWERS,
+    WITHOUT_SUBCOMMANDS,
     are_rival_managers,
     head_of,
     is_script,
@@ -99,8 +100,8 @@ def _share(wanted: set[str], step: Step) -> float:
 
 def _runs_the_same(failed: Step, worked: Step) -> bool:
     """Through a wrapper, or by another path."""
-    name = os.path.basename(failed.program)
-    names = [os.path.basename(word) for word in worked.words]
+    name = failed.program.rpartition("/")[2]
+    names = [word.rpartition("/")[2] for word in worked.words]
     if name not in names or _INSTALLING.intersection(worked.words[: names.index(name)]):
         return False
     at = names.index(name)
@@ -159,7 +160,7 @@ def _of_flag(failed: Step, worked: Step, culprit: str) -> Change | None:
         if is_same_work or (is_other_tool and (worked.program not in VIEWERS or has_word(worked, culprit))):
             return Change([form], is_guess=not is_same_work)
         return None
-    if failed.program not in VIEWERS and not head[1:]:  # its subcommand may come after an option
+    if failed.program not in WITHOUT_SUBCOMMANDS and not head[1:]:  # its subcommand may come after an option
         names = [word for word in failed.words[1:] if word.isalpha() and word.islower()]
         if names and names[0] not in worked.words:
             return None
@@ -185,7 +186,7 @@ def _of_quoting(failed: Step, worked: Step) -> Change | None:
 
 def _of_program(failed: Step, worked: Step, error: Error) -> Change | None:
     is_wrapped = _runs_the_same(failed, worked) and _share(
-        {*head_of(failed.words)[1:]} or {failed.program}, worked
+        _operands(head_of(failed.words)[1:]) or {shape(worked.program)}, worked
     )
     is_moved = os.path.basename(failed.program) == os.path.basename(worked.program)
     is_unwrapped = failed.words[-len(worked.words) :] == worked.words
@@ -193,7 +194,8 @@ def _of_program(failed: Step, worked: Step, error: Error) -> Change | None:
     if failed.program in VIEWERS and error.cause in (FOLDER, OTHER):
         return None
     if is_wrapped or is_unwrapped or (is_moved and not failed.words[1:]) or _takes_over(failed, worked):
-        return Change(blamed_forms(failed, error), is_guess=error.cause == OTHER and not is_rival)
+        is_usual = is_rival or (is_wrapped and not RUNNERS.isdisjoint(worked.words[1:3]))
+        return Change(blamed_forms(failed, error), is_guess=error.cause == OTHER and not is_usual)
     return None
 
 
@@ -217,8 +219,6 @@ def _of_arguments(failed: Step, worked: Step, error: Error) -> Change | None:
     old, new = list(map(shape, failed.words)), list(map(shape, worked.words))
     gone, come = [word for word in old if word not in new], [word for word in new if word not in old]
     name = " ".join(head)
-    if failed.program in VIEWERS and "no such file" in error.line.lower() and "''" not in come:
-        return None
     # An address is wrong whatever the options beside it.
     for wrong in (word for word in gone if "/" in word and is_plain(word) and not is_flag(word)):
         if worked.words[: len(head)] == head and any(_is_other_way_to(wrong, right) for right in come):

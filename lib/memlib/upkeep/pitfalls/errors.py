@@ -23,7 +23,8 @@ OF_THE_MACHINE = (TOOL, SUBCOMMAND, FLAG, QUOTING)
 
 MAX_LINES = 8  # that speak of trouble, from each end of an output
 LINE_CHARACTERS = 300
-END_CHARACTERS = 400  # where the error is looked for when the call reports success
+OPENING_CHARACTERS = 200
+END_CHARACTERS = 300  # where the error is looked for when the call reports success
 
 _WRONG = r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such|bad)"
 _MANIFEST = (
@@ -42,7 +43,7 @@ _PHRASES = {
     r"|does not contain recipe|know how to build task|(?:unknown|find a) (?:task|script|target)",
     SUBCOMMAND: rf"{_WRONG} (?:sub-?)?(?:command|choice|argument|action|verb)"
     r"|(?<!\S)\S+ is not an? (?:\S+ ){1,2}(?:sub)?command",
-    MISHAP: r"could not resolve|name resolution|enotfound|eai_again|timed? ?out\b(?!:| \d)|etimedout|econnreset"
+    MISHAP: r"could not resolve|name resolution|\benotfound|eai_again|timed? ?out\b(?!:| \d)|etimedout|econnreset"
     r"|connection reset|unreachable|handshake|rate limit|too many requests|bad gateway|service unavailable"
     r"|(?:http\S*|status|error:?|code) e?(?:5\d\d|40[13]|429)\b|unauthori[sz]ed|forbidden|authentication failed"
     r"|publickey|\[(?:remote )?rejected\]|(?:blocked|denied|rejected) by|permission to use|interrupted|^conflict"
@@ -77,6 +78,12 @@ _CUES = (
     "reject", "block", "use ", "expected", "accepts", "undefined",
 )  # fmt: skip
 _CUE = re.compile("|".join(_CUES))
+# A call that reports success is looked at only if it has one of these.
+_HIDDEN_CUES = (
+    "not found", "no such", "unknown ", "unrecogni", "unexpected ", "invalid ", "illegal ", "error:", "err!", "npm err",
+    "fatal:", "refused", "no match", "missing script", "no rule", "not a ", "not defined", "could not", "cannot ",
+    "denied",
+)  # fmt: skip
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _STATUS = re.compile(
     r"(?i)(?:error: )?(?:exit code|process exited|wall time|chunk id|command:|output:$|\w+: \(none\))"
@@ -178,14 +185,8 @@ def _culprit(cause: str, token: str, step: Step) -> str:
     return f"-{name}" if len(name) == 1 and has_word(step, f"-{name}") else ""
 
 
-def may_hold_error(output: str) -> bool:
-    """A first, quick look."""
-    ends = ends_of(output).lower()
+def may_hold_error(command: str, output: str) -> bool:
+    """A first, quick look. A lone command that is turned away says so at once."""
+    is_chain = "|" in command or ";" in command or "&" in command or "\n" in command
+    ends = (ends_of(output) if is_chain else output[:OPENING_CHARACTERS]).lower()
     return any(map(ends.__contains__, _HIDDEN_CUES))
-
-
-_HIDDEN_CUES = (
-    "not found", "no such", "unknown ", "unrecogni", "unexpected ", "invalid ", "illegal ", "error:", "err!", "npm err",
-    "fatal:", "refused", "no match", "missing script", "no rule", "not a ", "not defined", "could not", "cannot ",
-    "denied",
-)  # fmt: skip

@@ -74,6 +74,8 @@ class _Search:
         self._call, self._step, self._error, self._root = call, step, error, root
 
     def through(self, later: Sequence[Call]) -> list[Found]:
+        if self._only_missed_a_file():
+            return []
         guessed: list[Found] = []
         tried: set[tuple[str, ...]] = set()  # those that got past the error before any edit
         is_edited = False
@@ -93,6 +95,11 @@ class _Search:
                 if not guessed and distance < GUESS_WINDOW:
                     guessed = found
         return guessed
+
+    def _only_missed_a_file(self) -> bool:
+        """In looking around. With `-i`, a `sed` may have taken its script for the file."""
+        is_looking = self._step.program in VIEWERS and self._step.words[:2] != ("sed", "-i")
+        return is_looking and not self._error.culprit and "no such file" in self._error.line.lower()
 
     def _compared(self, call: Call, at: int, between: Sequence[Call]) -> list[Found]:
         step = call.steps[at]

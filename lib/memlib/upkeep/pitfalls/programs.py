@@ -26,7 +26,7 @@ PACKAGE_MANAGERS = (
     _set("apt apt-get apk dnf yum brew pacman"),
     _set("mvn ./mvnw gradle ./gradlew"),
 )
-_WITHOUT_SUBCOMMANDS = VIEWERS | _set(
+WITHOUT_SUBCOMMANDS = VIEWERS | _set(
     "cp mv rm mkdir touch ln date du ps tar xargs curl wget pytest mypy jest vitest eslint tsc psql mysql"
 )
 # After these comes another word that names the work: `npm run build`, `docker compose up`.
@@ -53,7 +53,7 @@ def head_of(words: tuple[str, ...]) -> tuple[str, ...]:
         if is_interpreter(previous):
             belongs = word == "-m" or is_script(word)
         else:
-            leads = previous in _GROUPS or (length == 1 and previous not in _WITHOUT_SUBCOMMANDS)
+            leads = previous in _GROUPS or (length == 1 and previous not in WITHOUT_SUBCOMMANDS)
             belongs = leads and bool(_NAME.fullmatch(word))
         if not belongs:
             break

@@ -11,6 +11,7 @@ from memlib.store.database import Database
 from memlib.upkeep.pitfalls import calls, errors, tables
 from memlib.upkeep.pitfalls.calls import Call
 from memlib.upkeep.pitfalls.forms import has_word
+from memlib.upkeep.pitfalls.steps import in_usual_environment
 from memlib.upkeep.pitfalls.tables import Row, Run, Sighting
 
 ACTIVE, PROPOSED, HELD = "active", "proposed", "held"
@@ -80,7 +81,7 @@ class Tracker:
             return True if error.cause == cause or (cause == errors.QUOTING and not error.culprit) else None
         if not (call.has_worked(at) or call.got_going(at)) or self._was_prepared(call):
             return None
-        return False
+        return False if in_usual_environment(call.steps, at) else None
 
     def _was_prepared(self, call: Call) -> bool:
         """A service stays up, and a shell may stay in its folder, for the rest of a conversation."""

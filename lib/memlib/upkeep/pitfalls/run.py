@@ -37,6 +37,7 @@ def mine_now(workspace: Workspace) -> None:
 def settle_now(workspace: Workspace) -> None:
     """After a conversation has been forgotten, restored or purged."""
     with workspace.db.holding_worker(), files.lock(f"{workspace.db.path}.{JOB}.job.lock"):
+        tables.reopen_verdicts(workspace.db)  # the worker may just have given one on the old evidence
         _settle(workspace)
 
 

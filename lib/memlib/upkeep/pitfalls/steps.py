@@ -84,6 +84,16 @@ def _inside(quoted: re.Match[str]) -> str:
     return quoted[0][1:] if quoted[0].startswith("\\") else quoted[0][1:-1]
 
 
+def in_usual_environment(steps: tuple[Step, ...], at: int) -> bool:
+    """Whether no step before this one may have changed which programs are found."""
+    return not any(
+        step.program in ("source", ".", "eval") or step.words[1:2] in (("activate",), ("use",))
+        for step in steps[:at]
+    ) and not any(
+        word.startswith("PATH=") for step in steps[: at + 1] for word in (*step.variables, *step.words)
+    )
+
+
 def is_bare(mark: str, typed: str) -> bool:
     """Whether the shell would act on this character of a word."""
 

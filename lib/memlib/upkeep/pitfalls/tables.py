@@ -64,6 +64,11 @@ def update(db: Database, n: int, **values: Any) -> None:
     db.run(f"UPDATE pitfalls SET {' = ?, '.join(values)} = ? WHERE n = ?", (*values.values(), n))
 
 
+def reopen_verdicts(db: Database) -> None:
+    with db.write():
+        db.run("UPDATE pitfalls SET due = 1 WHERE memory IS NOT NULL")
+
+
 def delete(db: Database, n: int) -> None:
     db.run("DELETE FROM pitfalls WHERE n = ?", (n,))
 
