@@ -11,7 +11,8 @@ from memlib.history import episodes, prose, tokens
 from memlib.history.lines import marks_of
 from memlib.history.passages import History, Passage
 from memlib.history.quotes import quote
-from memlib.history.ranking import MAX_CANDIDATES, Pick, Ranking, Tie
+from memlib.history.ranking import Pick, later_word
+from memlib.history.ties import MAX_CANDIDATES, Tie, Ties
 from memlib.memories.model import Memory
 from memlib.sessions.authorship import Authorship
 from memlib.sessions.model import Turn
@@ -67,10 +68,10 @@ def conversations_among(history: History, passages: Sequence[Passage], path: str
     """The best few, and the later ones that go back on any of the best passages."""
     found = [each for each in passages if not each.is_commit][:MAX_CONVERSATIONS]
     decisions = list(dict.fromkeys([*found, *passages[:MAX_CONVERSATIONS]]))
-    ranking, stored = Ranking(history), history.tokens_of(each.row for each in decisions)
+    ties, stored = Ties(history), history.tokens_of(each.row for each in decisions)
     for each in decisions:
         words = {token for token in stored.get(each.row, ()) if token.startswith(tokens.WORD)}
-        if later := ranking.later_word(Pick(each, Tie(1, path, path, ""), 1, words)):
+        if later := later_word(ties, Pick(each, Tie(1, path, path, ""), 1, words)):
             found.append(later.passage)
     return list(dict.fromkeys(found))
 

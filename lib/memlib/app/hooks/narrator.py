@@ -12,8 +12,9 @@ from memlib.base.text import count, framed, one_line, printable
 from memlib.history import subjects, tokens, undoing
 from memlib.history.lines import marks_of
 from memlib.history.passages import History, Passage, lines_of
-from memlib.history.ranking import Pick, Ranking, is_same_point
+from memlib.history.ranking import Pick, best_picks, is_same_point, later_word
 from memlib.history.silenced import any_silenced
+from memlib.history.ties import Ties
 from memlib.history.undoing import Standing
 from memlib.hosts.actions import action_of
 from memlib.hosts.edits import Edit, edits_in
@@ -56,9 +57,9 @@ class Narrator:
             hook.note(lambda: visits.retell(self._db, hook.session, _REQUEST, request), None)
         if not request or self._is_spent():
             return None
-        ranking = Ranking(self._history)
-        ranking.add_named(subjects.named_in(hook.workspace, self._history.root, hook.event.prompt))
-        return self._recount(ranking, request, MOST_AT_A_PROMPT, "the prompt names")
+        ties = Ties(self._history)
+        ties.add_named(subjects.named_in(hook.workspace, self._history.root, hook.event.prompt))
+        return self._recount(ties, request, MOST_AT_A_PROMPT, "the prompt names")
 
     def after_tool(self, paths: list[str]) -> Reply | None:
         action = action_of(self._hook.event)
@@ -69,11 +70,11 @@ class Narrator:
         unread = sorted(self._hook.tell(visits.RECOUNTED_PATHS, paths))
         if action.kind == "edit" or not unread or self._is_spent():
             return None
-        ranking = Ranking(self._history)
+        ties = Ties(self._history)
         for path in unread:
-            ranking.add_read(path, subjects.defined_in(self._hook.workspace, path))
+            ties.add_read(path, subjects.defined_in(self._hook.workspace, path))
         request = visits.told(self._db, self._hook.session, _REQUEST)
-        return self._recount(ranking, request, MOST_AT_A_READING, "the agent read")
+        return self._recount(ties, request, MOST_AT_A_READING, "the agent read")
 
     def before_edit(self, paths: list[str]) -> Reply | None:
         found = []
@@ -133,8 +134,8 @@ class Narrator:
                     reasons.append(f"{told[0]}: {about}")
         return self._reply(UNDOING_LABEL, lines, reasons, "mem warned that an edit undoes earlier work")
 
-    def _recount(self, ranking: Ranking, request: set[str], most: int, occasion: str) -> Reply | None:
-        picks = self._chosen(ranking, request, most)
+    def _recount(self, ties: Ties, request: set[str], most: int, occasion: str) -> Reply | None:
+        picks = self._chosen(ties, request, most)
         room = min(ROOM, self._hook.room // 2)  # a character may take several bytes
         lines: dict[str, str] = {}
         reasons = []
@@ -158,8 +159,8 @@ class Narrator:
         )
         return self._reply(LABEL, lines, reasons, notice)
 
-    def _chosen(self, ranking: Ranking, request: set[str], most: int) -> list[Pick]:
-        if not (best := ranking.best(request)[:MOST_TRIED]):
+    def _chosen(self, ties: Ties, request: set[str], most: int) -> list[Pick]:
+        if not (best := best_picks(ties, request)[:MOST_TRIED]):
             return []
         # A decision is often in a conversation, and again in its commit.
         heard = self._history.tokens_of_ids(visits.told(self._db, self._hook.listener, visits.PASSAGES))
@@ -170,7 +171,7 @@ class Narrator:
             if self._may_tell(pick.passage, pick.tie.path, visits.PASSAGES):
                 picks.append(pick)
                 heard.append(pick.words)
-        later = ranking.later_word(picks[0]) if picks else None
+        later = later_word(ties, picks[0]) if picks else None
         is_new = later and all(later.passage != pick.passage for pick in picks)
         if later and is_new and self._may_tell(later.passage, later.tie.path, visits.PASSAGES):
             picks.append(later)
