@@ -226,27 +226,32 @@ def _of_arguments(failed: Step, worked: Step, error: Error) -> Change | None:
     if len(gone) + len(come) > MAX_CHANGED_WORDS:
         return None
     if gone:
-        is_same_work = worked.words[: len(head)] == head and not _EASING.intersection(come)
-        if (
-            is_same_work
-            and is_flag(gone[0])
-            and all(is_flag(word) or word in old[old.index(gone[0]) :] for word in gone)
-        ):
-            return Change([Form(name, gone[0])], is_guess=True)
-        is_moved = len(gone) == len(come) == 1 and gone[0] == os.path.basename(come[0])
-        return (
-            Change([Form(name)] if gone[0] in head else [Form(name, gone[0])], is_guess=is_guess)
-            if is_moved
-            else None
-        )
+        return _of_replaced(failed, worked, error, gone, come)
     if added := _added_word(failed, worked):
         return Change(blamed_forms(failed, error), added, is_guess)
     if len(come) != 1 or not is_plain(come[0]):
         return None
     previous = new[new.index(come[0]) - 1]
-    if come[0] in RUNNERS and worked.words[: len(head)] != head:
+    if (come[0] in RUNNERS or new[1] == come[0]) and worked.words[: len(head)] != head:
         return Change([Form(name)], is_guess=is_guess)
     return Change([Form(name, previous)], come[0], is_guess=True) if is_flag(previous) else None
+
+
+def _of_replaced(failed: Step, worked: Step, error: Error, gone: list[str], come: list[str]) -> Change | None:
+    """`gone` and `come` are the shapes of the words that differ."""
+    head, wrong = head_of(failed.words), gone[0]
+    name, is_same_work = " ".join(head), worked.words[: len(head)] == head
+    if is_flag(wrong):
+        return (
+            Change([Form(name, wrong)], is_guess=True) if is_same_work and _EASING.isdisjoint(come) else None
+        )
+    if len(gone) != 1 or len(come) != 1:
+        return None
+    form = Form(name) if wrong in head else Form(name, wrong)
+    if wrong == os.path.basename(come[0]):  # it lies in another folder
+        return Change([form], is_guess=error.cause == OTHER)
+    is_misnamed = is_same_work and wrong in error.line and _likeness(wrong, come[0]) >= MISSPELT
+    return Change([form], is_guess=True) if is_misnamed else None
 
 
 def _is_other_way_to(wrong: str, right: str) -> bool:

@@ -59,7 +59,8 @@ _PHRASES = {
     r"|command not found|not configured",
     QUOTING: r"no matches found|no matches for wildcard|bad pattern|event not found|(?:syntax|parse) error near"
     r"|bad substitution|paths must precede|unknown file attribute",
-    FOLDER: rf"(?:could not|couldn't|cannot|can't|unable to) (?:find|read|locate) .*{_MANIFEST}|no {_MANIFEST}"
+    FOLDER: rf"(?:could not|couldn't|cannot|can't|unable to) (?:find|read|locate) .*{_MANIFEST}"
+    rf"|(?:no|not contain) {_MANIFEST}"
     rf"|{_MANIFEST}\W* (?:file )?(?:was )?not found|not a git repository|can't open file|enoent",
     PERMISSION: r"permission denied|eacces|must be (?:run as )?root|are you root|superuser",
 }
@@ -70,7 +71,7 @@ _FINDINGS = re.compile(
     r"\d (?:tests? |examples?, \d+ )?(?:failed|failing|failures?|fail|problems?|issues?|offenses?|warnings?)\b"
     r"|--- fail|\nfail(?:ed)?\b(?!.*setup failed| to)|\(fail\)|assertion|\nnot ok|found \d+ (?:error|warning)"
     r"|\.\w{1,4}(?::\d+:\d+|:\d+: (?:error|warning)|\(\d+,\d+\))|would (?:be )?reformat|style issues|error\[e\d"
-    r"|tests? failed|failures: [1-9]|syntaxerror|panic:|[✗✖✕×●] "
+    r"|\btests? failed|failures: [1-9]|syntaxerror|panic:|[✗✖✕×●] "
 )
 _CUES = (
     "not ", "no ", "n't", "unknown", "unrecogni", "unexpected", "unsupported", "unable", "invalid", "illegal", "err",

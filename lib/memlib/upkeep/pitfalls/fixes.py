@@ -21,6 +21,7 @@ from memlib.upkeep.pitfalls.steps import Step
 WINDOW = 10  # how many calls after a failure its fix may come
 GUESS_WINDOW = 4
 MAX_SUSPECTS = 4  # steps of a call whose error names none
+MAX_DROPPED_FLAGS = 2
 MAX_SHOWN_WORDS = 14
 GAP = "…"
 _STARTING = re.compile(
@@ -203,7 +204,7 @@ class _Search:
                 Fix(
                     turn=self._call.id,
                     fixed_by=call.id,
-                    error=quotation(error, [*form.command.split(), step.program]),
+                    error=quotation(error, [*form.command.split(), *head[:2]]),
                     wording=f"`{opening}{self._shown(step, form, change)}`",
                     gist=preparation or change.added or " ".join(filter(is_plain, gist)),
                     added=change.added,
@@ -226,6 +227,10 @@ class _Search:
         failed, head = self._step, head_of(step.words)
         shown = [each if is_plain(each) else f"{each.partition('=')[0]}={GAP}" for each in step.variables]
         old = set(map(shape, failed.words))
+        # Where other flags went as well, the task had moved on, and the new ones are no part of the fix.
+        dropped = {word for word in old if is_flag(word)} - set(map(shape, step.words))
+        if self._error.cause == errors.FLAG and len(dropped) > MAX_DROPPED_FLAGS:
+            return _joined([*shown, *head, GAP])
         for at, (word, typed) in enumerate(zip(step.words, step.typed, strict=True)):
             previous = step.words[at - 1]
             if not is_plain(typed):

@@ -9,7 +9,7 @@ from memlib.upkeep.pitfalls.steps import Step, is_bare
 
 NUMBER = "N"
 _NUMBERED = re.compile(r"(?<![^/])(?:\d+|(?=[a-f]*\d)[0-9a-f-]{7,})(?![^/])")
-_BUNDLE = re.compile(r"-[A-Za-z]{2,5}")
+_BUNDLE = re.compile(r"-[A-Za-z]{1,5}\d*")
 
 
 def is_flag(word: str) -> bool:

@@ -20,13 +20,13 @@ _STOCK = (
     _LINKING
     | frozenset(
         """no not cannot can't could couldn't does doesn't did don't has have isn't wasn't which when without outside
-    inside only most least more too many few one any such all longer been either near
+    inside only most least more too many few one any such all longer been either near must currently parent renamed
     error errors err fatal failed failure usage bad unknown unrecognized unrecognised recognized invalid illegal
     unexpected expected unsupported supported missing found find defined undefined provided specified given required
     requires needed needs denied refused unable exist exists named valid allowed permitted available enabled
     installed initialized configured trusted set empty ambiguous deprecated removed incompatible mismatch locked
     outdated stale extra unterminated unmatched accepts received takes exclude excluded contain match matches precede
-    connect connection reach running listening started open read load locate parse resolve detect determine
+    connect connection reach running listening started open read load locate parse resolve detect determine access
     command commands subcommand option options flag flags shorthand switch argument arguments arg(s parameter choice
     predicate primary operator operand script task target targets rule recipe make build constraints package packages
     module modules main project workspace workspaces repository directory folder file files path paths config

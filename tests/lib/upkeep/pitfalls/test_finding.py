@@ -14,6 +14,28 @@ REFUSED = (
 NO_MODULE = "Traceback (most recent call last):\n  File \"x.py\", line 1\nModuleNotFoundError: No module named 'flask'"
 # What failed, its output, what followed, the form that is learned, and its fix.
 LEARNED = [
+    (
+        "pytest test/",
+        "ERROR: file or directory not found: test/",
+        ["pytest tests/"],
+        "pytest test",
+        "`pytest tests/`",
+    ),
+    (
+        "bun test",
+        "error: Vitest failed to access its internal state",
+        ["bun run test"],
+        "bun test",
+        "`bun run test`",
+    ),
+    ("base64 -w0 a.png", "base64: invalid option -- w", ["base64 -i a.png"], "base64 -w", "`base64 -i …`"),
+    (
+        "python manage.py check",
+        "python: can't open file 'manage.py'",
+        ["python src/manage.py check"],
+        "python manage.py",
+        "`python src/manage.py …`",
+    ),
     ("python a/b.py 3", "bash: python: command not found", ["python3 a/b.py 3"], "python", "`python3 …`"),
     (
         "pytest tests/a.py -q",
