@@ -59,7 +59,7 @@ class Narrator:
             return None
         ties = Ties(self._history)
         ties.add_named(subjects.named_in(hook.workspace, self._history.root, hook.event.prompt))
-        return self._recount(ties, request, MOST_AT_A_PROMPT, "the prompt names")
+        return self._recount(ties, request, MOST_AT_A_PROMPT, "for the prompt")
 
     def after_tool(self, paths: list[str]) -> Reply | None:
         action = action_of(self._hook.event)
@@ -74,7 +74,7 @@ class Narrator:
         for path in unread:
             ties.add_read(path, subjects.defined_in(self._hook.workspace, path))
         request = visits.told(self._db, self._hook.session, _REQUEST)
-        return self._recount(ties, request, MOST_AT_A_READING, "the agent read")
+        return self._recount(ties, request, MOST_AT_A_READING, f"on reading {', '.join(unread)}")
 
     def before_edit(self, paths: list[str]) -> Reply | None:
         found = []
@@ -131,7 +131,7 @@ class Narrator:
                 room = min(ROOM, self._hook.room // 2) // MOST_WARNINGS
                 if told := self._quoted(undone.passage, about, room, visits.UNDONE):
                     lines[told[0]] = told[1]
-                    reasons.append(f"{told[0]}: {about}")
+                    reasons.append(about)
         return self._reply(UNDOING_LABEL, lines, reasons, "mem warned that an edit undoes earlier work")
 
     def _recount(self, ties: Ties, request: set[str], most: int, occasion: str) -> Reply | None:
@@ -148,9 +148,7 @@ class Narrator:
             if told:
                 lines[told[0]] = told[1]
                 room -= len(told[1])
-                reasons.append(
-                    f"{told[0]}: {occasion} {tie.path}, and this {tie.how} {tie.name} ({pick.score:.2f})"
-                )
+                reasons.append(f"{occasion}, as it {tie.how} {tie.name} ({pick.score:.2f})")
                 self._hook.tell(visits.RECOUNTED_PATHS, [tie.path])
         notice = (
             f"mem quoted {count(len(lines), 'passage')} from the history of {picks[0].tie.name}"
