@@ -83,6 +83,7 @@ class Request(NamedTuple):
     limit: int
     by_words_only: bool = False  # `search` rather than `ask`
     everywhere: bool = False  # no source was named
+    is_lenient: bool = False  # one shared word makes a hit, as a language model will judge it
     regex: str | None = None
     embedder: Embedder | None = None
     vector: Floats | None = None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memlib.recall.hits import Request
 from memlib.search.fusion import Signal
 from memlib.search.lexical import Lexical
-from memlib.search.query import Query
+from memlib.search.query import MAX_TERMS, Query
 from memlib.search.words import TYPO_WEIGHT, TermMatch
 
 # With these a question asks about the past. They do not say what it is about.
@@ -96,4 +96,7 @@ def related_rows(
     related.update(
         row for row in surprise if surprise[row] + SURPRISE_OF_COVERAGE * covered.get(row, 0) >= least
     )
+    # A pasted text is about many things, so no row can have much of it.
+    if request.is_lenient or len(request.query.terms) >= MAX_TERMS:
+        related.update(covered)
     return related | lexical.exact.keys()

@@ -190,7 +190,9 @@ class Finder:
                 )
             )
 
-    def ask(self, texts: Iterable[str], *, deep: bool = False) -> Iterator[list[Hit]]:
+    def ask(
+        self, texts: Iterable[str], *, deep: bool = False, is_lenient: bool = False
+    ) -> Iterator[list[Hit]]:
         from memlib.embed.embedder import optional_embedder
 
         with ExitStack() as stack:
@@ -210,7 +212,9 @@ class Finder:
 
                 reranker, limit = self._reranker(), max(limit, CANDIDATES)
             for text in texts:
-                request = Request(parse_query(text), limit, everywhere=self._everywhere)
+                request = Request(
+                    parse_query(text), limit, everywhere=self._everywhere, is_lenient=is_lenient
+                )
                 if embedder and request.query.terms:
                     vector = embedder.query_vector(self._spoken(request.query, embedder))
                     request = request._replace(embedder=None if vector is None else embedder, vector=vector)

@@ -24,7 +24,11 @@ def related_memories(workspace: Workspace, scope: str, turns: list[Turn], limit:
     if len(active) > limit:
         said = sorted((turn for turn in turns if turn.role != "tool"), key=lambda turn: turn.role != "user")
         queries = [turn.text[:QUERY_CHARACTERS] for turn in said[:MAX_QUERIES]]
-        found = list(Finder(workspace, {"scope": filters.scopes}, "memories", HITS_PER_TURN).ask(queries))
+        found = list(
+            Finder(workspace, {"scope": filters.scopes}, "memories", HITS_PER_TURN).ask(
+                queries, is_lenient=True
+            )
+        )
         # Every turn's best hit comes before any turn's second.
         ranks = ([hit for hit in rank if isinstance(hit, MemoryHit)] for rank in zip_longest(*found))
         active = [hit for rank in ranks for hit in sorted(rank, key=lambda hit: -hit.score)]
