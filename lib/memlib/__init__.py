@@ -57,6 +57,11 @@ if TYPE_CHECKING:
     from memlib.mail.inbox import Message as Message
     from memlib.mail.roster import Member as Member
     from memlib.mail.watches.table import Watch as Watch
+    from memlib.memories.anchors.drift.model import ChangeCommit as ChangeCommit
+    from memlib.memories.anchors.drift.model import Judged as Judged
+    from memlib.memories.anchors.drift.model import Particular as Particular
+    from memlib.memories.anchors.drift.model import Request as Request
+    from memlib.memories.anchors.drift.model import StaleAnchor as StaleAnchor
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -126,6 +131,7 @@ _EXPORTS = {
     "exchange.domain.model": "DomainRule DomainSynced",
     "exchange.importers.model": "MovedIn",
     "exchange.record_import": "Imported",
+    "memories.anchors.drift.model": "ChangeCommit Judged Particular Request StaleAnchor",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "facts.model": "Fact SavedFact",
     "recall.hits": "CodeHit CommitHit FactHit HandoffHit Hit MemoryHit TurnHit",

@@ -1,18 +1,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Unpack
 
 import click
 
 from mem_console import render
 from mem_console.app import App
+from mem_console.drift import drift_lines
 from mem_console.options import command, filter_options, id_argument
 from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reads import with_id
 from memlib.history.model import CommitMessage, commit_with_id
+from memlib.memories.anchors.drift.model import Judged
+from memlib.memories.anchors.status import is_stale
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
 from memlib.memories.links import links_of
 from memlib.memories.model import Graph, Link, Memory, Revision
@@ -51,24 +54,36 @@ _TRACKED_FIELDS = ("scope", "kind", "tags", "when", "about", "pinned", "branch",
     metavar="STATE",
     help=f"One of: {', '.join(LISTABLE_STATES)}.",
 )
+@click.option("--stale", is_flag=True, help="Only those whose code has changed, the contradicted first.")
 @filter_options
 def list_command(
-    app: App, everything: bool, limit: int, state: str, **filters: Unpack[FilterOptions]
+    app: App, everything: bool, limit: int, state: str, stale: bool, **filters: Unpack[FilterOptions]
 ) -> None:
     """List memories: the pinned ones, then the newest."""
     app.note_scopes(filters)
-    memories = app.mem.list(state=state, limit=None if everything else limit + 1, **filters)
+    memories: Sequence[Memory] = (
+        app.mem.stale(state=state, **filters)
+        if stale
+        else app.mem.list(state=state, limit=None if everything else limit + 1, **filters)
+    )
     shown = memories if everything else memories[:limit]
     app.emit(shown, lambda: render.memory_list(app, shown))
     if app.format == "text" and not memories:
-        app.note("No memories here. `mem add` saves one; --all-scopes looks everywhere.")
+        app.note(
+            "No memory here is stale."
+            if stale
+            else "No memories here. `mem add` saves one; --all-scopes looks everywhere."
+        )
     elif app.format == "text" and len(shown) < len(memories):
         app.note("There are more; --all shows them.")
 
 
 @command()
 @id_argument("ids", "ID…", nargs=-1, required=True)
-def show(app: App, ids: tuple[str, ...]) -> None:
+@click.option(
+    "--diff", is_flag=True, help="Show why a memory is stale: the change, its commits and a verdict."
+)
+def show(app: App, ids: tuple[str, ...], diff: bool) -> None:
     """Show memories, facts, commits or handoffs in full, or a turn with its neighbours."""
     shown: list[Memory | Fact | Turn | CommitMessage | Handoff] = []
     for each in ids:
@@ -79,7 +94,7 @@ def show(app: App, ids: tuple[str, ...]) -> None:
                 with_id(app.workspace.db, each)
                 or handoffs.with_id(app.workspace, each)
                 or commit_with_id(app.workspace, each)
-                or app.mem.show(each)
+                or (app.mem.diff if diff else app.mem.show)(each)
             ]
         )
     texts = (_entry(app, each) for each in shown)
@@ -102,8 +117,11 @@ def _entry(app: App, shown: Memory | Fact | Turn | CommitMessage | Handoff) -> s
             "files": ", ".join(shown.files),
         }
         return "\n".join([*render.details(app, about), "", printable(shown.text), ""])
+    if isinstance(shown, Judged):
+        return "\n".join([_in_full(app, shown), "", *drift_lines(app, shown), *_ways_to_settle(shown), ""])
     if isinstance(shown, Memory):
-        return _in_full(app, shown) + "\n"
+        why = f"\nIt is stale. `mem show {shown.id} --diff` shows why.\n" if is_stale(shown) else ""
+        return f"{_in_full(app, shown)}\n{why}"
     fields: dict[str, object] = {
         "id": shown.id,
         "scope": scope_labels(app.workspace)[shown.scope],
@@ -112,6 +130,11 @@ def _entry(app: App, shown: Memory | Fact | Turn | CommitMessage | Handoff) -> s
         "created": f"{shown.created} by {render.writer(shown.source)}",
     }
     return "\n".join([*render.details(app, fields), "", printable(statement(shown)), ""])
+
+
+def _ways_to_settle(memory: Judged) -> list[str]:
+    ways = f"If it still holds: `mem confirm {memory.id}`. If not: `mem edit`, `mem forget` or `mem review`."
+    return ["", ways] if memory.verdict else []
 
 
 def _relation(link: Link, seen_from: str) -> tuple[str, str]:

@@ -41,11 +41,13 @@ def _edits(call: Turn) -> list[Edit]:
     return [Edit("", None, call.text.replace("\\n", "\n").replace("\\t", "").replace('\\"', '"'))]
 
 
-def _wrote(call: Turn, lines: Sequence[str]) -> bool:
+def _wrote(call: Turn, lines: Sequence[str], *, removed: bool = False) -> bool:
     """Whether it added any of the lines, rather than only having them as context."""
     edits = _edits(call)
     before = _squeezed("".join(each.old or "" for each in edits))
     after = _squeezed("".join(each.new for each in edits))
+    if removed:
+        return any(before.count(line) > after.count(line) for line in map(_squeezed, lines))
     # An edit may replace only part of a line.
     parts = [_squeezed(each.new) for each in edits if each.old and "\n" not in each.new]
     parts = [part for part in parts if len(part) >= MIN_PART_CHARACTERS and part not in before]
@@ -56,9 +58,15 @@ def _wrote(call: Turn, lines: Sequence[str]) -> bool:
 
 
 def edits_of(
-    db: Database, scopes: Sequence[str], paths: Sequence[str], lines: Sequence[str], until: str
+    db: Database,
+    scopes: Sequence[str],
+    paths: Sequence[str],
+    lines: Sequence[str],
+    until: str,
+    *,
+    removed: bool = False,
 ) -> list[Authorship]:
-    """The latest edit of each session that wrote any of `lines`, or with none given, that changed the file."""
+    """The latest edit of each session that wrote, or `removed`, any of `lines`; with none, that changed the file."""
     clauses = (
         "WHERE t.n IN (SELECT n FROM turns INDEXED BY turns_with_files WHERE files IS NOT NULL AND EXISTS"
         " (SELECT value FROM json_each(files) INTERSECT SELECT value FROM json_each(?)))"
@@ -70,7 +78,7 @@ def edits_of(
     def latest_of_each_session() -> Iterator[Authorship]:
         seen = set()
         for row, edit in edits:
-            if edit.session not in seen and (not lines or _wrote(edit, lines)):
+            if edit.session not in seen and (not lines or _wrote(edit, lines, removed=removed)):
                 seen.add(edit.session)
                 request, explanation = _request_before(db, row), _spoken(db, row, "assistant", ">", "ASC")
                 yield Authorship(

@@ -10,12 +10,15 @@ from memlib.base.coerce import Texts
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Json
 from memlib.memories import reads
+from memlib.memories.anchors.status import is_stale
 from memlib.memories.filters import FilterOptions, list_memories, read_filters
 from memlib.memories.model import Graph, Link, Memory, Purged, Revision, Saved
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from datetime import datetime
+
+    from memlib.memories.anchors.drift.model import Judged
 
 
 class MemoryMethods:
@@ -86,6 +89,19 @@ class MemoryMethods:
     def show(self, id: str) -> Memory:
         """The memory with this id, or with the only id that starts so, whatever its scope and state."""
         return reads.get(self._workspace, id)
+
+    def diff(self, id: str) -> Judged:
+        """The memory, with the change behind each stale anchor, a verdict, and a corrected text if there is one."""
+        from memlib.history.changes import explained
+
+        return explained(self._workspace, self.show(id))
+
+    def stale(self, *, state: str = "active", **filters: Unpack[FilterOptions]) -> builtins.list[Judged]:
+        """The stale memories with their verdicts, the contradicted first. `diff` adds commits and requests."""
+        from memlib.memories.anchors.drift.run import Judge, contradicted_first
+
+        judge, memories = Judge(self._workspace), self.list(state=state, **filters)
+        return contradicted_first(judge.judge(memory) for memory in memories if is_stale(memory))
 
     def list(
         self, *, state: str = "active", limit: int | None = None, **filters: Unpack[FilterOptions]
@@ -185,7 +201,7 @@ class MemoryMethods:
         from memlib.memories import table, triggers
         from memlib.memories.neighbours import near_duplicates
 
-        workspace, memory = self._workspace, self.show(memory_id)
+        workspace, memory = self._workspace, self._with_code_kept(self.show(memory_id))
         try:
             with optional_embedder(workspace) as embedder:
                 if embedder:
@@ -214,4 +230,12 @@ class MemoryMethods:
     def _change(self, id: str, action: str, changes: Json, if_revision: str | None = None) -> Memory:
         from memlib.memories import writes
 
-        return self.show(writes.change(self._workspace, id, action, changes, if_revision))
+        memory = self.show(writes.change(self._workspace, id, action, changes, if_revision))
+        return self._with_code_kept(memory) if "anchors" in changes else memory
+
+    def _with_code_kept(self, memory: Memory) -> Memory:
+        if memory.about:
+            from memlib.memories.anchors.drift.run import Judge
+
+            Judge(self._workspace).keep_code(memory)
+        return memory

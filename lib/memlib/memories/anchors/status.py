@@ -13,7 +13,7 @@ from functools import cached_property
 from memlib.base import deadlines
 from memlib.base.record import Json
 from memlib.memories.anchors.worktree import Worktree
-from memlib.memories.model import Anchor
+from memlib.memories.model import Anchor, Memory
 from memlib.memories.scopes import current_repository
 from memlib.store.workspace import Workspace
 
@@ -21,6 +21,10 @@ STALE = ("changed", "missing")
 _FILE_NAME = r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])"
 _SPARED_SECONDS = 1.5  # of a deadline, to give the memories in
 _MIN_RENAMED_LINES = 2  # one-liners are too often alike
+
+
+def is_stale(memory: Memory) -> bool:
+    return any(anchor.status in STALE for anchor in memory.about)
 
 
 def is_glob(path: str) -> bool:

@@ -77,3 +77,20 @@ CREATE TRIGGER warnings_deleted AFTER DELETE ON activity WHEN old.kind != 'query
     UPDATE pitfalls SET warned = min(coalesce(warned, old.time), old.time)
     WHERE memory IN (SELECT value FROM json_each(old.ids));
 END;
+
+-- The code that memories were anchored to, since git may never get it. It stays on this machine.
+CREATE TABLE kept_code (
+    key TEXT PRIMARY KEY,  -- a hash of its target and fingerprint
+    code TEXT NOT NULL,
+    line INTEGER NOT NULL
+);
+CREATE TABLE kept_code_uses (
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    PRIMARY KEY (memory, key)
+) WITHOUT ROWID;
+CREATE INDEX kept_code_uses_by_key ON kept_code_uses (key);
+CREATE TRIGGER kept_code_uses_deleted AFTER DELETE ON kept_code_uses
+WHEN NOT EXISTS (SELECT 1 FROM kept_code_uses WHERE key = old.key) BEGIN
+    DELETE FROM kept_code WHERE key = old.key;
+END;

@@ -1,0 +1,1 @@
+"""How the code under a stale anchor has changed, and whether that contradicts the memory."""

@@ -1,0 +1,53 @@
+"""A verdict and its diff, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from memlib.base.text import one_line
+from memlib.memories.anchors.drift.claims import stems
+from memlib.memories.anchors.drift.model import CONTRADICTED, Judged, Particular, StaleAnchor
+
+MAX_COMMITS = 10
+MAX_PARTICULARS = 4
+LINE_CHARACTERS = 160
+
+
+def verdict_words(particulars: Iterable[Particular]) -> str:
+    said = [one_line(str(each), LINE_CHARACTERS) for each in particulars]
+    more = f", and {len(said) - MAX_PARTICULARS} more" if len(said) > MAX_PARTICULARS else ""
+    return f"{CONTRADICTED}: {', '.join(said[:MAX_PARTICULARS])}{more}" if said else "unclear"
+
+
+def explanation(memory: Judged) -> Iterator[str]:
+    if not memory.verdict:
+        yield "It is not stale, so there is no change to show."
+        return
+    unclear = "unclear: the code has changed, but nothing that the memory states is known to be gone"
+    yield verdict_words(memory.particulars) if memory.particulars else unclear
+    if memory.correction:
+        yield f"corrected: {memory.correction}"
+    for anchor in sorted(memory.stale, key=lambda each: each.verdict != CONTRADICTED):
+        yield from ("", f"{anchor.target} is {anchor.status}")
+        if anchor.uncommitted:
+            yield "  not committed yet"
+        for commit in anchor.commits[:MAX_COMMITS]:
+            yield f"  {commit.id[:10]}  {commit.time[:10]}  {one_line(commit.subject, LINE_CHARACTERS)}"
+        if len(anchor.commits) > MAX_COMMITS:
+            yield f"  and {len(anchor.commits) - MAX_COMMITS} earlier commits"
+        yield from (f"  asked in {each.id}: {each.text}" for each in anchor.requests)
+        yield from (anchor.diff or f"  {anchor.note}").split("\n")
+
+
+def telling_lines(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
+    """The few changed lines that bear most on the memory's `text`, in their order."""
+    lines = [line for line in (anchor.diff or "").split("\n")[2:] if line[:1] in "+-" and line[1:].strip()]
+    words = stems(text)
+
+    def bearing(at: int) -> tuple[bool, int]:
+        sign, line = lines[at][0], lines[at][1:]
+        stated = (each.says if sign == "-" else each.now for each in anchor.particulars)
+        return any(each and each in line for each in stated), len(stems(line) & words)
+
+    best = sorted(range(len(lines)), key=bearing, reverse=True)[:limit]
+    return [f"{lines[at][0]} {one_line(lines[at][1:], LINE_CHARACTERS)}" for at in sorted(best)]
