@@ -10,6 +10,7 @@ from mem_console.app import App
 from memlib.base.record import Json
 from memlib.base.text import excerpt, printable
 from memlib.facts.model import period
+from memlib.memories.anchors.drift.access import with_verdicts
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall.hits import CodeHit, CommitHit, FactHit, HandoffHit, Hit
@@ -38,10 +39,12 @@ def as_record(hit: Hit, explain: bool) -> Json:
 def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator[str]:
     labels = scope_labels(app.workspace)
     heads, texts = [], []
+    memories = with_verdicts(app.workspace, [hit for hit in hits if isinstance(hit, Memory)])
+    marks = {memory.id: render.marks(memory) for memory in memories}
     for hit in hits:
         if isinstance(hit, Memory):
             heads.append((hit.id, hit.kind, labels[hit.scope]))
-            texts.append((render.marks(hit) + hit.text, hit.matched or [query]))
+            texts.append((marks[hit.id] + hit.text, hit.matched or [query]))
         elif isinstance(hit, Turn):
             heads.append((hit.id, (hit.speaker or hit.tool or hit.role)[:12], f"{hit.host} {hit.time[:10]}"))
             texts.append((said(hit), hit.matched or [query]))

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mem_console.app import App
 from memlib.base.text import excerpt, printable
+from memlib.memories.anchors.drift.access import contradiction, with_verdicts
+from memlib.memories.anchors.status import is_stale
 from memlib.memories.model import Memory, Source
 from memlib.memories.scopes import scope_labels
 from memlib.recall.wording import said
@@ -70,11 +72,12 @@ def entries(
 
 
 def marks(memory: Memory) -> str:
-    stale = any(anchor.status in ("changed", "missing") for anchor in memory.about)
+    verdict = contradiction(memory)
     found = {
         "pinned": memory.pinned,
         memory.state: memory.state != "active",
-        "stale": stale,
+        "stale": is_stale(memory),
+        verdict: verdict,
         f"on {memory.branch}": memory.branch,
     }
     return "".join(f"[{mark}] " for mark, applies in found.items() if applies)
@@ -83,7 +86,8 @@ def marks(memory: Memory) -> str:
 def memory_list(app: App, memories: Sequence[Memory]) -> Iterator[str]:
     labels = scope_labels(app.workspace)
     heads = [(memory.id, memory.kind, labels[memory.scope]) for memory in memories]
-    return entries(app, heads, [(marks(memory) + memory.text, ()) for memory in memories], 1)
+    judged = with_verdicts(app.workspace, memories)
+    return entries(app, heads, [(marks(memory) + memory.text, ()) for memory in judged], 1)
 
 
 def turn_in_full(app: App, turn: Turn) -> str:

@@ -50,3 +50,16 @@ def test_a_break_is_noticed():
         "memlib.Mem.ask is gone",
     ]
     assert not store.holds([{"id": 1, "tags": []}], [{"id": 1, "tags": ["kept"]}])
+
+
+def test_a_memory_of_the_first_release_gets_its_diff_from_git(home):
+    store.load(home, (RELEASES[0] / "store.sql").read_text(encoding="utf-8"))
+    home.git("remote", "add", "origin", "https://example.com/shop.git")
+    for rate in (2, 3):
+        (home.repo / "tax.py").write_text(f"def rate():\n    return {rate}\n")
+        home.git("add", "-A")
+        home.git("commit", "-qm", f"Set the rate to {rate}")
+
+    [stale] = home.json("list", "--stale")
+    shown = home.mem("show", stale["id"], "--diff").stdout
+    assert "Set the rate to 3" in shown and "-    return 2\n+    return 3" in shown

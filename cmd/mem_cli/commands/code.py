@@ -33,7 +33,7 @@ def symbol(app: App, name: str, guesses: bool) -> None:
     NAME is a file, or any unambiguous end of path::Class.method.
     """
     found = queries.describe_symbol(app.workspace, name, guesses=guesses)
-    app.emit(found, lambda: "\n".join(graph_text.symbol_lines(found)))
+    app.emit(found, lambda: "\n".join(graph_text.symbol_lines(app.workspace, found)))
 
 
 @command()

@@ -27,7 +27,7 @@ def changes(app: App, revision: str | None, check: bool, markdown: bool) -> None
         _check(app, revision, markdown)
     else:
         found = app.mem.changes(revision)
-        app.emit(found, lambda: map(printable, changes_lines(found)))
+        app.emit(found, lambda: map(printable, changes_lines(app.workspace, found)))
 
 
 def _check(app: App, revision: str | None, markdown: bool) -> None:
@@ -47,4 +47,4 @@ def _check(app: App, revision: str | None, markdown: bool) -> None:
 def why(app: App, place: str) -> None:
     """Tell the story of a symbol, a file or a line: commits, conversations and memories."""
     found = app.mem.why(place)
-    app.emit(found, lambda: map(printable, why_lines(found)))
+    app.emit(found, lambda: map(printable, why_lines(app.workspace, found)))

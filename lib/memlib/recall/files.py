@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from memlib.base.text import framed
 from memlib.memories import standing
-from memlib.memories.anchors.about import memories_about
-from memlib.memories.anchors.status import STALE
+from memlib.memories.anchors.about import is_stale_in, memories_about
+from memlib.memories.anchors.drift.access import is_contradicted, worst_first
 from memlib.memories.model import Memory
+from memlib.memories.scopes import require_checkout
 from memlib.recall import wording
 from memlib.store import visits
 from memlib.store.workspace import Workspace
 
 MAX_MEMORIES = 5  # of each sort; the rest come with the next touch
 MEMORY_CHARACTERS = 450
+CHARACTERS_PER_CHANGED_LINE = 110  # so a notice has four, and fewer when room is short
 STALE_LABEL = (
     "The code that these memories describe has changed. If one is now wrong, correct it with mem's revise or forget; "
-    "if it still holds, call revise with only its id."
+    "if it still holds, call revise with only its id. mem's show gives the whole change."
 )
 Tell = Callable[[str, Iterable[str]], set[str]]
 
@@ -28,31 +32,76 @@ class FileNews(NamedTuple):
     memories: list[Memory]
 
 
-def _staleness(memory: Memory) -> str | None:
-    """Differs each time that the memory goes stale anew."""
-    return (
-        f"{memory.id} {memory.revision}" if any(anchor.status in STALE for anchor in memory.about) else None
-    )
-
-
-def news_about(workspace: Workspace, paths: list[str], listener: str, tell: Tell) -> FileNews:
-    """Each memory comes once in a session, and once more if it goes stale."""
+def news_about(workspace: Workspace, paths: list[str], listener: str, tell: Tell, room: int) -> FileNews:
+    """Each memory comes once in a session, again if it goes stale there, and again if it is then contradicted."""
     about = {memory.id: memory for path in paths for memory in memories_about(workspace, path)}.values()
-    given, warned = (visits.told(workspace.db, listener, topic) for topic in (visits.MEMORIES, visits.STALE))
-    stale = {mark: memory for memory in about if (mark := _staleness(memory)) and mark not in warned}
-    flagged = [stale[mark] for mark in sorted(tell(visits.STALE, list(stale)[:MAX_MEMORIES]))]
-    sound = [memory for memory in about if not _staleness(memory) and memory.id not in given][:MAX_MEMORIES]
-    new = tell(visits.MEMORIES, [memory.id for memory in [*flagged, *sound]])
-    sound = [memory for memory in sound if memory.id in new]
-    notes = standing.unmerged_notes(workspace, [*flagged, *sound])
-    blocks = [
-        framed(
-            label,
-            "\n".join(
-                wording.memory_line(each, MEMORY_CHARACTERS, notes=notes[each.id]) for each in memories
-            ),
-        )
-        for label, memories in ((STALE_LABEL, flagged), (wording.FRAME_LABEL, sound))
-        if memories
-    ]
-    return FileNews("\n".join(blocks), [*flagged, *sound])
+    given = visits.told(workspace.db, listener, visits.MEMORIES)
+    stale = {memory.id: memory for memory in about if any(is_stale_in(memory, path) for path in paths)}
+    flagged = _to_flag(workspace, list(stale.values()), paths, listener, tell) if stale else []
+    others = [memory for memory in about if memory.id not in stale and memory.id not in given][:MAX_MEMORIES]
+    new = tell(visits.MEMORIES, [memory.id for memory in [*flagged, *others]])
+    others = worst_first(workspace, [memory for memory in others if memory.id in new])
+    notes = standing.unmerged_notes(workspace, [*flagged, *others])
+
+    def blocks(limit: int) -> Iterator[str]:
+        if flagged:
+            lines = [
+                line
+                for each in flagged
+                for line in (
+                    wording.memory_line(each, limit, notes=notes[each.id]),
+                    *_changed_lines(each, paths, limit // CHARACTERS_PER_CHANGED_LINE),
+                )
+            ]
+            yield framed(STALE_LABEL, "\n".join(lines))
+        if others:
+            yield wording.as_data(wording.memory_line(each, limit, notes=notes[each.id]) for each in others)
+
+    text = wording.within(room, MEMORY_CHARACTERS, lambda limit: "\n".join(blocks(limit)))
+    return FileNews(text, [*flagged, *others])
+
+
+def _to_flag(
+    workspace: Workspace, stale: list[Memory], paths: list[str], listener: str, tell: Tell
+) -> list[Memory]:
+    warned, state = visits.told(workspace.db, listener, visits.STALE), _state_of(workspace, paths)
+    if state in warned:  # those that were judged against these very files need not be judged again
+        stale = [memory for memory in stale if _mark(memory) not in warned]
+    judged = worst_first(workspace, stale)
+    due = [memory for memory in judged if _mark(memory) not in warned]
+    marks = [_mark(memory) for memory in due[:MAX_MEMORIES]]
+    plain = [_plain_mark(memory) for memory in due[:MAX_MEMORIES]]
+    has_more = any(map(is_contradicted, due[MAX_MEMORIES:]))
+    new = tell(visits.STALE, {*marks, *plain} if has_more else {*marks, *plain, state})
+    return [memory for memory in due[:MAX_MEMORIES] if _mark(memory) in new]
+
+
+def _plain_mark(memory: Memory) -> str:
+    """Differs each time that the memory goes stale anew."""
+    return f"{memory.id} {memory.revision}"
+
+
+def _mark(memory: Memory) -> str:
+    return _plain_mark(memory) + (" contradicted" if is_contradicted(memory) else "")
+
+
+def _state_of(workspace: Workspace, paths: list[str]) -> str:
+    parts = list(paths)
+    for path in paths:
+        with suppress(OSError):
+            found = os.stat(os.path.join(require_checkout(workspace).root, path))
+            parts.append(f"{found.st_mtime_ns}:{found.st_size}")
+    return " ".join(parts)
+
+
+def _changed_lines(memory: Memory, paths: list[str], limit: int) -> list[str]:
+    from memlib.memories.anchors.drift.model import Judged
+    from memlib.memories.anchors.drift.text import telling_lines
+
+    assert isinstance(memory, Judged)
+    here = [anchor for anchor in memory.stale if anchor.target.partition("::")[0] in paths]
+    if not here:
+        return []
+    anchor = max(here, key=lambda each: len(each.particulars))
+    lines = [anchor.note] if anchor.note else telling_lines(memory.text, anchor, limit)
+    return [f"    {line}" for line in lines]

@@ -10,6 +10,7 @@ from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
 from memlib.memories import irrelevance, reads, standing, triggers
 from memlib.memories.anchors.about import rows_about
+from memlib.memories.anchors.drift.access import worst_first
 from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
@@ -115,6 +116,11 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
 def injected_text(workspace: Workspace, picks: Sequence[Pick], room: int) -> str:
     notes = standing.unmerged_notes(workspace, [pick.memory for pick in picks])
     frame = wording.as_advice if any(is_advice(pick.memory) for pick in picks) else wording.as_data
+    by_id = {pick.memory.id: pick for pick in picks}
+    picks = [
+        by_id[memory.id]._replace(memory=memory)
+        for memory in worst_first(workspace, [pick.memory for pick in picks])
+    ]
     return wording.within(
         room,
         MEMORY_CHARACTERS,

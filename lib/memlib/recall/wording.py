@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from memlib.base.text import excerpt, framed, one_line
+from memlib.memories.anchors.drift.access import contradiction, with_verdicts
+from memlib.memories.anchors.status import STALE
 from memlib.memories.confidence import is_advice, treatment
 from memlib.memories.model import Memory
 from memlib.memories.standing import unmerged_notes
@@ -38,10 +40,10 @@ def labels(memory: Memory, rivals: Sequence[str] = ()) -> list[str]:
     if is_advice(memory):
         found.append(treatment(memory, rivals))
     found += [
-        f"stale: {anchor.target} is {anchor.status}"
-        for anchor in memory.about
-        if anchor.status in ("changed", "missing")
+        f"stale: {anchor.target} is {anchor.status}" for anchor in memory.about if anchor.status in STALE
     ]
+    if verdict := contradiction(memory):
+        found.append(verdict)
     return found
 
 
@@ -53,10 +55,21 @@ def memory_line(
     notes: Iterable[str] = (),
     rivals: Sequence[str] = (),
 ) -> str:
+    """A stale `memory` must have been through `with_verdicts`, so that it comes with its correction."""
     when = " or ".join(re.sub(r"(?i)^when(?:ever)? ", "", each) for each in memory.when)
     trigger = f"When {one_line(when, max(limit // 3, 20))}: " if when else ""
     details = ", ".join([*labels(memory, rivals), *notes])
-    return f"- [{memory.id}] ({details}) {excerpt(trigger + memory.text, limit, words)}"
+    return f"- [{memory.id}] ({details}) {excerpt(trigger + memory.text, limit, words)}{_corrected(memory, limit)}"
+
+
+def _corrected(memory: Memory, limit: int) -> str:
+    if not contradiction(memory):
+        return ""
+    from memlib.memories.anchors.drift.model import Judged
+
+    if not isinstance(memory, Judged) or not memory.correction:
+        return ""
+    return f" → By the code now: {excerpt(memory.correction, limit, [each.now or '' for each in memory.particulars])}"
 
 
 def said(turn: Turn) -> str:
@@ -79,10 +92,12 @@ def fact_line(fact: Fact) -> str:
 def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator[str]:
     from memlib.recall.hits import CodeHit, CommitHit, FactHit, HandoffHit
 
-    notes = unmerged_notes(workspace, [hit for hit in hits if isinstance(hit, Memory)])
+    memories = [hit for hit in hits if isinstance(hit, Memory)]
+    notes = unmerged_notes(workspace, memories)
+    judged = {memory.id: memory for memory in with_verdicts(workspace, memories)}
     for hit in hits:
         if isinstance(hit, Memory):
-            yield memory_line(hit, limit, words=hit.matched, notes=notes[hit.id])
+            yield memory_line(judged[hit.id], limit, words=hit.matched, notes=notes[hit.id])
         elif isinstance(hit, Turn):
             yield f"- {turn_head(hit)} {excerpt(said(hit), limit, hit.matched)}"
         elif isinstance(hit, FactHit):

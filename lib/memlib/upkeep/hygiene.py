@@ -9,6 +9,7 @@ from memlib.base import times
 from memlib.base.record import Record
 from memlib.base.text import count, one_line
 from memlib.memories import lineage, reads
+from memlib.memories.anchors.drift.access import contradiction, worst_first
 from memlib.memories.anchors.status import STALE
 from memlib.memories.rows import Row, active_rows, last_uses
 from memlib.memories.scopes import current_repository
@@ -123,13 +124,16 @@ def _stale(survey: Survey) -> Iterator[Concern]:
         "WHERE n IN (SELECT memory FROM anchors) AND +scope IN (SELECT value FROM json_each(:scopes))"
         f" AND {reads.IN_FORCE} ORDER BY n"
     )
-    for _, memory in reads.select(survey.workspace, clauses, {"scopes": as_list(survey.scopes)}):
+    found = reads.select(survey.workspace, clauses, {"scopes": as_list(survey.scopes)})
+    for memory in worst_first(survey.workspace, [memory for _, memory in found]):
         stale = [anchor for anchor in memory.about if anchor.status in STALE]
         if stale and (row := survey.in_force.get(memory.id)):
             detail = "; ".join(
                 f"{anchor.target} {'is missing' if anchor.status == 'missing' else 'has changed'}"
                 for anchor in stale
             )
+            if verdict := contradiction(memory):
+                detail += f" ({verdict})"
             remedies = {f"mem confirm {row.id}": "if it still holds"}
             if any(anchor.status == "missing" for anchor in stale):
                 remedies[f"mem confirm {row.id}"] += ", without what is missing"

@@ -290,3 +290,17 @@ def test_confirming_a_file_written_by_hand_clears_it_even_if_it_was_read_after_t
 def test_changes_does_not_report_nothing_when_git_fails(home):
     replace_git(home, "exit 1")
     assert home.error("changes")["code"] == "git_failed"
+
+
+def test_the_check_shows_the_diff_and_the_verdict_with_the_contradicted_first(home, project):
+    project.by_hand("shop/tax.py::tax_rate", name="a")
+    project.by_hand("shop/tax.py::tax_rate", "The rate is 20%", name="b")
+    project.branch()
+    project.edit("shop/tax.py", "0.2", "0.25  # ``` @all")
+
+    printed = home.mem("changes", "main", "--check", status=1).stdout
+    assert printed.index("contradicted: says 20; now 25") < printed.index("verdict: unclear")
+    assert "correct: The rate is 25%" in printed
+    assert "    | -    rate = base * 0.2\n    | +    rate = base * 0.25" in printed
+    markdown = home.mem("changes", "main", "--check", "--markdown", status=1).stdout
+    assert "    ````diff\n    @@ -1,3 +1,3 @@\n" in markdown

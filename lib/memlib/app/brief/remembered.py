@@ -9,6 +9,7 @@ from memlib.app.brief.section import Item, Situation
 from memlib.base import times
 from memlib.base.text import one_line
 from memlib.memories import reads, standing
+from memlib.memories.anchors.drift.access import worst_first
 from memlib.memories.model import Memory
 from memlib.recall.wording import memory_line
 from memlib.store.connection import as_list
@@ -30,6 +31,7 @@ def _newest_first(memories: list[Memory]) -> list[Memory]:
 
 def _items(here: Situation, memories: list[Memory], top_rank: float) -> Iterator[Item]:
     memories = reads.by_ids(here.workspace, [memory.id for memory in memories])  # now with their anchors
+    memories = worst_first(here.workspace, memories)
     notes = standing.unmerged_notes(here.workspace, memories)
     for place, memory in enumerate(memories):
         yield Item(

@@ -11,8 +11,7 @@ from memlib.base.git import Checkout
 from memlib.base.record import Record
 from memlib.code.contents import Contents, Span
 from memlib.code.index.access import CodeIndex, open_index
-from memlib.memories.anchors.about import closeness, memories_about
-from memlib.memories.anchors.status import STALE
+from memlib.memories.anchors.about import is_stale_in, memories_about
 from memlib.memories.anchors.trees import git
 from memlib.memories.anchors.worktree import Worktree
 from memlib.memories.model import Memory
@@ -89,9 +88,7 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
         memory.id: memory
         for path in paths
         for memory in memories_about(workspace, path)
-        if any(
-            anchor.status in STALE and closeness(anchor.target, path) is not None for anchor in memory.about
-        )
+        if is_stale_in(memory, path)
     }
     return Changes(base=base, files=paths, symbols=symbols, memories=list(doubted.values()))
 

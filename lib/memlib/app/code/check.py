@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from memlib.app.code.changes import base_commit
-from memlib.base import times
+from memlib.base import secrets, times
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.git import Checkout
 from memlib.base.record import Json, Record
+from memlib.base.text import storable
 from memlib.exchange.mirror.files import FOLDER, MirrorFile, parse, read_folder
 from memlib.exchange.mirror.folder import shared_folder
 from memlib.memories.anchors.about import closeness
+from memlib.memories.anchors.drift.model import CONTRADICTED, UNCLEAR, Code, StaleAnchor
+from memlib.memories.anchors.drift.run import Comparer
+from memlib.memories.anchors.drift.verdict import corrected
+from memlib.memories.anchors.drift.versions import Versions
 from memlib.memories.anchors.moves import traced
 from memlib.memories.anchors.status import STALE, is_glob, locate
 from memlib.memories.anchors.trees import After, Before, git
@@ -26,6 +32,15 @@ class StaleMemory(Record):
     path: str  # of its file, from the repository's root
     text: str
     about: list[Anchor]  # only those that the change makes stale
+    verdict: str = UNCLEAR
+    correction: str | None = None  # its text, if substitutions put all of it right
+    changes: Sequence[StaleAnchor] = ()  # each of `about`, with its diff and particulars
+
+
+class _Stale(NamedTuple):
+    anchor: Anchor
+    earlier_target: str
+    earlier_code: Code | None
 
 
 class Checked(Record):
@@ -47,10 +62,10 @@ def check_changes(workspace: Workspace, revision: str | None) -> Checked:
     ]
     stale = []
     for file in active:
-        path = f"{FOLDER}/{file.path}"
-        if about := list(change.stale_anchors(path, file)):
-            stale.append(StaleMemory(id=file.id, path=path, text=file.content["text"], about=about))
-    return Checked(base=base, checked=len(active), stale=sorted(stale, key=lambda each: each.path))
+        if memory := change.judged(f"{FOLDER}/{file.path}", file):
+            stale.append(memory)
+    stale.sort(key=lambda each: (each.verdict != CONTRADICTED, each.path))
+    return Checked(base=base, checked=len(active), stale=stale)
 
 
 def _base(checkout: Checkout, revision: str | None) -> str:
@@ -77,8 +92,31 @@ class _Change:
     def __init__(self, workspace: Workspace, checkout: Checkout, base: str) -> None:
         self._warn, self._checkout, self._base = workspace.warn, checkout, base
         self._before, self._after = Before(workspace, checkout, base), After(workspace, checkout, base)
+        self._versions = Versions(checkout)
+        self._comparer = Comparer(
+            self._after, lambda code: secrets.redact(storable(code), keep_lines=True)[0]
+        )
 
-    def stale_anchors(self, path: str, file: MirrorFile) -> Iterator[Anchor]:
+    def judged(self, path: str, file: MirrorFile) -> StaleMemory | None:
+        if not (stale := list(self._stale_anchors(path, file))):
+            return None
+        text, targets = file.content["text"], [anchor["target"] for anchor in file.content["anchors"]]
+        compared = [
+            self._comparer.compare(text, each.earlier_target, each.anchor, each.earlier_code, targets)
+            for each in stale
+        ]
+        findings = [finding for _, found in compared for finding in found]
+        return StaleMemory(
+            id=file.id,
+            path=path,
+            text=text,
+            about=[each.anchor for each in stale],
+            verdict=CONTRADICTED if findings else UNCLEAR,
+            correction=corrected(text, findings),
+            changes=[anchor for anchor, _ in compared],
+        )
+
+    def _stale_anchors(self, path: str, file: MirrorFile) -> Iterator[_Stale]:
         anchors = file.content["anchors"]
         earlier = self._earlier.get(_words(file)) if path in self._after.changed else (path, file)
         for anchor in anchors:
@@ -88,7 +126,7 @@ class _Change:
                 found = self._made_here(anchor)
             else:
                 continue  # the change's author wrote these words with the change in hand
-            if found and found.status in STALE:
+            if found:
                 yield found
 
     @cached_property
@@ -110,15 +148,17 @@ class _Change:
         except MemError:
             return None
 
-    def _made_here(self, anchor: Json) -> Anchor | None:
+    def _made_here(self, anchor: Json) -> _Stale | None:
         """An anchor that was added or confirmed in the change, and that a later part of it may have overtaken."""
         target, status = locate(self._after, anchor, self._base)
         # A memory that was stale already when it was shared is not this change's doing.
-        if status in STALE and self._after.fingerprint(target) == self._before.fingerprint(anchor["target"]):
+        if status not in STALE or self._after.fingerprint(target) == self._before.fingerprint(
+            anchor["target"]
+        ):
             return None
-        return Anchor(target=target, status=status)
+        return _Stale(Anchor(target=target, status=status), anchor["target"], self._versions.anchored(anchor))
 
-    def _carried_over(self, anchor: Json, memory_path: str) -> Anchor | None:
+    def _carried_over(self, anchor: Json, memory_path: str) -> _Stale | None:
         """An anchor that the change leaves as it was. It is judged by the code at the base."""
         anchor = anchor | {"target": re.sub(r"^\.?/(?=.)", "", anchor["target"])}
         if is_glob(anchor["target"]) and not self._before.has(anchor["target"].partition("::")[0]):
@@ -132,14 +172,15 @@ class _Change:
         was_stale = locate(self._before, anchor | {"target": target}, None)[1] in STALE
         if was_stale and not self._was_reworded_for(target, memory_path):
             return None
-        return Anchor(target=moved_to, status=status)
+        old = self._versions.at(self._base, target)
+        return _Stale(Anchor(target=moved_to, status=status), target, old.code if old else None)
 
-    def _glob(self, pattern: str) -> Anchor | None:
+    def _glob(self, pattern: str) -> _Stale | None:
         had, has = (
             any(closeness(pattern, path) is not None for path in tree.files)
             for tree in (self._before, self._after)
         )
-        return Anchor(target=pattern, status="missing") if had and not has else None
+        return _Stale(Anchor(target=pattern, status="missing"), pattern, None) if had and not has else None
 
     def _is_untouched(self, target: str) -> bool:
         """True of most anchors, and known without starting git."""

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from memlib.base.text import count, one_line, printable
 from memlib.code.facts import GUESS
+from memlib.memories.anchors.drift.access import contradiction, worst_first
+from memlib.memories.anchors.status import is_stale
 
 if TYPE_CHECKING:
     from memlib.app.code.queries import Impact, SymbolDetails
     from memlib.code.graph import Edge, Reached, Symbol
     from memlib.code.index.run import Indexed
     from memlib.memories.model import Memory
+    from memlib.store.workspace import Workspace
 
 TEXT_WIDTH = 300
 NAMED_SKIPS = 3
@@ -29,8 +32,8 @@ def _neighbour(each: Reached) -> str:
 
 
 def _memory(memory: Memory) -> str:
-    stale = any(anchor.status in ("changed", "missing") for anchor in memory.about)
-    return f"{memory.id}  {'[stale] ' if stale else ''}{one_line(memory.text, TEXT_WIDTH)}"
+    marks = "".join(f"[{mark}] " for mark in (is_stale(memory) and "stale", contradiction(memory)) if mark)
+    return f"{memory.id}  {marks}{one_line(memory.text, TEXT_WIDTH)}"
 
 
 def _section(title: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:
@@ -41,13 +44,13 @@ def _section(title: str, lines: Sequence[str], limit: int | None) -> Iterator[st
             yield f"  … and {len(lines) - limit:,} more"
 
 
-def symbol_lines(result: SymbolDetails, limit: int | None = None) -> list[str]:
+def symbol_lines(workspace: Workspace, result: SymbolDetails, limit: int | None = None) -> list[str]:
     """`limit` is the most entries to give under each heading."""
     span = "" if result.symbol == result.path else f"  lines {result.line}-{result.end_line}"
     lines = [f"{result.symbol}  {result.kind}{span}"]
     lines += [f"  {one_line(text, TEXT_WIDTH)}" for text in (result.signature, result.doc) if text]
     sections = {
-        "Memories": [_memory(memory) for memory in result.memories],
+        "Memories": [_memory(memory) for memory in worst_first(workspace, result.memories)],
         "Extends": [*map(_neighbour, result.bases)],
         "Subclasses": [*map(_neighbour, result.subclasses)],
         "Overrides": [*map(_place, result.overrides)],

@@ -65,9 +65,11 @@ def _by_words(hook: Hook, action: Action) -> list[Memory]:
 
 
 def _reply(hook: Hook, memories: list[Memory]) -> Reply:
+    from memlib.memories.anchors.drift.access import worst_first
     from memlib.memories.standing import unmerged_notes
     from memlib.recall import wording
 
+    memories = worst_first(hook.workspace, memories)
     notes = unmerged_notes(hook.workspace, memories)
     text = wording.as_data(
         wording.memory_line(each, MEMORY_CHARACTERS, notes=notes[each.id]) for each in memories

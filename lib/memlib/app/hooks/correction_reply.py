@@ -7,6 +7,7 @@ from memlib.base.text import framed, one_line
 from memlib.history.corrections import LASTING, REPEATED
 from memlib.history.tokens import token
 from memlib.hosts.replies import Reply
+from memlib.memories.anchors.drift.access import with_verdicts
 from memlib.memories.model import Memory
 from memlib.recall import wording
 from memlib.recall.misses import MISS, miss_reason
@@ -56,7 +57,8 @@ def _missed(hook: Hook, source: str, memory: Memory, earlier: Earlier | None) ->
         "If the user means something else, save that with mem's `remember` tool, or `revise` the memory."
     ]
     if not is_in_reply:
-        lines.append(wording.memory_line(memory, MEMORY_CHARACTERS))
+        [judged] = with_verdicts(hook.workspace, [memory])
+        lines.append(wording.memory_line(judged, MEMORY_CHARACTERS))
     if earlier:
         lines.append(_quotation(earlier))
     context = framed(QUOTING_LABEL, "\n".join(lines))

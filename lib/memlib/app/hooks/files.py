@@ -20,7 +20,7 @@ def recall(hook: Hook) -> Reply | None:
     from memlib.recall.files import news_about
 
     hook.tell(visits.PATHS, paths)
-    text, memories = news_about(workspace, paths, hook.listener, hook.tell)
+    text, memories = news_about(workspace, paths, hook.listener, hook.tell, hook.room)
     if not memories:
         return None
     texts = {memory.id: memory.text for memory in memories}

@@ -15,6 +15,7 @@ def recall(hook: Hook) -> Reply | None:
     if hook.room < NEEDED_BYTES or not triggers.exist(hook.db):
         return None
     from memlib.hosts.actions import action_of
+    from memlib.memories.anchors.drift.access import worst_first
     from memlib.recall import lessons
 
     action = action_of(hook.event)
@@ -43,11 +44,12 @@ def recall(hook: Hook) -> Reply | None:
     if not (due := [each for each in due if each.memory.id in new]):
         return None
     against = rivals.rivals_among(hook.db, [each.memory for each in firings[: 2 * lessons.MAX_LESSONS]])
+    judged = worst_first(hook.workspace, [each.memory for each in due])
     text = wording.within(
         hook.room,
         LESSON_CHARACTERS,
         lambda limit: wording.as_advice(
-            wording.memory_line(each.memory, limit, rivals=against.get(each.memory.id, ())) for each in due
+            wording.memory_line(each, limit, rivals=against.get(each.id, ())) for each in judged
         ),
     )
     texts = {each.memory.id: each.memory.text for each in due}

@@ -210,11 +210,14 @@ class Narrator:
         )
 
     def _in_its_place(self, memory: Memory, passage: Passage) -> tuple[str, str] | None:
+        from memlib.memories.anchors.drift.access import with_verdicts
         from memlib.recall.wording import memory_line
 
         self._hook.tell(visits.PASSAGES, [passage.id])
-        is_new = self._hook.tell(visits.MEMORIES, [memory.id])
-        return (memory.id, memory_line(memory, MEMORY_CHARACTERS)) if is_new else None
+        if not self._hook.tell(visits.MEMORIES, [memory.id]):
+            return None
+        [judged] = with_verdicts(self._hook.workspace, [memory])
+        return memory.id, memory_line(judged, MEMORY_CHARACTERS)
 
     def _reply(self, label: str, lines: dict[str, str], reasons: list[str], notice: str) -> Reply | None:
         if not lines:

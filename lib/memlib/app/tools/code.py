@@ -32,7 +32,7 @@ def _lines(
 
     mem = Mem(workspace)
     if action == "changes":
-        return history_text.changes_lines(mem.changes(target or None))
+        return history_text.changes_lines(workspace, mem.changes(target or None))
     if action == "check":
         return check_text.check_lines(mem.check_changes(target or None))
     if action == "edges":
@@ -45,12 +45,12 @@ def _lines(
     if not target:
         raise InvalidInputError(f"`{action}` needs the argument `target`")
     if action == "symbol":
-        return graph_text.symbol_lines(mem.symbol(target, guesses=guesses), ITEMS)
+        return graph_text.symbol_lines(workspace, mem.symbol(target, guesses=guesses), ITEMS)
     if action == "impact":
         found = mem.impact(target, direction=direction or "up", depth=depth, guesses=guesses)
         return (graph_text.mermaid_lines if mermaid else graph_text.impact_lines)(found, REACHED)
     if action == "why":
-        return history_text.why_lines(mem.why(target))
+        return history_text.why_lines(workspace, mem.why(target))
     return [*hit_lines(workspace, mem.ask(target, sources="code"), 400)] or ["Nothing found."]
 
 

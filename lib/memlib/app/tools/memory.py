@@ -13,6 +13,7 @@ from memlib.base.text import framed, one_line
 from memlib.facts.reads import with_id
 from memlib.history import silenced
 from memlib.history.model import commit_with_id
+from memlib.memories.anchors.status import is_stale
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
@@ -66,7 +67,7 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
         files = one_line(", ".join(commit.files), NEIGHBOUR_CHARACTERS)
         return f"{head}\nfiles: {files}\n{wording.page(commit.text, offset, room)}"
     if not (turns := turn_in_context(workspace.db, name)):
-        return wording.memory_in_full(Mem(workspace).show(name), offset, room)
+        return _memory_in_full(workspace, name, offset, room)
     return "\n".join(
         f"{wording.turn_head(turn)} "
         + (
@@ -76,6 +77,16 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
         )
         for turn in turns
     )
+
+
+def _memory_in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
+    memory = Mem(workspace).show(name)
+    if is_stale(memory):
+        from memlib.memories.anchors.drift.text import explanation
+
+        judged = Mem(workspace).diff(memory.id)
+        memory = judged.replace(text="\n".join([judged.text, "", "Why it is stale:", *explanation(judged)]))
+    return wording.memory_in_full(memory, offset, room)
 
 
 def _if_held(memory: Memory) -> str:
@@ -159,7 +170,7 @@ TOOLS = [
     ),
     Tool(
         "show",
-        "The full text of hits, by id. A turn comes with its neighbours.",
+        "The full text of hits, by id. A turn comes with its neighbours, and a stale memory with its diff.",
         {"ids": Argument(list, required=True), "offset": Argument(int, "Where to go on in a long text")},
         _show,
         read_only=True,

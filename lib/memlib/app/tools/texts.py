@@ -13,6 +13,7 @@ from memlib.base.paths import Environment
 from memlib.base.record import Json
 from memlib.base.text import count, one_line
 from memlib.hosts import assets
+from memlib.memories.anchors.drift.access import worst_first
 from memlib.memories.model import KINDS
 from memlib.recall.wording import as_data, memory_line
 from memlib.store.workspace import Workspace
@@ -37,7 +38,7 @@ def _memories(title: str, kinds: Sequence[str], workspace: Workspace) -> str:
         return f"# {title}\n\nThere are none here yet."
     groups: dict[str, list[str]] = {kind: [] for kind in kinds}
     room, shown, frame = PAGE_BYTES, 0, len(as_data([]))
-    for memory in found[:MAX_MEMORIES]:
+    for memory in worst_first(workspace, found[:MAX_MEMORIES]):
         line = memory_line(memory, MEMORY_CHARACTERS)
         if (room := room - (len(as_data([line]).encode()) - frame + 1)) < 0:
             break

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from memlib.base import times
 from memlib.memories import reads
+from memlib.memories.anchors.status import STALE
 from memlib.memories.anchors.worktree import Worktree
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
@@ -37,6 +38,11 @@ def closeness(target: str, path: str) -> int | None:
         if any(fnmatchcase(path if "/" in place else os.path.basename(path), each) for each in patterns)
         else None
     )
+
+
+def is_stale_in(memory: Memory, path: str) -> bool:
+    """Whether it is this file that has made it stale."""
+    return any(each.status in STALE and closeness(each.target, path) is not None for each in memory.about)
 
 
 def rows_about(db: Database, paths: Iterable[str]) -> set[int]:

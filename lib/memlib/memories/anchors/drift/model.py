@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memlib.base.record import Record
@@ -63,4 +64,11 @@ class Judged(Memory):
 
     @property
     def particulars(self) -> list[Particular]:
-        return list(dict.fromkeys(each for anchor in self.stale for each in anchor.particulars))
+        return particulars_of(self.stale)
+
+
+def particulars_of(anchors: Iterable[StaleAnchor]) -> list[Particular]:
+    """What one anchor shows to be gone, another may show to be replaced."""
+    found = dict.fromkeys(each for anchor in anchors for each in anchor.particulars)
+    replaced = {each.says for each in found if each.now}
+    return [each for each in found if each.now or each.says not in replaced]

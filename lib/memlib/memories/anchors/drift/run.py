@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from memlib.base import deadlines
 from memlib.base.errors import StorageError
@@ -29,8 +29,10 @@ from memlib.store.workspace import Workspace
 
 CONTEXT_LINES = 3
 MAX_LINES = 10_000  # that are compared
-HOOK_COMMITS = 12
+MAX_NEW_NAMES = 60  # that are followed to their definitions
+MAX_NAMESAKES = 2
 NOT_FOUND = "The old code cannot be had: no commit in this clone has it, and mem has no copy."
+NOT_AT_HAND = "The old code is not at hand. mem's show looks further back."
 SHALLOW = "The old code cannot be had: this clone is shallow. `git fetch --unshallow` may bring it."
 SECRET = "The change is not shown, since files of this name hold secrets."
 TOO_LONG = f"The change is not shown, since the code has over {MAX_LINES:,} lines."
@@ -72,13 +74,15 @@ class Comparer:
     def __init__(self, tree: Worktree, redact: Callable[[str], str]) -> None:
         self._tree, self._redact = tree, redact
         self._changes: dict[tuple[str, str, Code | None], tuple[str, Alignment]] = {}
+        self._definitions = cache(self._find_definitions)
+        self._code_now = cache(partial(code_now, tree))
 
     def compare(
         self, text: str, stored: str, anchor: Anchor, old: Code | None, others: Iterable[str] = ()
     ) -> tuple[StaleAnchor, list[Finding]]:
         """`stored` is the target that `old` had, and `others` are the memory's other targets."""
         diff, found = None, []
-        new = code_now(self._tree, anchor.target) if anchor.status == "changed" else Code("", 0)
+        new = self._code_now(anchor.target) if anchor.status == "changed" else Code("", 0)
         if not (note := self._obstacle(stored, old, new)) and old and new:
             if (key := (stored, anchor.target, old)) not in self._changes:
                 self._changes[key] = self._change(stored, anchor.target, old, new)
@@ -106,12 +110,11 @@ class Comparer:
             return SECRET
         if not old and (path.endswith("/") or is_glob(path)):
             return AREA
+        if not old and self._tree.workspace.in_hook:
+            return NOT_AT_HAND
         if not old:
-            return (
-                SHALLOW
-                if os.path.exists(os.path.join(self._tree.checkout.common_dir, "shallow"))
-                else NOT_FOUND
-            )
+            is_shallow = os.path.exists(os.path.join(self._tree.checkout.common_dir, "shallow"))
+            return SHALLOW if is_shallow else NOT_FOUND
         if not new:
             return NO_TEXT
         return TOO_LONG if max(old.text.count("\n"), new.text.count("\n")) > MAX_LINES else None
@@ -127,20 +130,29 @@ class Comparer:
     def _reach(self, target: str, change: Alignment, others: Iterable[str]) -> Callable[[str], bool]:
         """Tells what is in the memory's other code, or in a definition that the change has begun to use."""
         path = target.partition("::")[0]
-        names = set(change.new.texts) - set(change.old.texts)
+        old = set(change.old.texts)
+        names = [name for name in dict.fromkeys(change.new.texts) if name not in old and name.isidentifier()]
 
         def has_moved(text: str) -> bool:
-            contents = self._tree.contents(path)
-            used = [
-                f"{path}::{name}"
-                for name in (contents.spans if contents else ())
-                if name.rpartition(".")[2] in names
-            ]
+            used = (each for name in names[:MAX_NEW_NAMES] for each in self._definitions(name, path))
             symbols = [each for each in [*used, *others] if "::" in each and each != target]
-            codes = ((each.partition("::")[0], code_now(self._tree, each)) for each in symbols)
+            codes = ((each.partition("::")[0], self._code_now(each)) for each in symbols)
             return any(code and Tokens(place, code.text).find(text) for place, code in codes)
 
         return has_moved
+
+    def _find_definitions(self, name: str, near: str) -> list[str]:
+        """Those in the file `near`, or else those elsewhere, if they are few enough to be what is meant."""
+
+        def defined_in(path: str) -> list[str]:
+            contents = self._tree.contents(path)
+            return [f"{path}::{each}" for each in contents.named(name)] if contents else []
+
+        if here := defined_in(near):
+            return here
+        paths = dict.fromkeys(self._tree.paths_that_may_define(name, None))
+        found = [each for path in paths for each in defined_in(path)]
+        return found if len(found) <= MAX_NAMESAKES else []
 
     def _named_and_gone(self, text: str, target: str) -> Iterator[Finding]:
         """What is missing may only have moved, unless its name is nowhere in the code."""
@@ -202,7 +214,7 @@ class Judge:
     @cached_property
     def versions(self) -> Versions:
         checkout = self.tree.checkout
-        return Versions(checkout, HOOK_COMMITS) if self._workspace.in_hook else Versions(checkout)
+        return Versions(checkout, is_hurried=self._workspace.in_hook)
 
     @cached_property
     def _comparer(self) -> Comparer:
@@ -217,6 +229,8 @@ class Judge:
 
     def judge(self, memory: Memory) -> Judged:
         """With diffs and verdicts. `history.changes` adds the commits and requests, which take longer."""
+        if isinstance(memory, Judged):
+            return memory
         about, found = list(memory.about), []
         pairs = stored_anchors(self._workspace, memory) if any(each.status in STALE for each in about) else []
         for at, (stored, anchor) in enumerate(pairs):
@@ -240,7 +254,7 @@ class Judge:
         if is_secret(path) or path.endswith("/") or path.startswith(("/", "..")):
             return None
         if not (code := kept.kept_code(self._workspace.db, stored)):
-            code = self.versions.anchored(stored)
+            code = self.versions.anchored(stored, memory.source.commit, memory.updated)
             self._keep(memory, stored, code)
         return code
 

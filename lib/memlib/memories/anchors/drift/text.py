@@ -39,6 +39,17 @@ def explanation(memory: Judged) -> Iterator[str]:
         yield from (anchor.diff or f"  {anchor.note}").split("\n")
 
 
+def short_diff(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
+    """The diff if it has at most `limit` lines, and else those that bear most on the memory's `text`."""
+    if not anchor.diff:
+        return [anchor.note or ""]
+    lines = anchor.diff.split("\n")[2:]
+    if len(lines) <= limit:
+        return [line if len(line) <= LINE_CHARACTERS else f"{line[:LINE_CHARACTERS]}…" for line in lines]
+    telling = telling_lines(text, anchor, limit // 2)
+    return [f"@@ {len(telling)} of the diff's {len(lines):,} lines @@", *telling]
+
+
 def telling_lines(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
     """The few changed lines that bear most on the memory's `text`, in their order."""
     lines = [line for line in (anchor.diff or "").split("\n")[2:] if line[:1] in "+-" and line[1:].strip()]
@@ -49,5 +60,8 @@ def telling_lines(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
         stated = (each.says if sign == "-" else each.now for each in anchor.particulars)
         return any(each and each in line for each in stated), len(stems(line) & words)
 
-    best = sorted(range(len(lines)), key=bearing, reverse=True)[:limit]
+    ranked = sorted(range(len(lines)), key=bearing, reverse=True)
+    # Both sides get a say, however much more one of them is like the memory.
+    leaders = [next((at for at in ranked if lines[at][0] == sign), None) for sign in "-+"]
+    best = list(dict.fromkeys(at for at in [*leaders, *ranked] if at is not None))[:limit]
     return [f"{lines[at][0]} {one_line(lines[at][1:], LINE_CHARACTERS)}" for at in sorted(best)]

@@ -33,6 +33,8 @@ def findings(text: str, change: Alignment, has_moved: Callable[[str], bool]) -> 
 
 def corrected(text: str, found: Sequence[Finding]) -> str | None:
     """None unless each has one replacement."""
+    replaced = {each.claim for each in found if each.now}
+    found = [each for each in found if each.now or each.claim not in replaced]
     ordered = sorted({(each.claim.start, each.claim.text, each.now or "") for each in found}, reverse=True)
     end = len(text)
     for start, said, now in ordered:

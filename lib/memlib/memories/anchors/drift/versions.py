@@ -15,6 +15,7 @@ from memlib.code.source import decoded
 from memlib.memories.anchors.drift.model import ChangeCommit, Code
 
 MAX_COMMITS = 300  # of one file
+HURRIED_COMMITS = 12
 SPARED_SECONDS = 1.5  # of a deadline
 _ENTRY = r"(?s)([0-9a-f]+)\0(\d+)\0([^\0]*)\0([^\0]*)\0\s*:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0?([^\0]*)"
 
@@ -44,17 +45,32 @@ def version_in(data: bytes, contents: Contents, name: str) -> Version | None:
 
 
 class Versions:
-    def __init__(self, checkout: Checkout, limit: int = MAX_COMMITS) -> None:
-        self._checkout, self._limit = checkout, limit
+    def __init__(self, checkout: Checkout, *, is_hurried: bool = False) -> None:
+        self._checkout, self._is_hurried = checkout, is_hurried
+        self._limit = HURRIED_COMMITS if is_hurried else MAX_COMMITS
         self._blobs: dict[tuple[str, str], tuple[bytes, Contents] | None] = {}
         self._logs: dict[tuple[str, ...], list[_Step]] = {}
 
-    def anchored(self, anchor: Json) -> Code | None:
-        """The code that the anchor was made from. For one that only names a place, the last that was there."""
+    def anchored(self, anchor: Json, commit: str | None = None, time: str | None = None) -> Code | None:
+        """The code that the anchor was made from, which is likeliest at `commit` or just before `time`.
+
+        For one that only names a place, the last that was there.
+        """
         path, _, name = anchor["target"].partition("::")
         wanted = None if anchor.get("place") else anchor.get("fingerprint")
-        # A squashed branch may have had a version that the merge has not.
-        for revisions in (("HEAD",), ("--all", "--reflog")):
+        is_commit = commit and re.fullmatch("[0-9a-f]{7,64}", commit)  # a shared file may say anything
+        if (
+            wanted
+            and is_commit
+            and (found := self._with_fingerprint((path, f"{commit}:{path}"), name, wanted))
+        ):
+            return found.code
+        searches: list[tuple[str, ...]] = [("HEAD",)]
+        if time:
+            searches.append((f"--before={time}", "HEAD"))
+        if not self._is_hurried:  # a squashed branch may have had a version that the merge has not
+            searches.append(("--all", "--reflog"))
+        for revisions in searches:
             for step in self._steps(path, revisions):
                 for side in (step.after, step.before):
                     if found := self._with_fingerprint(side, name, wanted):
