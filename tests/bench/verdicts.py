@@ -19,6 +19,8 @@ DATA = Path(__file__).parent / "data/verdicts"
 COMMITS = {
     "httpx": ("8c842105", "9baf3a6c"),  # encode/httpx
     "llm": ("de6af1c", "9a39af8"),  # simonw/llm
+    "cli": ("1cef2d90", "f446dcfc"),  # entireio/cli
+    "axios": ("ee47120a", "bc733fec"),  # axios/axios
 }
 
 

@@ -62,4 +62,5 @@ def test_a_memory_of_the_first_release_gets_its_diff_from_git(home):
 
     [stale] = home.json("list", "--stale")
     shown = home.mem("show", stale["id"], "--diff").stdout
-    assert "Set the rate to 3" in shown and "-    return 2\n+    return 3" in shown
+    assert "Set the rate to 3" in shown
+    assert "-    return 2\n+    return 3" in shown

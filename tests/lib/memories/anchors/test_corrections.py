@@ -83,7 +83,8 @@ def test_a_notice_belongs_to_the_file_that_changed(past, mem):
     past.commit("Raise VAT", {"shop/tax.py": TAX.format("1.21", 2)})
     agent = past.agent()
     elsewhere = agent.read("shop/cart.py")
-    assert "has changed" not in elsewhere and VERDICT in elsewhere
+    assert "has changed" not in elsewhere
+    assert VERDICT in elsewhere
     assert "has changed" in agent.read("shop/tax.py")
 
 
@@ -100,5 +101,6 @@ def test_long_notices_fit_in_a_reply_with_their_verdicts(past, mem):
     for number in range(5):
         mem.add(f"Totals are the net times 1.19. {'Ünïcödé prose. ' * 60}{number}", about="shop/tax.py")
     notice = past.agent().edit("shop/tax.py", "1.19\n", "1.21\n" + f"    total('{'長' * 200}')\n" * 4)
-    assert notice.count(VERDICT) == 5 and notice.endswith(">")
+    assert notice.count(VERDICT) == 5
+    assert notice.endswith(">")
     assert len(notice.encode()) <= 9_500

@@ -44,7 +44,8 @@ def test_an_uncommitted_change_is_shown_and_judged_and_the_memory_is_left_alone(
     judged = mem.diff(saved.id)
     assert changed_lines(judged) == RAISED
     assert (judged.verdict, judged.correction) == ("contradicted", "Totals are the net times 1.21")
-    assert judged.stale[0].uncommitted and not subjects(judged)
+    assert judged.stale[0].uncommitted
+    assert not subjects(judged)
     assert (mem.show(saved.id).text, mem.show(saved.id).revision) == (SAYS, saved.revision)
 
 
@@ -152,7 +153,8 @@ def test_secrets_in_the_code_are_neither_shown_nor_kept(home, past, mem):
 
     shown = home.mem("show", saved.id, "--diff").stdout
     assert "says 3; now 5" in shown
-    assert token not in shown and "-tower" not in shown
+    assert token not in shown
+    assert "-tower" not in shown
     assert token.encode() not in home.bytes_on_disk()
 
 
