@@ -96,8 +96,9 @@ def _checked(shared: Any) -> tuple[list[tuple[bytes, bytes, str, int]], set[str]
 
 
 class Redactor:
-    def __init__(self, db: Connection) -> None:
-        self._banned = db.rows(_BANS)
+    def __init__(self, db: Connection | None) -> None:
+        """Without a database, it knows the forms of secrets but no string that was banned."""
+        self._banned = [] if db is None else db.rows(_BANS)
 
     def redact(self, text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
         """`text` without secrets, and what kinds of secret there were. `keep_lines` moves no line."""

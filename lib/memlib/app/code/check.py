@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memlib.app.code.changes import base_commit
-from memlib.base import secrets, times
+from memlib.base import times
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.git import Checkout
 from memlib.base.record import Json, Record
@@ -24,6 +24,7 @@ from memlib.memories.anchors.moves import traced
 from memlib.memories.anchors.status import STALE, is_glob, locate
 from memlib.memories.anchors.trees import After, Before, git
 from memlib.memories.model import Anchor
+from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
 
@@ -94,7 +95,7 @@ class _Change:
         self._before, self._after = Before(workspace, checkout, base), After(workspace, checkout, base)
         self._versions = Versions(checkout)
         self._comparer = Comparer(
-            self._after, lambda code: secrets.redact(storable(code), keep_lines=True)[0]
+            self._after, lambda code: Redactor(None).redact(storable(code), keep_lines=True)[0]
         )
 
     def judged(self, path: str, file: MirrorFile) -> StaleMemory | None:
