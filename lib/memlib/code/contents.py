@@ -1,4 +1,4 @@
-"""One file's definitions and fingerprints, as they are on disk now. It needs no index."""
+"""One file's definitions or keys, and their fingerprints, as they are on disk now. It needs no index."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from memlib.base.version import __version__
 
 MAX_BYTES = 2_000_000
 TEXT_VERSION = "t1"
+_KEPT_FORM = 2
 
 
 class Span(NamedTuple):
@@ -27,11 +28,17 @@ class Contents(NamedTuple):
     fingerprint: str
     spans: dict[str, Span]  # by the name within the file
     is_code: bool
+    has_keys: bool = False  # its spans are those of a TOML, YAML or JSON file
+    problem: str | None = None  # why the keys of such a file could not be read
 
     def named(self, suffix: str) -> list[str]:
-        return (
-            [suffix] if suffix in self.spans else [name for name in self.spans if name.endswith("." + suffix)]
-        )
+        if suffix in self.spans:
+            return [suffix]
+        if self.has_keys:
+            from memlib.code.keys.outline import keys_named
+
+            return keys_named(list(self.spans), suffix)
+        return [name for name in self.spans if name.endswith("." + suffix)]
 
     def around(self, line: int) -> list[str]:
         """The definitions that hold a line, innermost first."""
@@ -40,6 +47,14 @@ class Contents(NamedTuple):
 
 
 def contents_of(path: str, data: bytes) -> Contents:
+    from memlib.code.keys.outline import has_keys, keys_of
+
+    if has_keys(path):
+        try:
+            spans = {name: Span("key", *key) for name, key in keys_of(path, data).items()}
+        except ValueError as error:
+            return Contents(text_fingerprint(data), {}, is_code=False, problem=str(error))
+        return Contents(text_fingerprint(data), spans, is_code=False, has_keys=True)
     from memlib.code.parse.parser import parse_file
 
     if parsed := parse_file(path, data):
@@ -48,33 +63,44 @@ def contents_of(path: str, data: bytes) -> Contents:
             for each in parsed.definitions
         }
         return Contents(parsed.fingerprint, spans, is_code=True)
+    return Contents(text_fingerprint(data), {}, is_code=False)
+
+
+def text_fingerprint(data: bytes) -> str:
     words = b" ".join(data.removeprefix(b"\xef\xbb\xbf").split())
-    return Contents(f"{TEXT_VERSION}:{blake2b(words, digest_size=8).hexdigest()}", {}, is_code=False)
+    return f"{TEXT_VERSION}:{blake2b(words, digest_size=8).hexdigest()}"
 
 
-def read_contents(root: str, path: str, cache: str) -> Contents | None:
-    """None if there is no such file, or it is too large. Each path's last answer is kept, to spare hooks a parse."""
+def read_file(root: str, path: str) -> bytes | None:
+    """None if there is no such file, or it is too large."""
     whole = os.path.join(root, path)
     try:
         if not os.path.isfile(whole) or os.path.getsize(whole) > MAX_BYTES:
             return None
         with open(whole, "rb") as file:
-            data = file.read()
+            return file.read()
     except OSError:
         return None
-    stamp = (__version__, blake2b(data, digest_size=16).digest())
+
+
+def read_contents(root: str, path: str, cache: str) -> Contents | None:
+    """Each path's last answer is kept, to spare hooks a parse."""
+    if (data := read_file(root, path)) is None:
+        return None
+    whole = os.path.join(root, path)
+    stamp = (__version__, _KEPT_FORM, blake2b(data, digest_size=16).digest())
     kept = os.path.join(_folder(cache), blake2b(os.fsencode(whole), digest_size=10).hexdigest())
     with suppress(OSError, ValueError, EOFError, TypeError), open(kept, "rb") as file:
-        kept_stamp, fingerprint, spans, is_code = marshal.loads(file.read())
+        kept_stamp, fingerprint, spans, *rest = marshal.loads(file.read())
         if kept_stamp == stamp:
-            return Contents(fingerprint, {name: Span(*span) for name, span in spans.items()}, is_code)
+            return Contents(fingerprint, {name: Span(*span) for name, span in spans.items()}, *rest)
     contents = contents_of(path, data)
     plain = {name: tuple(span) for name, span in contents.spans.items()}
     with (
         suppress(OSError, StorageError),
         open(files.open_private(kept, os.O_WRONLY | os.O_TRUNC), "wb") as file,
     ):
-        file.write(marshal.dumps((stamp, contents.fingerprint, plain, contents.is_code)))
+        file.write(marshal.dumps((stamp, contents.fingerprint, plain, *contents[2:])))
     return contents
 
 

@@ -124,6 +124,10 @@ class MemoryMethods:
         pin: bool | None = None,
     ) -> Memory:
         """Replace the fields given. An empty value clears one. `ConflictError` if `if_revision` is not current."""
+        if about:
+            from memlib.memories.anchors.anchorer import Anchorer
+
+            Anchorer(self._workspace).require(self.show(id), coerce.as_texts(about, "about"))
         changes = self._clean(
             text=text,
             kind=kind,

@@ -94,7 +94,7 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
 
 
 def _differences(before: Contents | None, after: Contents | None) -> Iterator[tuple[str, Span, str]]:
-    old, new = before.spans if before else {}, after.spans if after else {}
+    old, new = (each.spans if each and each.is_code else {} for each in (before, after))
     differing = {
         name: "added" if name not in old else "removed" if name not in new else "changed"
         for name in {**new, **old}

@@ -7,7 +7,7 @@ import marshal
 import os
 from typing import Any, NamedTuple
 
-from memlib.code.contents import contents_of
+from memlib.code.contents import text_fingerprint
 from memlib.code.facts import Definition, ParsedFile
 from memlib.code.index import snapshot
 from memlib.code.index.chunks import chunks_of
@@ -74,7 +74,7 @@ def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Conte
     chunks = chunks_of(path, allowed, parsed, redactor)
     if not parsed:
         # The fingerprint that an anchor keeps, by which it follows a renamed file.
-        return Content(chunks, digest.hex() if language_of(path) else contents_of(path, data).fingerprint)
+        return Content(chunks, digest.hex() if language_of(path) else text_fingerprint(data))
     definitions = _without_secrets(parsed.definitions, redactor)
     symbols = tuple(
         (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from memlib.base.errors import InvalidInputError
+from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Json
 from memlib.memories import table
 from memlib.memories.anchors.status import is_glob, locate, looks_like_path
@@ -36,12 +36,60 @@ class Anchorer:
         """A path is stored from the repository's root, so that it holds in every folder and clone."""
         if not (tree := self._tree):
             return {"target": target}
+        full, found = self._meant(tree, target)
+        if not found:
+            problem, hint = self._absence(tree, target, full)
+            self._workspace.warn(f"{problem}, so its changes cannot be noticed. {hint}".strip())
+            return {"target": full}
+        return self._at(tree, found)
+
+    def require(self, memory: Memory, targets: Sequence[str]) -> None:
+        """Refuse new anchors that are not there: they could never go stale, and would hide one that is."""
+        if not (tree := self._tree) or self._is_foreign(memory):
+            return
+        for target in targets:
+            full, found = self._meant(tree, target)
+            if not self._is_there(tree, found or full) and full not in (each.target for each in memory.about):
+                problem, hint = self._absence(tree, target, full)
+                raise NotFoundError(f"{problem}, so {memory.id} was not changed", hint)
+
+    def _is_foreign(self, memory: Memory) -> bool:
+        return memory.scope.startswith("repo:") and memory.scope != current_repository(self._workspace)
+
+    def _is_there(self, tree: Worktree, target: str) -> bool:
+        path, _, name = target.partition("::")
+        if not name:
+            return tree.has(path) or (is_glob(path) and tree.has_match(path) is not False)
+        contents = tree.contents(path)
+        if contents and (contents.is_code or contents.has_keys or contents.problem):
+            return name in contents.spans
+        # In a language that mem does not parse, the name must at least occur.
+        return any(re.split(r"::|\.", name)[-1] in line for line in tree.lines(path))
+
+    def _absence(self, tree: Worktree, target: str, full: str) -> tuple[str, str]:
+        """What is wrong, and a hint."""
+        from memlib.memories.anchors.successors import candidates
+
+        path, _, name = full.partition("::")
+        if name and (contents := tree.contents(path)) and contents.problem:
+            return (
+                f"the keys of {path} cannot be read ({contents.problem})",
+                "The whole file can be anchored.",
+            )
+        near = candidates(tree, full)
+        return f"nothing here is called {target}", f"Did you mean {' or '.join(near)}?" if near else ""
+
+    def _meant(self, tree: Worktree, target: str) -> tuple[str, str | None]:
+        """The target from the repository's root, and what it names, if anything."""
         written, _, name = target.partition("::")
         path = self._from_root(tree, written)
+        full = f"{path}::{name}" if name else path
         if name and (contents := tree.contents(path)):
-            found = [f"{path}::{each}" for each in contents.named(name.replace("::", "."))]
+            found = [
+                f"{path}::{each}" for each in contents.named(name) or contents.named(name.replace("::", "."))
+            ]
         elif tree.has(path) or is_glob(path):
-            return self._at(tree, f"{path}::{name}" if name else path)
+            found = [full]
         else:
             suffix = name or ("" if "/" in target else target)
             found = tree.symbols_called(suffix) if suffix else []
@@ -52,10 +100,7 @@ class Anchorer:
             raise InvalidInputError(
                 f"{target} is ambiguous", f"Name one of: {', '.join(found[:10])}.", code="ambiguous"
             )
-        if not found:
-            self._workspace.warn(f"nothing here is called {target}, so its changes cannot be noticed")
-            return {"target": f"{path}::{name}" if name else path}
-        return self._at(tree, found[0])
+        return full, found[0] if found else None
 
     def automatic(self, text: str, explicit: Sequence[Json] = ()) -> list[Json]:
         """For the paths that the text names, and the identifiers that only one definition has."""
@@ -75,9 +120,11 @@ class Anchorer:
         """The memory's anchors, tied to the code as it is now. New `text` or `explicit` anchors replace the old."""
         stored = table.head(self._workspace.db, memory.id)[1]["anchors"]
         here = memory.scope == current_repository(self._workspace)
-        if not self._tree or (memory.scope.startswith("repo:") and not here):
+        if not self._tree or self._is_foreign(memory):
             return stored if explicit is None else [{"target": anchor["target"]} for anchor in explicit]
-        kept = list(explicit or [])
+        # Naming again what is gone leaves it as stale as it was.
+        known = {anchor["target"]: anchor for anchor in stored if not anchor.get("auto")}
+        kept = [each if "fingerprint" in each else known.get(each["target"], each) for each in explicit or []]
         for anchor, now in zip(stored, memory.about, strict=True):
             automatic = bool(anchor.get("auto"))
             if text is not None if automatic else explicit is not None:
@@ -86,7 +133,7 @@ class Anchorer:
                 kept.append(self._at(self._tree, moved, automatic=automatic))
             elif now.status == "missing":
                 self._workspace.warn(f"{now.target} is gone, so the memory is no longer anchored to it")
-            elif now.status == "unknown" and not self._tree.has(now.target.partition("::")[0]):
+            elif now.status == "unknown" and not self._tree.fingerprint(now.target):
                 kept.append(anchor)
             else:
                 kept.append(self._at(self._tree, now.target, automatic=automatic))

@@ -30,13 +30,16 @@ class _Commit(Before):
     def paths_that_may_define(self, name: str, fingerprint: str | None) -> list[str]:
         return self._changed
 
+    def paths_changed(self) -> list[str]:
+        return self._changed
+
     def holds(self, target: str) -> bool:
         return bool(self.fingerprint(target)) if "::" in target else self.has(target)
 
 
 def traced(workspace: Workspace, checkout: Checkout, target: str, end: str | None) -> str | None:
     """What `target` had become by the commit `end`. None if it never moved, or is gone."""
-    if not end or is_glob(target) or target.startswith(("/", "..")):
+    if not end or is_glob(target.partition("::")[0]) or target.startswith(("/", "..")):
         return None
     last, commits = _Commit(workspace, checkout, end), end
     for moves in range(MAX_MOVES + 1):

@@ -20,6 +20,7 @@ from memlib.store.workspace import Workspace
 STALE = ("changed", "missing")
 _FILE_NAME = r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])"
 _SPARED_SECONDS = 1.5  # of a deadline, to give the memories in
+_OF_A_KEY = "k"  # how its fingerprint starts
 _MIN_RENAMED_LINES = 2  # one-liners are too often alike
 
 
@@ -112,18 +113,48 @@ def _moved_file(tree: Worktree, anchor: Json, commit: str | None) -> str | None:
 
 def _locate_symbol(tree: Worktree, anchor: Json, path: str, name: str, commit: str | None) -> tuple[str, str]:
     contents, fingerprint = tree.contents(path), anchor.get("fingerprint")
-    if contents and name in contents.spans:
+    if contents and name in contents.spans and (fingerprint or contents.is_code):
         return anchor["target"], _verdict(anchor, contents.spans[name].fingerprint)
+    if fingerprint and fingerprint.startswith(_OF_A_KEY):
+        return _locate_lost_key(tree, anchor, path, name, commit)
     if tree.has(path) and not (contents and contents.is_code):
         return anchor["target"], "unknown"
     if fingerprint:
         # The file itself comes first, so that a rename within it needs no index.
-        successor = _successor(tree, [path], name, fingerprint, commit) or _successor(
-            tree, tree.paths_that_may_define(name, fingerprint), name, fingerprint, commit
+        homes = [path] if tree.has(path) else [tree.renames_since(commit).get(path, path)]
+        successor = (
+            _successor(tree, homes, name, fingerprint, commit)
+            or _successor(tree, tree.paths_that_may_define(name, fingerprint), name, fingerprint, commit)
+            or _reworked(tree, path, name, homes, commit)
         )
         if successor:
             return successor[0], _verdict(anchor, successor[1])
     return anchor["target"], "missing"
+
+
+def _reworked(
+    tree: Worktree, path: str, name: str, homes: list[str], commit: str | None
+) -> tuple[str, str] | None:
+    from memlib.memories.anchors.successors import reworked
+
+    target = reworked(tree, path, name, [*homes, *tree.paths_changed()], commit)
+    return (target, now) if target and (now := tree.fingerprint(target)) else None
+
+
+def _locate_lost_key(
+    tree: Worktree, anchor: Json, path: str, name: str, commit: str | None
+) -> tuple[str, str]:
+    """It goes where its file went. Values are too often alike to follow it to another name."""
+    if not tree.has(path):
+        then = tree.contents(path, commit) if commit else None
+        whole = {"target": path, "fingerprint": then and then.fingerprint}
+        if not (path := _moved_file(tree, whole, commit) or ""):
+            return anchor["target"], "missing"
+    if not (contents := tree.contents(path)) or not contents.has_keys:
+        return anchor["target"], "unknown"
+    if name not in contents.spans:
+        return anchor["target"], "missing"
+    return f"{path}::{name}", _verdict(anchor, contents.spans[name].fingerprint)
 
 
 def _successor(

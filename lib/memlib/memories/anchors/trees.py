@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 
 from memlib.base.errors import MemError
@@ -63,13 +64,12 @@ class Tree(Worktree, ABC):
             self._contents[path, commit] = contents_of(path, data or b"") if readable else None
         return self._contents[path, commit]
 
-    def fingerprint(self, target: str, commit: str | None = None) -> str | None:
-        path, _, name = target.partition("::")
-        if not (contents := self.contents(path, commit)):
-            return None
-        if not name:
-            return contents.fingerprint
-        return contents.spans[name].fingerprint if name in contents.spans else None
+    def commits_that_may_define(self, path: str, name: str, commit: str | None) -> Iterator[str]:
+        if commit:
+            yield commit
+
+    def paths_changed(self) -> list[str]:
+        return []
 
     def has(self, path: str) -> bool:
         return path in self.files or path.rstrip("/") in self._folders
@@ -127,6 +127,9 @@ class After(Tree):
     def _list(self) -> set[str]:
         listed = _paths(git(self.checkout, "ls-files", "-z")) | self._untracked
         return {path for path in listed if os.path.lexists(os.path.join(self.root, path))}
+
+    def paths_changed(self) -> list[str]:
+        return sorted(self.changed)
 
     def paths_that_may_define(self, name: str, fingerprint: str | None) -> list[str]:
         return sorted(self.changed)

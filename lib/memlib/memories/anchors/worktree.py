@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,6 +38,8 @@ class Worktree:
         self._glob_seconds = deadlines.allowance(GLOB_SECONDS)
         self._renames: dict[str | None, dict[str, str]] = {}
         self._contents: dict[tuple[str, str | None], Contents | None] = {}
+        self._blobs: dict[tuple[str, str], bytes | None] = {}
+        self._lines: dict[tuple[str, str | None], list[str]] = {}
 
     def contents(self, path: str, commit: str | None = None) -> Contents | None:
         """Of the file on disk, or as it was in a commit."""
@@ -43,11 +47,44 @@ class Worktree:
 
         if (path, commit) not in self._contents:
             if commit:
-                data = self.checkout.blob(commit, path)
+                data = self.data(path, commit)
                 self._contents[path, commit] = None if data is None else contents_of(path, data)
             else:
                 self._contents[path, commit] = read_contents(self.root, path, self.workspace.paths.cache)
         return self._contents[path, commit]
+
+    def data(self, path: str, commit: str | None = None) -> bytes | None:
+        """None if there is no such file, or it is too large."""
+        from memlib.code.contents import MAX_BYTES, read_file
+
+        if not commit:
+            return read_file(self.root, path)
+        if (path, commit) not in self._blobs:
+            data = self.checkout.blob(commit, path)
+            self._blobs[path, commit] = data if data is not None and len(data) <= MAX_BYTES else None
+        return self._blobs[path, commit]
+
+    def lines(self, path: str, commit: str | None = None) -> list[str]:
+        from memlib.code.source import decoded
+
+        if (path, commit) not in self._lines:
+            self._lines[path, commit] = decoded(self.data(path, commit) or b"").split("\n")
+        return self._lines[path, commit]
+
+    def fingerprint(self, target: str, commit: str | None = None) -> str | None:
+        path, _, name = target.partition("::")
+        if not (contents := self.contents(path, commit)):
+            return None
+        if not name:
+            return contents.fingerprint
+        return contents.spans[name].fingerprint if name in contents.spans else None
+
+    def commits_that_may_define(self, path: str, name: str, commit: str | None) -> Iterator[str]:
+        """Where to find a symbol that is gone, the cheapest first. `commit` is where its memory was written."""
+        yield from filter(None, (self.checkout.commit(), commit))
+        if words := re.findall(r"\w+", name):
+            options = ("-3", "-s", "--no-show-signature", "--format=%P", f"-G{words[-1]}")
+            yield from (self.checkout.git("--literal-pathspecs", "log", *options, "--", path) or "").split()
 
     def has(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
@@ -95,35 +132,81 @@ class Worktree:
         test = "substr(symbol, -length(?2) - 1) IN (':' || ?2, '.' || ?2)"
         return self._indexed(f"SELECT symbol FROM symbols WHERE name = ?1 AND {test}", name, suffix)
 
+    def symbols_like(self, name: str) -> list[str]:
+        from difflib import get_close_matches
+
+        sql = "SELECT DISTINCT name FROM symbols WHERE substr(name, 1, 1) = ? COLLATE NOCASE"
+        names = self.index.db.column(sql, (name[:1],)) if self.index else []
+        return [each for near in get_close_matches(name, names, 3, 0.7) for each in self.symbols_called(near)]
+
+    def files_beside(self, path: str) -> list[str]:
+        folder = os.path.dirname(path.rstrip("/"))
+        try:
+            return [
+                os.path.join(folder, name) for name in sorted(os.listdir(os.path.join(self.root, folder)))
+            ]
+        except (OSError, ValueError):
+            return []
+
+    def _listed(self, *arguments: str) -> list[str]:
+        return list(filter(None, (self.checkout.git(*arguments) or "").split("\0")))
+
+    def paths_changed(self) -> list[str]:
+        """Where work is going on: the file that a hook was called for, and what is not committed."""
+        return [*self.workspace.files_at_hand, *self._uncommitted]
+
+    @cached_property
+    def _uncommitted(self) -> list[str]:
+        changed = self._listed("diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", "HEAD", "--")
+        return changed + self._listed("ls-files", "-z", "--others", "--exclude-standard")
+
+    @cached_property
+    def _unindexed(self) -> list[str]:
+        """The files that the index has not seen as they are. Only asked when a target is not in its place."""
+        from memlib.code.index.snapshot import read_drift
+        from memlib.code.source import skipped_by_name
+
+        drift = read_drift(self.workspace, self.index.db, self.root) if self.index else None
+        if drift and not drift.relist:
+            return drift.files
+        listed = self._listed("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        known = drift.snapshot.files.keys() - drift.files if drift else set()
+        return [path for path in listed if path not in known and not skipped_by_name(path)]
+
+    def _unindexed_that_may_define(self, word: str) -> list[str]:
+        if len(self._unindexed) <= MAX_FOUND:
+            return self._unindexed
+        naming = set(self._listed("grep", "-lwzIF", "--untracked", "-e", word))
+        return [path for path in self._unindexed if path in naming][:MAX_FOUND]
+
+    def _unindexed_that_may_be(self, path: str) -> list[str]:
+        if len(self._unindexed) <= MAX_FOUND:
+            return self._unindexed
+        namesakes = [each for each in self._unindexed if os.path.basename(each) == os.path.basename(path)]
+        return [*namesakes, *self._uncommitted][:MAX_FOUND]
+
     def paths_that_may_define(self, name: str, fingerprint: str | None) -> list[str]:
-        """The file that a hook was called for counts too, as the index may not have seen it yet."""
         sql = "SELECT path FROM symbols WHERE gist = ? UNION ALL SELECT path FROM symbols WHERE name = ?"
-        return list(
-            dict.fromkeys(
-                [
-                    *self.workspace.files_at_hand,
-                    *self._indexed(sql, _gist(fingerprint), name.rpartition(".")[2]),
-                ]
-            )
-        )
+        word = name.rpartition(".")[2]
+        found = [*self.workspace.files_at_hand, *self._indexed(sql, _gist(fingerprint), word)]
+        if self.workspace.in_hook or not self.index:
+            found += self._unindexed_that_may_define(word)
+        return list(dict.fromkeys(found))
 
     def paths_that_may_be(self, path: str, fingerprint: str | None) -> list[str]:
         sql = (
             "SELECT path FROM files WHERE gist = ?1 OR path = ?2 OR substr(path, -length(?2) - 1) = '/' || ?2"
         )
-        return list(
-            dict.fromkeys(
-                [
-                    *self.workspace.files_at_hand,
-                    *self._indexed(sql, _gist(fingerprint), os.path.basename(path)),
-                ]
-            )
-        )
+        found = [
+            *self.workspace.files_at_hand,
+            *self._indexed(sql, _gist(fingerprint), os.path.basename(path)),
+        ]
+        if fingerprint and (self.workspace.in_hook or not self.index):
+            found += self._unindexed_that_may_be(path)
+        return list(dict.fromkeys(found))
 
     def renames_since(self, commit: str | None) -> dict[str, str]:
         """The files that git sees as moved, by their old paths."""
         if commit not in self._renames:
-            self._renames[commit] = (
-                self.checkout.renames_since(commit) if commit and not self.workspace.in_hook else {}
-            )
+            self._renames[commit] = self.checkout.renames_since(commit) if commit else {}
         return self._renames[commit]

@@ -219,3 +219,103 @@ def test_why_joins_a_line_to_its_request_its_memories_and_its_commit(home, mem):
         assert "Basket.total" in client.call("code", action="impact", target="tax_rate")
         assert "Rates are rounded" in client.call("code", action="symbol", target="tax_rate")
         assert "0 symbols" in client.call("code", action="changes")
+
+
+RENEW = """def renew(token):
+    if token.age > 900:
+        log("renewing", token.owner)
+        return issue(token.owner, scope="all")
+    return token
+"""
+KEEP_ALIVE = RENEW.replace("renew(", "keep_alive(").replace("900", "60")
+UNLIKE = "def revoke(token):\n    BANNED.add(token.id)\n    audit.write(now(), token)\n"
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        (KEEP_ALIVE, ("auth.py::keep_alive", "changed")),
+        (UNLIKE + KEEP_ALIVE, ("auth.py::keep_alive", "changed")),
+        (UNLIKE, ("auth.py::renew", "missing")),
+        (KEEP_ALIVE + KEEP_ALIVE.replace("keep_alive", "refresh"), ("auth.py::renew", "missing")),
+    ],
+    ids=["alone", "beside another", "replaced", "two heirs"],
+)
+def test_a_symbol_that_is_renamed_and_edited_at_once_is_followed(home, mem, now, expected, committed):
+    write(home.repo, "auth.py", RENEW)  # so the memory's own commit does not have it
+    saved = mem.add("Tokens last 15 minutes", about="auth.py::renew")
+    commit(home)
+    write(home.repo, "auth.py", now)
+    if committed:
+        commit(home)
+    assert about(mem, saved) == [expected]
+
+
+def test_a_deleted_symbol_does_not_take_its_siblings_new_name(home, mem):
+    sibling = RENEW.replace("renew(", "extend(").replace('"all"', '"read"')
+    write(home.repo, "auth.py", RENEW + sibling)
+    commit(home)
+    saved = [mem.add(f"On {name}", about=f"auth.py::{name}") for name in ("renew", "extend")]
+    write(home.repo, "auth.py", sibling.replace("extend", "prolong").replace("900", "60"))
+    assert [about(mem, each) for each in saved] == [
+        [("auth.py::renew", "missing")],
+        [("auth.py::prolong", "changed")],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typo", "hint"),
+    [
+        ("tax_rat", "shop/tax.py::tax_rate"),
+        ("shop/tax.py::Basket.totl", "shop/tax.py::Basket.total"),
+        ("shop/taxx.py", "shop/tax.py"),
+        ("notes.md::Nowhere", ""),
+        ("NoSuch.symbol", ""),
+        ("**/*.nothing", ""),
+    ],
+)
+def test_anchoring_again_to_what_is_not_there_is_refused(home, mem, typo, hint):
+    saved = mem.add("Rates are rounded", about="shop/tax.py::tax_rate")
+    write(home.repo, "shop/tax.py", RATE.replace("2", "3") + OTHER)
+    with pytest.raises(memlib.NotFoundError, match="nothing here is called") as refusal:
+        mem.edit(saved.id, about=["notes.md", typo])
+    assert hint in refusal.value.hint
+    assert about(mem, saved) == [("shop/tax.py::tax_rate", "changed")]
+    assert mem.edit(saved.id, about="").about == []
+
+
+def test_naming_a_missing_anchor_again_leaves_it_missing(home, mem):
+    write(home.repo, "Makefile", "all:\n")
+    saved = mem.add("Build with make", about="Makefile")
+    (home.repo / "Makefile").unlink()
+    mem.edit(saved.id, about=["Makefile", "notes.md"])
+    assert about(mem, saved) == [("Makefile", "missing"), ("notes.md", "fresh")]
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+@pytest.mark.parametrize("others", [0, 30])
+@pytest.mark.parametrize("move", ["git mv", "mv", "cut and paste"])
+def test_the_first_brief_after_a_move_calls_nothing_missing(home, mem, move, others, indexed):
+    for n in range(others):
+        write(home.repo, f"other{n}.py", f"X = {n}\n")
+    if others:
+        commit(home, "More")
+    targets = ["shop/tax.py::tax_rate"] + ([] if move == "cut and paste" else ["shop/tax.py"])
+    saved = mem.add("Rates are rounded", about=targets)
+    if indexed:
+        mem.index()
+    for n in range(others):
+        write(home.repo, f"other{n}.py", f"X = -{n}\n")
+    if others:
+        commit(home, "Sweep")
+    if move == "cut and paste":
+        write(home.repo, "shop/tax.py", OTHER)
+        write(home.repo, "vat.py", RATE)
+    else:
+        (home.repo / "shop/tax.py").rename(home.repo / "vat.py")
+    if move != "mv":
+        commit(home)
+    brief = context_of(Session(home).send("SessionStart"))
+    assert saved.id in brief
+    assert "stale" not in brief
