@@ -142,7 +142,7 @@ field_options = _stacked(
     click.option("--kind", shell_complete=words(*KINDS), help=f"One of: {_KINDS_HELP}."),
     click.option("--tag", "tags", multiple=True, help="A label. Repeatable."),
     click.option(
-        "--about", multiple=True, metavar="TARGET", help="A file, folder, glob or symbol. Repeatable."
+        "--about", multiple=True, metavar="TARGET", help="A file, folder, glob, symbol or key. Repeatable."
     ),
     click.option("--when", multiple=True, metavar="SITUATION", help="When it applies. Repeatable."),
     click.option("--branch", help="The one branch on which it holds."),

@@ -7,6 +7,7 @@ from memlib.base.text import one_line
 from memlib.history.lines import MIN_TELLING_CHARACTERS
 from memlib.memories.anchors.drift.model import Judged, Request, StaleAnchor
 from memlib.memories.anchors.drift.run import Judge, stored_anchors
+from memlib.memories.anchors.successors import candidates
 from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
 from memlib.sessions.authorship import edits_of
@@ -39,9 +40,11 @@ def _with_history(
     path, _, name = anchor.target.partition("::")
     committed, contents = judge.versions.at("HEAD", anchor.target), judge.tree.contents(path)
     now = (contents.spans.get(name) if name else contents) if contents else None
+    is_missing = anchor.status == "missing"
     return anchor.replace(
         commit=commits[0].id if commits else None,
         commits=commits,
+        candidates=candidates(judge.tree, anchor.target, memory.source.commit) if is_missing else [],
         uncommitted=(committed and committed.fingerprint) != (now and now.fingerprint),
         requests=_requests(workspace, [path, stored["target"].partition("::")[0]], anchor.diff or "", since),
     )

@@ -140,7 +140,7 @@ def _feedback(workspace: Workspace, id: str, signal: str, here: str | None = Non
 _FIELDS = {
     "kind": Argument(str, choices=KINDS),
     "tags": Argument(list),
-    "about": Argument(list, "Files, folders, globs or symbols (path::name) that it describes"),
+    "about": Argument(list, "Files, folders, globs, symbols or config keys (path::name) that it describes"),
     "when": Argument(list, "Situations in words, or file:GLOB, command:TEXT, error:TEXT"),
     "branch": Argument(str, "Only if it holds on one branch alone"),
     "expires": Argument(str, "A date, or a span such as 30d"),

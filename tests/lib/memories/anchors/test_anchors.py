@@ -319,3 +319,12 @@ def test_the_first_brief_after_a_move_calls_nothing_missing(home, mem, move, oth
     brief = context_of(Session(home).send("SessionStart"))
     assert saved.id in brief
     assert "stale" not in brief
+
+
+def test_a_missing_symbol_has_candidates(home, mem):
+    write(home.repo, "auth.py", RENEW)
+    commit(home)
+    saved = mem.add("Tokens last 15 minutes", about="auth.py::renew")
+    write(home.repo, "auth.py", UNLIKE + KEEP_ALIVE + KEEP_ALIVE.replace("keep_alive", "refresh"))
+    assert mem.diff(saved.id).stale[0].candidates == ["auth.py::keep_alive", "auth.py::refresh"]
+    assert "it may now be auth.py::keep_alive or" in home.mem("show", saved.id, "--diff").stdout

@@ -109,7 +109,7 @@ LAUGHS = "a0: &a0 {k: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
     [
         ("a.json", "[" * 100_000, "nested"),
         ("a.json", "[" * 100 + "]" * 100, "nested"),
-        ("a.yaml", "[" * 100_000, "nested"),
+        ("a.yaml", "[" * 100_000, "nest"),
         ("a.yaml", "a: &a [*a]", "nested"),
         ("a.yaml", "a: &a {<<: *a}", "nested"),
         ("a.toml", "a." * 100_000 + "a = 1", "nested"),

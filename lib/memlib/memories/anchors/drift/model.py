@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memlib.base.record import Record
@@ -50,6 +50,7 @@ class StaleAnchor(Anchor):
     commits: list[ChangeCommit]  # that changed it since the memory was confirmed, the latest first
     uncommitted: bool = False  # some of the change is in no commit
     requests: list[Request]  # what the user had asked when an agent made the change
+    candidates: Sequence[str] = ()  # what a missing target may have become, the likeliest first
 
 
 class Judged(Memory):

@@ -29,6 +29,8 @@ def explanation(memory: Judged) -> Iterator[str]:
         yield f"corrected: {memory.correction}"
     for anchor in sorted(memory.stale, key=lambda each: each.verdict != CONTRADICTED):
         yield from ("", f"{anchor.target} is {anchor.status}")
+        if anchor.candidates:
+            yield f"  it may now be {' or '.join(anchor.candidates)}"
         if anchor.uncommitted:
             yield "  not committed yet"
         for commit in anchor.commits[:MAX_COMMITS]:
