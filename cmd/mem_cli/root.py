@@ -27,6 +27,7 @@ AREAS = {
     "Upkeep": {
         "distill": "distill confirm",
         "consolidate": "consolidate",
+        "review": "review",
         "hygiene": "hygiene",
         "health": "doctor stats",
         "evaluate": "eval",

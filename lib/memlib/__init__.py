@@ -25,6 +25,11 @@ if TYPE_CHECKING:
     from memlib.app.code.check import StaleMemory as StaleMemory
     from memlib.app.code.queries import Impact as Impact
     from memlib.app.code.queries import SymbolDetails as SymbolDetails
+    from memlib.app.review.model import ReviewChoice as ReviewChoice
+    from memlib.app.review.model import ReviewItem as ReviewItem
+    from memlib.app.review.model import Revised as Revised
+    from memlib.app.review.model import Settled as Settled
+    from memlib.app.review.queue import ReviewQueue as ReviewQueue
     from memlib.app.sessions.pitfalls import InstructionLine as InstructionLine
     from memlib.app.sessions.pitfalls import Pitfall as Pitfall
     from memlib.app.sessions.pitfalls import PitfallTally as PitfallTally
@@ -106,6 +111,8 @@ _EXPORTS = {
     "sessions.digest": "Digest FailedCommand",
     "sessions.focus": "Focus Priority",
     "store.activity": "Activity",
+    "app.review.model": "ReviewChoice ReviewItem Revised Settled",
+    "app.review.queue": "ReviewQueue",
     "upkeep.hygiene": "Concern Remedy",
     "upkeep.pairs.verdicts": "Verdict",
     "upkeep.consolidation.run": "Consolidated Merge",

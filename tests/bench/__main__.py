@@ -25,6 +25,7 @@ COST = [
     "prime",
     "poller",
     "hygiene",
+    "review",
     "mirror",
     "exchange",
 ]

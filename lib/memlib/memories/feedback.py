@@ -59,12 +59,17 @@ def carry_over(db: Database, event: str, memory_id: str, weight: float, time: st
 
 
 def copy(db: Database, sources: Sequence[str], target: str) -> None:
-    """Give `target` all the events of `sources`, in the order of their times."""
-    sql = "SELECT id FROM feedback WHERE memory IN (SELECT value FROM json_each(?)) ORDER BY time, place, id"
+    """Give `target` all the events of `sources`, in the order of their times, but none for a second time."""
+    sql = (
+        "SELECT id FROM feedback WHERE memory IN (SELECT value FROM json_each(?1))"
+        " AND (time, signal, source) NOT IN (SELECT time, signal, source FROM feedback WHERE memory = ?2)"
+        " ORDER BY time, place, id"
+    )
+    events = db.column(sql, (as_list(sources), target))
     db.run_many(
         "INSERT INTO feedback (id, memory, place, signal, weight, time, source, situation)"
         " SELECT ?, ?, ?, signal, weight, time, source, situation FROM feedback WHERE id = ?",
-        [(new_id(), target, place, event) for place, event in enumerate(db.column(sql, (as_list(sources),)))],
+        [(new_id(), target, place, event) for place, event in enumerate(events)],
     )
 
 

@@ -12,6 +12,7 @@ from memlib.app.api.facts import FactMethods
 from memlib.app.api.gate import GateMethods
 from memlib.app.api.mail import MailMethods
 from memlib.app.api.memories import MemoryMethods
+from memlib.app.api.review import ReviewMethods
 from memlib.app.api.search import FindingMethods
 from memlib.app.api.sessions import SessionMethods
 from memlib.app.api.upkeep import UpkeepMethods
@@ -32,6 +33,7 @@ class Mem(
     FactMethods,
     GateMethods,
     MailMethods,
+    ReviewMethods,
     MemoryMethods,
     FindingMethods,
     SessionMethods,

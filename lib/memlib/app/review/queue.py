@@ -1,0 +1,121 @@
+"""Finding what needs a person, a step at a time, so that the first item does not wait for the last."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from memlib.app.review.items import Lead, item_for
+from memlib.app.review.model import KINDS, ReviewItem
+from memlib.base import times
+from memlib.memories import lineage, reads
+from memlib.memories.anchors.drift.model import CONTRADICTED
+from memlib.memories.anchors.drift.run import Judge
+from memlib.memories.anchors.status import is_stale
+from memlib.memories.model import Memory
+from memlib.store.connection import as_list
+from memlib.store.workspace import Workspace
+
+HURRIED_LOOKAHEAD = 50  # unclear memories
+_BATCH = 100
+_IN_SCOPES = "+t.scope IN (SELECT value FROM json_each(:scopes))"
+
+
+class ReviewQueue:
+    """Iterate over it. Each item is made when its turn comes, so what has been settled meanwhile is left out."""
+
+    def __init__(self, workspace: Workspace, scopes: Sequence[str], *, hurried: bool = False) -> None:
+        self._workspace, self._scopes, self._hurried = workspace, scopes, hurried
+        self._judge = Judge(workspace)
+        self._ready: deque[Lead] = deque()
+        self._unclear: deque[Lead] = deque()  # they wait while a contradicted one may still be found
+        self._steps = self._search()
+        self.is_complete = False
+
+    @property
+    def waiting(self) -> int:
+        """How many more have been found. There may be others until it `is_complete`."""
+        return len(self._ready) + len(self._unclear)
+
+    def look_further(self) -> bool:
+        """Take one step of the search, as while someone reads an item. False if there was none left."""
+        self.is_complete = not next(self._steps, False)
+        return not self.is_complete
+
+    def __iter__(self) -> ReviewQueue:
+        return self
+
+    def __next__(self) -> ReviewItem:
+        while lead := self._next_lead():
+            if item := item_for(self._workspace, lead, self._judge):
+                return item
+        raise StopIteration
+
+    def _next_lead(self) -> Lead | None:
+        enough = len(self._unclear) + HURRIED_LOOKAHEAD
+        while not self._ready and self.look_further():
+            if self._hurried and len(self._unclear) >= enough:
+                return self._unclear.popleft()
+        return self._ready.popleft() if self._ready else None
+
+    def _search(self) -> Iterator[bool]:
+        for memory in self._stale():
+            is_contradicted = self._judge.judge(memory).verdict == CONTRADICTED
+            (self._ready if is_contradicted else self._unclear).append(Lead("stale", (memory.id,)))
+            yield True
+        self._ready += self._unclear
+        self._unclear.clear()
+        yield True
+        for find in (self._conflicts, self._proposals, self._pairs):
+            self._ready += find()
+            yield True
+
+    def _rows(self, sql: str) -> list[tuple[str, ...]]:
+        return self._workspace.db.rows(sql, {"scopes": as_list(self._scopes), "now": times.now()})
+
+    def _stale(self) -> Iterator[Memory]:
+        suspects = self._suspects()
+        while batch := list(islice(suspects, _BATCH)):
+            yield from filter(is_stale, reads.by_ids(self._workspace, batch))
+
+    def _suspects(self) -> Iterator[str]:
+        """Those with an anchor that is not plainly as it was, file by file. Only they are read in full."""
+        if not self._workspace.checkout:
+            return
+        tree, seen = self._judge.tree, set()
+        for memory_id, target, fingerprint in self._rows(
+            "SELECT t.id, a.target, a.fingerprint FROM anchors a JOIN memories t ON t.n = a.memory"
+            f" WHERE {_IN_SCOPES} AND {reads.IN_FORCE} ORDER BY a.target, t.n"
+        ):
+            is_same = tree.fingerprint(target) == fingerprint if fingerprint else tree.has(target)
+            if not is_same and memory_id not in seen:
+                seen.add(memory_id)
+                yield memory_id
+
+    def _conflicts(self) -> list[Lead]:
+        db = self._workspace.db
+        forked = lineage.forked(db, self._scopes)
+        return [Lead("conflict", (each,)) for each in forked if lineage.losers(lineage.stored(db, each))]
+
+    def _proposals(self) -> list[Lead]:
+        sql = f"SELECT id FROM memories t WHERE {_IN_SCOPES} AND state = 'proposed' ORDER BY n"
+        return [Lead("proposed", ids) for ids in self._rows(sql)]
+
+    def _pairs(self) -> list[Lead]:
+        """Those that read alike, and those that someone has linked as contradicting."""
+        from memlib.upkeep.pairs.candidates import similar_pairs
+
+        pairs = similar_pairs(self._workspace, self._scopes)
+        kinds: dict[tuple[str, ...], str] = {(pair.first, pair.second): pair.kind for pair in pairs}
+        for ids in self._rows(
+            "SELECT iif(t.n < o.n, t.id, o.id), iif(t.n < o.n, o.id, t.id) FROM links l"
+            " JOIN memories t ON t.id = l.origin JOIN memories o ON o.id = l.target AND o.scope = t.scope"
+            f" WHERE l.kind = 'contradicts' AND NOT l.removed AND o.state = 'active' AND {_IN_SCOPES}"
+            f" AND {reads.IN_FORCE} ORDER BY l.updated"
+        ):
+            kinds.pop(ids[::-1], None)
+            kinds[ids] = "contradiction"
+        return sorted(
+            (Lead(kind, ids) for ids, kind in kinds.items()), key=lambda lead: KINDS.index(lead.kind)
+        )
