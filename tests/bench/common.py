@@ -14,7 +14,9 @@ from support.home import E5, MINILM, PROJECT, Home, read_jsonl
 
 MODELS = {"MiniLM": MINILM, "e5": E5}
 SHARED = Path(os.environ.get("MEM_BENCH_SHARED", PROJECT.parent / "shared"))
-OWN_SETS = {path.name: path for path in sorted((Path(__file__).parent / "data").iterdir()) if path.is_dir()}
+OWN_SETS = {
+    path.parent.name: path.parent for path in sorted(Path(__file__).parent.glob("data/*/memories.jsonl"))
+}
 RUNS = 15
 
 
