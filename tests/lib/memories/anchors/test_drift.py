@@ -174,6 +174,18 @@ def test_the_copy_of_the_code_goes_when_the_memory_is_purged(home, past, mem):
         ('The queue is "jobs"', "queue = 'jobs'", "queue = 'tasks'", ["jobs tasks"], 'The queue is "tasks"'),
         ("It uses `load_a`", "x = load_a(1)", "x = load_b(1)", ["load_a load_b"], "It uses `load_b`"),
         ("It calls `audit_log`", "audit_log(x)\n    go(x)", "go(x)", ["audit_log None"], None),
+        (
+            "It pins zlib 1.2",
+            "need('zlib', '1.2.3')",
+            "need('zlib', '^1.4.0')",
+            ["1.2 1.4"],
+            "It pins zlib 1.4",
+        ),
+        ("It pins zlib 1.2", "need('zlib', '1.2.3')", "need('zlib', '1.2.9')", [], None),
+        # One of several new neighbours is no replacement.
+        ("It adds `tab_a`", "add(tab_a)", "add(tab_b)\n    add(tab_c)", ["tab_a None"], None),
+        # The string has a home in another file now.
+        ('It sends "X-Trace"', "send('X-Trace')", "send(*headers())", [], None),
         # The same number stands for something else.
         ("The pool has 10 slots", "pool = 10\n    wait = 10", "pool = 10\n    wait = 20", [], None),
         ("Never call `eval_raw`", "eval_raw(x)", "parse(x)", [], None),
@@ -188,14 +200,21 @@ def test_verdicts(past, mem, text, old, new, particulars, correction):
     past.commit("Old", {"job.py": f"def run(x):\n    {old}\n    return x\n"})
     saved = mem.add(text, about="job.py::run")
     past.write("job.py", f"def run(x):\n    {new}\n    return x\n")
-    past.write("net.py", "def tune_socket(sock):\n    sock.no_delay = 1\n")
+    past.write("net.py", "def tune_socket(sock):\n    sock.no_delay = 1\n\n\nHEADER = 'X-Trace'\n")
 
     judged = mem.diff(saved.id)
     assert [f"{each.says} {each.now}" for each in judged.particulars] == particulars
     assert (judged.verdict, judged.correction) == ("contradicted" if particulars else "unclear", correction)
 
 
-def test_a_deleted_symbol_contradicts_only_a_memory_that_names_it(past, mem):
+def test_a_deleted_symbol_contradicts_a_memory_that_states_what_went_with_it(past, mem):
+    past.commit("Old", {"job.py": "def run():\n    return get('quiet_mode'), get('dry_run')\n"})
+    gone, moved = (mem.add(f'Set "{name}"', about="job.py::run") for name in ("quiet_mode", "dry_run"))
+    past.commit("New", {"job.py": "x = 1\n", "flags.py": "DRY = 'dry_run'\n", "NEWS.md": "No quiet_mode\n"})
+    assert [mem.diff(each.id).verdict for each in (gone, moved)] == ["contradicted", "unclear"]
+
+
+def test_a_deleted_symbol_contradicts_a_memory_that_names_it(past, mem):
     named = mem.add("Call `total` for the sum", about="tax.py::total")
     unnamed = mem.add("Sums are rounded", about="tax.py::total")
     past.commit("Drop it", {"tax.py": "x = 1\n"})

@@ -13,13 +13,13 @@ from memlib.base import deadlines
 from memlib.base.errors import StorageError
 from memlib.base.record import Json
 from memlib.base.text import storable
-from memlib.code.source import skipped_by_name
 from memlib.memories.anchors.drift import kept
-from memlib.memories.anchors.drift.claims import NAME, claims_in
+from memlib.memories.anchors.drift.claims import NAME, NUMBER, STRING, claims_in
 from memlib.memories.anchors.drift.model import CONTRADICTED, UNCLEAR, Code, Judged, Particular, StaleAnchor
 from memlib.memories.anchors.drift.tokens import Alignment, Tokens
 from memlib.memories.anchors.drift.verdict import Finding, corrected, findings
-from memlib.memories.anchors.drift.versions import SPARED_SECONDS, Versions, version_in
+from memlib.memories.anchors.drift.versions import SPARED_SECONDS, Versions
+from memlib.memories.anchors.drift.whereabouts import Whereabouts, code_now, is_secret
 from memlib.memories.anchors.status import STALE, is_glob
 from memlib.memories.anchors.worktree import Worktree
 from memlib.memories.model import Anchor, Memory
@@ -29,8 +29,6 @@ from memlib.store.workspace import Workspace
 
 CONTEXT_LINES = 3
 MAX_LINES = 10_000  # that are compared
-MAX_NEW_NAMES = 60  # that are followed to their definitions
-MAX_NAMESAKES = 2
 NOT_FOUND = "The old code cannot be had: no commit in this clone has it, and mem has no copy."
 NOT_AT_HAND = "The old code is not at hand. mem's show looks further back."
 SHALLOW = "The old code cannot be had: this clone is shallow. `git fetch --unshallow` may bring it."
@@ -50,48 +48,30 @@ def contradicted_first(memories: Iterable[Judged]) -> list[Judged]:
     return sorted(memories, key=lambda memory: memory.verdict != CONTRADICTED)
 
 
-def code_now(tree: Worktree, target: str) -> Code | None:
-    path, _, name = target.partition("::")
-    whole = os.path.realpath(os.path.join(tree.root, path))
-    # A clone's anchor or link may lead to any file of the user's.
-    if not whole.startswith(tree.root + "/") or is_secret(whole.removeprefix(tree.root + "/")):
-        return None
-    with suppress(OSError):
-        if contents := tree.contents(path):
-            with open(whole, "rb") as file:
-                version = version_in(file.read(), contents, name)
-            return version.code if version else None
-    return None
-
-
-def is_secret(path: str) -> bool:
-    return skipped_by_name(path) == "secret" or ".git" in path.lower().split("/")
-
-
 class Comparer:
     """Compares old code with a working tree. It uses no store."""
 
     def __init__(self, tree: Worktree, redact: Callable[[str], str]) -> None:
         self._tree, self._redact = tree, redact
         self._changes: dict[tuple[str, str, Code | None], tuple[str, Alignment]] = {}
-        self._definitions = cache(self._find_definitions)
+        self._places = Whereabouts(tree)
         self._code_now = cache(partial(code_now, tree))
 
     def compare(
         self, text: str, stored: str, anchor: Anchor, old: Code | None, others: Iterable[str] = ()
     ) -> tuple[StaleAnchor, list[Finding]]:
         """`stored` is the target that `old` had, and `others` are the memory's other targets."""
-        diff, found = None, []
+        diff, change = None, None
         new = self._code_now(anchor.target) if anchor.status == "changed" else Code("", 0)
         if not (note := self._obstacle(stored, old, new)) and old and new:
             if (key := (stored, anchor.target, old)) not in self._changes:
                 self._changes[key] = self._change(stored, anchor.target, old, new)
             diff, change = self._changes[key]
             note = None if diff else NO_TEXT
-            if anchor.status == "changed":
-                found = findings(text, change, self._reach(anchor.target, change, others))
         if anchor.status == "missing":
-            found = list(self._named_and_gone(text, anchor.target))
+            found = list(self._vanished(text, anchor.target, change.old if change else None))
+        else:
+            found = self._replaced(text, anchor.target, change, others) if change else []
         particulars = [Particular(says=each.claim.text, now=each.now) for each in found]
         stale = StaleAnchor(
             **anchor.fields(),
@@ -127,62 +107,43 @@ class Comparer:
         diff = "\n".join([*head, *hunks]) if hunks else ""
         return diff, Alignment(Tokens(old_path, old.text), Tokens(path, new.text))
 
-    def _reach(self, target: str, change: Alignment, others: Iterable[str]) -> Callable[[str], bool]:
-        """Tells what is in the memory's other code, or in a definition that the change has begun to use."""
-        path = target.partition("::")[0]
-        old = set(change.old.texts)
-        names = [name for name in dict.fromkeys(change.new.texts) if name not in old and name.isidentifier()]
+    def _replaced(self, text: str, target: str, change: Alignment, others: Iterable[str]) -> list[Finding]:
+        symbols = [each for each in others if "::" in each and each != target]
 
-        def has_moved(text: str) -> bool:
-            used = (each for name in names[:MAX_NEW_NAMES] for each in self._definitions(name, path))
-            symbols = [each for each in [*used, *others] if "::" in each and each != target]
-            codes = ((each.partition("::")[0], self._code_now(each)) for each in symbols)
-            return any(code and Tokens(place, code.text).find(text) for place, code in codes)
+        def is_in_reach(stated: str) -> bool:
+            return self._places.is_in(stated, symbols) or self._places.is_behind(
+                stated, change.new_names, target
+            )
 
-        return has_moved
+        def has_moved(finding: Finding) -> bool:
+            """A string is often given a home in another file, and so is what a file defines."""
+            stated = finding.claim.text
+            if finding.now or finding.claim.kind == NUMBER or not self._is_code(target):
+                return False
+            if any(map(change.old.is_in_string, change.old.find(stated, any_case=True))):
+                return self._places.is_in_other_code(stated)
+            return "::" not in target and self._places.is_defined(stated)
 
-    def _find_definitions(self, name: str, near: str) -> list[str]:
-        """Those in the file `near`, or else those elsewhere, if they are few enough to be what is meant."""
+        return [each for each in findings(text, change, is_in_reach) if not has_moved(each)]
 
-        def defined_in(path: str) -> list[str]:
-            contents = self._tree.contents(path)
-            return [f"{path}::{each}" for each in contents.named(name)] if contents else []
+    def _is_code(self, target: str) -> bool:
+        contents = self._tree.contents(target.partition("::")[0])
+        return bool(contents and contents.is_code)
 
-        if here := defined_in(near):
-            return here
-        paths = dict.fromkeys(self._tree.paths_that_may_define(name, None))
-        found = [each for path in paths for each in defined_in(path)]
-        return found if len(found) <= MAX_NAMESAKES else []
-
-    def _named_and_gone(self, text: str, target: str) -> Iterator[Finding]:
-        """What is missing may only have moved, unless its name is nowhere in the code."""
+    def _vanished(self, text: str, target: str, old: Tokens | None) -> Iterator[Finding]:
+        """What is missing may only have moved, unless what the text says of it is nowhere in the code."""
         path, _, name = target.partition("::")
-        word = name.rpartition(".")[2] or os.path.basename(path)
         for claim in claims_in(text):
-            is_named = claim.text == word if name else f"/{path}".rstrip("/").endswith(f"/{claim.text}")
-            if (
-                claim.kind == NAME
-                and is_named
-                and not (self._is_defined(word) if name else self._has_file(claim.text))
-            ):
+            if claim.kind == NAME and name and claim.text == name.rpartition(".")[2]:
+                is_gone = not self._places.is_defined(claim.text)
+            elif claim.kind == NAME and not name and f"/{path}".rstrip("/").endswith(f"/{claim.text}"):
+                is_gone = not self._places.has_file(claim.text)
+            elif old and (claim.kind == STRING or (claim.kind == NAME and "." not in claim.text)):
+                is_gone = bool(old.find(claim.text)) and not self._places.is_in_other_code(claim.text)
+            else:
+                is_gone = False
+            if is_gone:
                 yield Finding(claim, None)
-
-    def _is_defined(self, word: str) -> bool:
-        listed = self._tree.checkout.git("grep", "-lwzIF", "--untracked", "-e", word) or ""
-        return any(
-            (contents := self._tree.contents(path)) and contents.named(word)
-            for path in listed.split("\0")
-            if path
-        )
-
-    def _has_file(self, ending: str) -> bool:
-        return any(f"/{path}".endswith(f"/{ending}") and self._tree.has(path) for path in self._files)
-
-    @cached_property
-    def _files(self) -> list[str]:
-        return (
-            self._tree.checkout.git("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-        ).split("\0")
 
 
 def _hunks(old: Code, new: Code) -> Iterator[str]:

@@ -78,6 +78,26 @@ class Tokens:
     def is_string(self, span: range) -> bool:
         return self.texts[max(span.start - 1, 0)] == '"' and self.texts[span.stop : span.stop + 1] == ['"']
 
+    def is_in_string(self, span: range) -> bool:
+        first = self.all[span.start]
+        return any(
+            each.start() < first.start < each.end() for each in re.finditer(_STRING, self.lines[first.line])
+        )
+
+    def line_around(self, span: range) -> tuple[str, str]:
+        """What stands before it and after it, without spaces."""
+        first, last = self.all[span[0]], self.all[span[-1]]
+        before, after = (
+            self.lines[first.line][: first.start],
+            self.lines[last.line][last.start + len(last.text) :],
+        )
+        return "".join(before.split()), "".join(after.split())
+
+    def lines_of(self, span: range) -> list[str]:
+        """Without spaces."""
+        numbers = dict.fromkeys(self.all[at].line for at in span)
+        return ["".join(self.lines[number].split()) for number in numbers]
+
     def stems_at(self, at: int) -> frozenset[str]:
         return stems(self.lines[self.all[at].line])
 
@@ -86,10 +106,12 @@ class Alignment:
     def __init__(self, old: Tokens, new: Tokens) -> None:
         self.old, self.new = old, new
         self.kept: dict[int, int] = {}  # the place of each old token that is still there
+        self._changed: list[tuple[range, range]] = []
         for before, after, is_same in self._hunks():
             if is_same:
                 self.kept.update(zip(before, after, strict=True))
             elif max(len(before), len(after)) <= MAX_HUNK_TOKENS:
+                self._changed.append((before, after))
                 sides = old.texts[before.start : before.stop], new.texts[after.start : after.stop]
                 for a, b, size in SequenceMatcher(None, *sides, autojunk=False).get_matching_blocks():
                     self.kept.update(zip(before[a : a + size], after[b : b + size], strict=True))
@@ -103,8 +125,19 @@ class Alignment:
                 tag == "equal",
             )
 
-    def is_kept(self, span: range) -> bool:
-        return all(at in self.kept for at in span)
+    @cached_property
+    def new_names(self) -> list[str]:
+        old = set(self.old.texts)
+        return [name for name in dict.fromkeys(self.new.texts) if name not in old and name.isidentifier()]
+
+    def is_plain(self, before: range, after: range) -> bool:
+        """Where lines came or went as well, only one new line may have the old one's shape."""
+        hunk = next((each for each in self._changed if before.start in each[0]), None)
+        if not hunk or len(self.old.lines_of(hunk[0])) == len(lines := self.new.lines_of(hunk[1])):
+            return True
+        head, tail = self.old.line_around(before)
+        alike = [line for line in lines if line.startswith(head) and line.endswith(tail)]
+        return len(alike) == 1 and self.new.line_around(after) == (head, tail)
 
     def successor(self, span: range) -> range | None:
         """What now stands between the same neighbours."""

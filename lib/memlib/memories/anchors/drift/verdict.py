@@ -67,11 +67,16 @@ def _name(claim: Claim, change: Alignment, has_moved: Callable[[str], bool]) -> 
 def _is_like(change: Alignment, before: range, after: range) -> bool:
     """A string for a string, or a new name for a name."""
     spelling = change.new.spelling(after)
-    if not spelling or len(spelling) > MAX_REPLACEMENT_CHARACTERS:
+    if not spelling or len(spelling) > MAX_REPLACEMENT_CHARACTERS or not change.is_plain(before, after):
         return False
     if change.old.is_string(before):
         return change.new.is_string(after) and '"' not in change.new.texts[after.start : after.stop]
     return bool(re.fullmatch(r"-*[^\W\d][\w./-]*", spelling)) and not change.old.find(spelling)
+
+
+def _is_longer_version(claim: Claim, token: str) -> bool:
+    """As 2.8.1 is of 2.8."""
+    return token.count(".") >= 2 and token.startswith(f"{claim.text}.")
 
 
 def _occurrences(claim: Claim, tokens: Tokens) -> Iterator[tuple[int, float]]:
@@ -80,6 +85,8 @@ def _occurrences(claim: Claim, tokens: Tokens) -> Iterator[tuple[int, float]]:
     for text, places in tokens.places.items():
         if text == claim.text.lower() and text not in NUMBER_WORDS.values():
             yield from ((at, 1) for at in places)
+        elif _is_longer_version(claim, text):
+            yield from ((at, 1) for at in places if tokens.stems_at(at) & claim.near)
         elif text[0].isdigit() and value is not None and (other := value_of(text)) is not None:
             scales = [scale for scale in claim.scales if math.isclose(value * scale, other)]
             yield from ((at, scale) for scale in scales[:1] for at in places)
@@ -102,9 +109,10 @@ def _number(claim: Claim, change: Alignment, has_moved: Callable[[str], bool]) -
     ):
         return None
     successors = {
-        _as_stated(claim, new.texts[after[0]], before[at])
+        _as_stated(claim, token, before[at], is_cut=_is_longer_version(claim, old.texts[at]))
         for at in bound
-        if (after := change.successor(range(at, at + 1))) and len(after) == 1
+        if (after := change.successor(range(at, at + 1)))
+        and (token := _value_in(new.texts[after.start : after.stop]))
     } - {None}
     if successors:
         return Finding(claim, successors.pop() if len(successors) == 1 else None)
@@ -118,13 +126,20 @@ def _number(claim: Claim, change: Alignment, has_moved: Callable[[str], bool]) -
     )
 
 
-def _as_stated(claim: Claim, token: str, scale: float) -> str | None:
+def _value_in(texts: list[str]) -> str | None:
+    """One token, which may follow the signs of a range of versions."""
+    return texts[-1] if set(texts[:-1]) <= set("^~>=") else None
+
+
+def _as_stated(claim: Claim, token: str, scale: float, *, is_cut: bool) -> str | None:
     """The code's new value, in the memory's unit and style."""
     if claim.text.lower() in _TRUTHS:
         is_truth = token.lower() in _TRUTHS
         return (token.lower() if claim.text.islower() else token.capitalize()) if is_truth else None
     if not token[0].isdigit():
         return None
+    if is_cut:
+        return ".".join(token.split(".")[: claim.text.count(".") + 1])
     if (value := value_of(token)) is None:
         return token if scale == 1 else None
     if claim.text.isalpha() and value in NUMBER_WORDS:
