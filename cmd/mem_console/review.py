@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from mem_console import render
 from mem_console.app import App
 from memlib.app.review.model import ReviewChoice, ReviewItem
-from memlib.base.text import one_line, printable
+from memlib.base.text import printable
 from memlib.memories.anchors.drift.model import CONTRADICTED, Judged, StaleAnchor
 from memlib.memories.anchors.drift.text import telling_lines, verdict_words
 from memlib.memories.model import Memory
@@ -66,6 +66,9 @@ class Card:
             yield from self._text(self._marks(memory) + memory.text, self._compared_with(memory))
 
     def _marks(self, memory: Memory) -> str:
+        """Without what the heading says."""
+        if isinstance(memory, Judged):
+            memory = Memory(**{name: getattr(memory, name) for name in Memory._fields} | {"about": []})
         return render.marks(memory).replace(f"[{self._item.kind}] ", "")
 
     def _compared_with(self, memory: Memory) -> str | None:
@@ -115,14 +118,16 @@ class Card:
         self.lines += offers
 
     def _history(self, anchor: StaleAnchor) -> list[str]:
-        commits = anchor.commits[:_SHORT_COMMITS] if self._height else anchor.commits
+        commits = anchor.commits
+        if self._height and len(commits) > _SHORT_COMMITS + 1:
+            commits = commits[:_SHORT_COMMITS]
         lines = ["not committed yet"] if anchor.uncommitted else []
         lines += [f"{each.id[:10]}  {each.time[:10]}  {each.subject}" for each in commits]
         if len(commits) < len(anchor.commits):
             self.is_cut = True
-            lines.append(f"and {len(anchor.commits) - len(commits)} more")
+            lines.append(f"and {len(anchor.commits) - len(commits)} earlier commits")
         lines += [f"asked: {each.text}" for each in anchor.requests]
-        return [self._styled(self._fitted(f"  {one_line(line, 400)}"), "dim") for line in lines]
+        return [self._styled(self._fitted("  " + line.replace("\n", " ")), "dim") for line in lines]
 
     def _diff(self, memory: Memory, anchor: StaleAnchor, room: int | None) -> list[str]:
         if not anchor.diff:
@@ -131,7 +136,10 @@ class Card:
         if room and len(lines) > room:
             self.is_cut = True
             changed = [line for line in lines if line[:1] in "+-" and line[1:].strip()]
-            lines = changed if len(changed) < room else telling_lines(memory.text, anchor, room - 1)
+            if len(changed) < room or anchor.status == "missing":
+                lines = changed[: room - 1]
+            else:
+                lines = telling_lines(memory.text, anchor, room - 1)
             lines.append(f"@@ {len(lines)} of {len(changed)} changed lines; d shows all")
         fitted = (self._fitted(line) for line in lines)
         return [

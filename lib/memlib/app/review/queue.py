@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from memlib.app.review.items import Lead, item_for
 from memlib.app.review.model import KINDS, ReviewItem
 from memlib.base import times
+from memlib.base.errors import MemError
 from memlib.memories import lineage, reads
 from memlib.memories.anchors.drift.model import CONTRADICTED
 from memlib.memories.anchors.drift.run import Judge
@@ -18,6 +20,7 @@ from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 
 HURRIED_LOOKAHEAD = 50  # unclear memories
+INDEX_SECONDS = 10  # for the index to catch up, so that what has moved is not called missing
 _BATCH = 100
 _IN_SCOPES = "+t.scope IN (SELECT value FROM json_each(:scopes))"
 
@@ -83,15 +86,26 @@ class ReviewQueue:
         """Those with an anchor that is not plainly as it was, file by file. Only they are read in full."""
         if not self._workspace.checkout:
             return
-        tree, seen = self._judge.tree, set()
+        tree, seen, is_indexed = self._judge.tree, set(), False
         for memory_id, target, fingerprint in self._rows(
             "SELECT t.id, a.target, a.fingerprint FROM anchors a JOIN memories t ON t.n = a.memory"
             f" WHERE {_IN_SCOPES} AND {reads.IN_FORCE} ORDER BY a.target, t.n"
         ):
-            is_same = tree.fingerprint(target) == fingerprint if fingerprint else tree.has(target)
-            if not is_same and memory_id not in seen:
-                seen.add(memory_id)
-                yield memory_id
+            now = tree.fingerprint(target) if fingerprint else None
+            if (now == fingerprint if fingerprint else tree.has(target)) or memory_id in seen:
+                continue
+            if fingerprint and not now and not is_indexed:
+                self._update_index()
+                is_indexed = True
+            seen.add(memory_id)
+            yield memory_id
+
+    def _update_index(self) -> None:
+        from memlib.code.index.access import open_index
+
+        with suppress(MemError):
+            if index := open_index(self._workspace, refresh=INDEX_SECONDS):
+                index.close()
 
     def _conflicts(self) -> list[Lead]:
         db = self._workspace.db

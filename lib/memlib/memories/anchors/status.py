@@ -137,7 +137,7 @@ def _reworked(
 ) -> tuple[str, str] | None:
     from memlib.memories.anchors.successors import reworked
 
-    target = reworked(tree, path, name, [*homes, *tree.paths_changed()], commit)
+    target = reworked(tree, path, name, homes, commit)
     return (target, now) if target and (now := tree.fingerprint(target)) else None
 
 

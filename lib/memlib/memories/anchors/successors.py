@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from itertools import pairwise
+from pathlib import PurePath
 from typing import NamedTuple
 
 from memlib.code.contents import Span
+from memlib.code.parse.parser import language_of
 from memlib.memories.anchors.worktree import Worktree
 
 FOLLOWED = 0.6  # the share of their pairs of neighbouring tokens that two bodies have in common
 LEAD = 0.1  # over the next most alike
 OFFERED = 0.3
+SPELT_ALIKE = 0.75
 MIN_PAIRS = 6  # shorter bodies are too often alike
 MAX_CANDIDATES = 5
 MAX_FILES = 20
@@ -23,12 +27,13 @@ Body = Counter[tuple[str, str]]
 
 class _Gone(NamedTuple):
     commit: str  # one that has it
+    paths: list[str]  # that changed when it went
     kind: str
     body: Body
 
 
 def reworked(tree: Worktree, path: str, name: str, paths: Iterable[str], commit: str | None) -> str | None:
-    """The new symbol in `paths` that is plainly this one, renamed and edited."""
+    """The new symbol, in `paths` or in what changed as it went, that is plainly this one, renamed and edited."""
     if not (gone := _last_seen(tree, path, name, commit)) or gone.body.total() < MIN_PAIRS:
         return None
     ranked = _new_symbols(tree, gone, paths)
@@ -48,36 +53,46 @@ def reworked(tree: Worktree, path: str, name: str, paths: Iterable[str], commit:
 
 def candidates(tree: Worktree, target: str, commit: str | None = None) -> list[str]:
     """What a person might mean in place of a target that is not there, the likeliest first."""
-    from difflib import get_close_matches
-
     path, _, name = target.partition("::")
-    if not name:
-        found = tree.paths_that_may_be(path, None) if "." in path or "/" in path else []
-        found += get_close_matches(path, tree.files_beside(path), MAX_CANDIDATES, 0.7)
-        found = [each for each in found if tree.has(each)]
-        if "/" not in path:
-            found += tree.symbols_like(path.rpartition(".")[2])
-        return list(dict.fromkeys(found))[:MAX_CANDIDATES]
-    found, contents = [], tree.contents(path)
-    last = name.rpartition(".")[2]
-    if contents is None or contents.is_code:
-        if gone := _last_seen(tree, path, name, commit):
-            paths = [
-                path if tree.has(path) else tree.renames_since(commit).get(path, path),
-                *tree.paths_changed(),
-            ]
-            found = [each for likeness, each, _ in _new_symbols(tree, gone, paths) if likeness >= OFFERED]
-        found += tree.symbols_called(last)
-    if contents:
-        near = [*contents.named(last), *get_close_matches(name, contents.spans, MAX_CANDIDATES, 0.7)]
-        found += [f"{path}::{each}" for each in near]
+    found = _symbols_for(tree, path, name, commit) if name else _paths_for(tree, path)
     return [each for each in dict.fromkeys(found) if each != target][:MAX_CANDIDATES]
 
 
+def _paths_for(tree: Worktree, path: str) -> list[str]:
+    found = tree.paths_that_may_be(path, None) if "." in path or "/" in path else []
+    found += _spelt_alike(path, tree.files_beside(path), lambda each: PurePath(each).stem)
+    found = [each for each in found if tree.has(each)]
+    return found if "/" in path else found + tree.symbols_like(_own_name(path))
+
+
+def _symbols_for(tree: Worktree, path: str, name: str, commit: str | None) -> list[str]:
+    found, contents, own = [], tree.contents(path), _own_name(name)
+    if contents is None or contents.is_code:
+        if gone := _last_seen(tree, path, name, commit):
+            home = path if tree.has(path) else tree.renames_since(commit).get(path, path)
+            found = [each for _, each, _ in _new_symbols(tree, gone, [home])]
+        for spelling in dict.fromkeys((own, f"_{own}", own.lstrip("_"))):
+            found += tree.symbols_called(spelling)
+    if contents:
+        found += [f"{path}::{each}" for each in _spelt_alike(name, contents.spans, _own_name)]
+    return found
+
+
+def _own_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _spelt_alike(wanted: str, names: Iterable[str], part: Callable[[str], str]) -> list[str]:
+    """Only the last `part` has to be: neighbours all share the rest."""
+    names = list(names)
+    near = get_close_matches(part(wanted), set(map(part, names)), MAX_CANDIDATES, SPELT_ALIKE)
+    return get_close_matches(wanted, [each for each in names if part(each) in near], MAX_CANDIDATES, 0)
+
+
 def _last_seen(tree: Worktree, path: str, name: str, commit: str | None) -> _Gone | None:
-    for each in tree.commits_that_may_define(path, name, commit):
+    for each, paths in tree.pasts(path, name, commit):
         if (contents := tree.contents(path, each)) and (span := contents.spans.get(name)):
-            return _Gone(each, span.kind, _body(tree, path, name, span, each))
+            return _Gone(each, paths, span.kind, _body(tree, path, name, span, each))
     return None
 
 
@@ -85,20 +100,19 @@ def _new_symbols(tree: Worktree, gone: _Gone, paths: Iterable[str]) -> list[tupl
     """Those of its kind that were not there beside it, the most alike first."""
     kinds = ("function", "method") if gone.kind in ("function", "method") else (gone.kind,)
     ranked = []
-    for path in list(dict.fromkeys(paths))[:MAX_FILES]:
-        if not (now := tree.contents(path)) or not now.is_code:
-            continue
-        then = tree.contents(path, gone.commit)
-        for name, span in now.spans.items():
-            if span.kind in kinds and not (then and name in then.spans):
-                body = _body(tree, path, name, span, None)
-                ranked.append((_likeness(gone.body, body), f"{path}::{name}", body))
+    for path in [each for each in dict.fromkeys([*paths, *gone.paths]) if language_of(each)][:MAX_FILES]:
+        now = tree.contents(path)
+        for name, span in now.spans.items() if now else ():
+            body = _body(tree, path, name, span, None) if span.kind in kinds else Body()
+            likeness = _likeness(gone.body, body)
+            if likeness >= OFFERED and not tree.fingerprint(f"{path}::{name}", gone.commit):
+                ranked.append((likeness, f"{path}::{name}", body))
     return sorted(ranked, key=lambda each: -each[0])
 
 
 def _body(tree: Worktree, path: str, name: str, span: Span, commit: str | None) -> Body:
     text = "\n".join(tree.lines(path, commit)[span.line - 1 : span.end_line])
-    own = name.rpartition(".")[2]
+    own = _own_name(name)
     tokens = ("" if token == own else token for token in re.findall(r"\w+|[-+*/%<>=!&|]+", text))
     return Counter(pairwise(tokens))
 

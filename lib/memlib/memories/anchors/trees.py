@@ -64,9 +64,9 @@ class Tree(Worktree, ABC):
             self._contents[path, commit] = contents_of(path, data or b"") if readable else None
         return self._contents[path, commit]
 
-    def commits_that_may_define(self, path: str, name: str, commit: str | None) -> Iterator[str]:
+    def pasts(self, path: str, name: str, commit: str | None) -> Iterator[tuple[str, list[str]]]:
         if commit:
-            yield commit
+            yield commit, self.paths_changed()
 
     def paths_changed(self) -> list[str]:
         return []

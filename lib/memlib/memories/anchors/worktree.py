@@ -79,12 +79,35 @@ class Worktree:
             return contents.fingerprint
         return contents.spans[name].fingerprint if name in contents.spans else None
 
-    def commits_that_may_define(self, path: str, name: str, commit: str | None) -> Iterator[str]:
-        """Where to find a symbol that is gone, the cheapest first. `commit` is where its memory was written."""
-        yield from filter(None, (self.checkout.commit(), commit))
-        if words := re.findall(r"\w+", name):
-            options = ("-3", "-s", "--no-show-signature", "--format=%P", f"-G{words[-1]}")
-            yield from (self.checkout.git("--literal-pathspecs", "log", *options, "--", path) or "").split()
+    def pasts(self, path: str, name: str, commit: str | None) -> Iterator[tuple[str, list[str]]]:
+        """Commits that may have a symbol that is gone, the latest first, each with the files that changed next.
+
+        `commit` is where its memory was written. A hook has no time to search the history.
+        """
+        if head := self.checkout.commit():
+            yield head, self.paths_changed()
+        if not self.workspace.in_hook and (words := re.findall(r"\w+", name)):
+            yield from self._commits_touching(path, words[-1], commit)
+        if commit:
+            yield commit, self.paths_changed()
+
+    def _commits_touching(self, path: str, word: str, since: str | None) -> Iterator[tuple[str, list[str]]]:
+        form = (
+            "--no-show-signature",
+            "--format=%x01%P",
+            "--name-only",
+            "--full-diff",
+            "-z",
+            "--ignore-missing",
+        )
+        revisions = ("HEAD", f"^{since}") if since else ("HEAD",)
+        log = self.checkout.git(
+            "--literal-pathspecs", "log", "-3", f"-G{word}", *form, *revisions, "--", path
+        )
+        for entry in (log or "").split("\x01"):
+            parent, _, paths = entry.partition("\0")
+            if parent:
+                yield parent, list(filter(None, paths.lstrip("\n").split("\0")))
 
     def has(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))

@@ -328,3 +328,25 @@ def test_a_missing_symbol_has_candidates(home, mem):
     write(home.repo, "auth.py", UNLIKE + KEEP_ALIVE + KEEP_ALIVE.replace("keep_alive", "refresh"))
     assert mem.diff(saved.id).stale[0].candidates == ["auth.py::keep_alive", "auth.py::refresh"]
     assert "it may now be auth.py::keep_alive or" in home.mem("show", saved.id, "--diff").stdout
+
+
+def test_a_symbol_is_followed_to_the_file_that_changed_as_it_went(home, mem):
+    write(home.repo, "auth.py", RENEW + UNLIKE)
+    commit(home)
+    saved = mem.add("Tokens last 15 minutes", about="auth.py::renew")
+    write(home.repo, "auth.py", UNLIKE)
+    write(home.repo, "tokens.py", KEEP_ALIVE)
+    commit(home)
+    write(home.repo, "later.py", KEEP_ALIVE.replace("keep_alive", "copied"))
+    commit(home)
+    assert about(mem, saved) == [("tokens.py::keep_alive", "changed")]
+
+
+def test_a_neighbour_is_no_candidate_for_what_it_only_lies_beside(home, mem):
+    write(home.repo, "a.toml", "[tool.ruff]\nline-length = 1\nlint = 2\n")
+    write(home.repo, "shop/_compat.py", "A = 1\n")
+    write(home.repo, "shop/_content.py", "B = 2\n")
+    saved = mem.add("On settings", about=["a.toml::line-length", "shop/_compat.py"])
+    write(home.repo, "a.toml", "[tool.ruff]\nlint = 2\n[tool.black]\nline_length = 1\n")
+    (home.repo / "shop/_compat.py").unlink()
+    assert [each.candidates for each in mem.diff(saved.id).stale] == [["a.toml::tool.black.line_length"], []]
