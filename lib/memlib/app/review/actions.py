@@ -20,12 +20,13 @@ from memlib.memories.scopes import require_checkout
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 from memlib.upkeep.pairs import verdicts
+from memlib.upkeep.proposals import replace
 
 _VALUES = {"edit": "the new text", "anchor": "a target", "choose": "the `value` of a choice"}
 
 
 def settle(mem: MemoryMethods, workspace: Workspace, item_id: str, action: str, value: str | None) -> Settled:
-    item = item_for(workspace, Lead.of(item_id), Judge(workspace))
+    item = item_for(workspace, Lead.of(item_id), Judge(workspace), in_full=action == "anchor")
     if not item or item.id != item_id:
         raise ConflictError("it has changed since it was shown, so nothing was done", "Look at it again.")
     _check(item, action, value)
@@ -122,8 +123,6 @@ def _on_pair(mem: MemoryMethods, workspace: Workspace, item: ReviewItem, action:
         mem.edit(kept.id, value, if_revision=kept.revision)
     elif value == dropped.id:
         kept, dropped = dropped, kept
-    from memlib.upkeep.proposals import replace
-
     with writes.changing(workspace) as source:
         is_replaced = replace(workspace.db, kept.id, [dropped.id], source)
     return f"{kept.id} {'replaces' if is_replaced else 'is proposed in place of'} {dropped.id}"

@@ -39,12 +39,13 @@ class Lead(NamedTuple):
         return cls(kind, tuple(ids[:-1]))
 
 
-def item_for(workspace: Workspace, lead: Lead, judge: Judge) -> ReviewItem | None:
+def item_for(workspace: Workspace, lead: Lead, judge: Judge, *, in_full: bool = True) -> ReviewItem | None:
+    """Commits, requests and candidates take longest, and come only `in_full`."""
     memories = reads.by_ids(workspace, lead.ids)
     if len(memories) < len(lead.ids):
         return None
     if lead.kind == "stale":
-        return _stale(workspace, lead, memories[0], judge)
+        return _stale(workspace, lead, memories[0], judge, in_full)
     if lead.kind == "conflict":
         return _conflict(workspace, lead, memories[0])
     if lead.kind == "proposed":
@@ -77,10 +78,12 @@ def _edit_or_forget(memory: Memory) -> list[ReviewChoice]:
     ]
 
 
-def _stale(workspace: Workspace, lead: Lead, memory: Memory, judge: Judge) -> ReviewItem | None:
+def _stale(
+    workspace: Workspace, lead: Lead, memory: Memory, judge: Judge, in_full: bool
+) -> ReviewItem | None:
     if memory.state != "active" or not is_stale(memory):
         return None
-    judged = explained(workspace, memory, judge)
+    judged = explained(workspace, memory, judge) if in_full else judge.judge(memory)
     is_missing = any(anchor.status == "missing" for anchor in memory.about)
     keep = "keep, without what is missing" if is_missing else "keep"
     choices = [ReviewChoice(action="keep", says=keep, command=f"mem confirm {memory.id}")]

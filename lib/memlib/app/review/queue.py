@@ -33,6 +33,7 @@ class ReviewQueue:
         self._judge = Judge(workspace)
         self._ready: deque[Lead] = deque()
         self._unclear: deque[Lead] = deque()  # they wait while a contradicted one may still be found
+        self._prepared: Lead | None = None
         self._steps = self._search()
         self.is_complete = False
 
@@ -42,7 +43,16 @@ class ReviewQueue:
         return len(self._ready) + len(self._unclear)
 
     def look_further(self) -> bool:
-        """Take one step of the search, as while someone reads an item. False if there was none left."""
+        """Do a little of the work ahead, as while someone reads an item. False if there was none left."""
+        if self._ready and self._ready[0] != self._prepared:
+            self._prepared = self._ready[0]
+            item_for(
+                self._workspace, self._prepared, self._judge
+            )  # the judge keeps the history that it reads
+            return True
+        return self._step()
+
+    def _step(self) -> bool:
         self.is_complete = not next(self._steps, False)
         return not self.is_complete
 
@@ -57,7 +67,7 @@ class ReviewQueue:
 
     def _next_lead(self) -> Lead | None:
         enough = len(self._unclear) + HURRIED_LOOKAHEAD
-        while not self._ready and self.look_further():
+        while not self._ready and self._step():
             if self._hurried and len(self._unclear) >= enough:
                 return self._unclear.popleft()
         return self._ready.popleft() if self._ready else None

@@ -90,6 +90,8 @@ class Versions:
                 if wanted in (before, after) if wanted and not anchor.get("place") else found:
                     is_reached = True
                     break
+                if after and not before:  # it came to this file here, so older versions need no parsing
+                    break
         later = [each for each in found.values() if is_reached or each.time[:19] >= since[:19]]
         return sorted(later, key=lambda each: each.time, reverse=True)
 
