@@ -20,7 +20,7 @@ class ReviewMethods(MemoryMethods):
     ) -> ReviewQueue:
         """The stale, conflicting, proposed and duplicate memories, the contradicted first. None is changed.
 
-        If `hurried`, an unclear memory is given whenever 50 have been judged in a row and none is contradicted.
+        If `hurried`, an unclear memory is given whenever 20 have been judged in a row and none is contradicted.
         """
         from memlib.app.review.queue import ReviewQueue
 

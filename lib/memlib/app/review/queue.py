@@ -19,7 +19,7 @@ from memlib.memories.model import Memory
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 
-HURRIED_LOOKAHEAD = 50  # unclear memories
+HURRIED_LOOKAHEAD = 20  # unclear memories
 INDEX_SECONDS = 10  # for the index to catch up, so that what has moved is not called missing
 _BATCH = 100
 _IN_SCOPES = "+t.scope IN (SELECT value FROM json_each(:scopes))"
