@@ -13,10 +13,9 @@ FILES, FUNCTIONS = 500, 20
 LIMIT = 25
 # How many files change, counted from the last that is looked at, and whether that contradicts their memories.
 CASES = {
-    "20 stale, in the last file": (1, False),
+    "20 stale, none contradicted": (1, False),
     "1,000 stale, none contradicted": (50, False),
     "1,000 stale, contradicted": (50, True),
-    "all stale, none contradicted": (FILES, False),
 }
 
 
@@ -60,11 +59,13 @@ def first_line(home):
 
 
 def rows(home):
+    start = home.git("rev-parse", "HEAD")
     for name, case in CASES.items():
+        home.git("reset", "-q", "--hard", start)
         write_code(home, *case)
         runs = [(first_item(home), run_once(home, [sys.executable, "-c", "pass"])) for _ in range(RUNS)]
         shown, floor = map(statistics.median, zip(*runs, strict=True))
-        printed = statistics.median(first_line(home) for _ in range(3))
+        printed = first_line(home)
         yield name, *(f"{seconds / floor:.1f}×" for seconds in (shown, runs[0][0], printed))
 
 

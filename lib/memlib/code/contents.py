@@ -87,9 +87,17 @@ def read_contents(root: str, path: str, cache: str) -> Contents | None:
     """Each path's last answer is kept, to spare hooks a parse."""
     if (data := read_file(root, path)) is None:
         return None
-    whole = os.path.join(root, path)
+    return _kept_contents(path, data, cache, os.fsencode(os.path.join(root, path)))
+
+
+def past_contents(path: str, data: bytes, cache: str) -> Contents:
+    """Of a version from git. Each one is kept, as a stale memory asks for the same ones again and again."""
+    return _kept_contents(path, data, cache, os.fsencode(path) + b"\0" + data)
+
+
+def _kept_contents(path: str, data: bytes, cache: str, key: bytes) -> Contents:
     stamp = (__version__, _KEPT_FORM, blake2b(data, digest_size=16).digest())
-    kept = os.path.join(_folder(cache), blake2b(os.fsencode(whole), digest_size=10).hexdigest())
+    kept = os.path.join(_folder(cache), blake2b(key, digest_size=10).hexdigest())
     with suppress(OSError, ValueError, EOFError, TypeError), open(kept, "rb") as file:
         kept_stamp, fingerprint, spans, *rest = marshal.loads(file.read())
         if kept_stamp == stamp:

@@ -21,7 +21,7 @@ from memlib.store.workspace import Workspace
 
 HURRIED_LOOKAHEAD = 20  # unclear memories
 INDEX_SECONDS = 10  # for the index to catch up, so that what has moved is not called missing
-_BATCH = 100
+_BATCH = 50
 _IN_SCOPES = "+t.scope IN (SELECT value FROM json_each(:scopes))"
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from itertools import pairwise
-from pathlib import PurePath
 from typing import NamedTuple
 
 from memlib.code.contents import Span
-from memlib.code.parse.parser import language_of
 from memlib.memories.anchors.worktree import Worktree
 
 FOLLOWED = 0.6  # the share of their pairs of neighbouring tokens that two bodies have in common
@@ -60,7 +59,9 @@ def candidates(tree: Worktree, target: str, commit: str | None = None) -> list[s
 
 def _paths_for(tree: Worktree, path: str) -> list[str]:
     found = tree.paths_that_may_be(path, None) if "." in path or "/" in path else []
-    found += _spelt_alike(path, tree.files_beside(path), lambda each: PurePath(each).stem)
+    found += _spelt_alike(
+        path, tree.files_beside(path), lambda each: os.path.splitext(os.path.basename(each.rstrip("/")))[0]
+    )
     found = [each for each in found if tree.has(each)]
     return found if "/" in path else found + tree.symbols_like(_own_name(path))
 
@@ -98,6 +99,8 @@ def _last_seen(tree: Worktree, path: str, name: str, commit: str | None) -> _Gon
 
 def _new_symbols(tree: Worktree, gone: _Gone, paths: Iterable[str]) -> list[tuple[float, str, Body]]:
     """Those of its kind that were not there beside it, the most alike first."""
+    from memlib.code.parse.parser import language_of
+
     kinds = ("function", "method") if gone.kind in ("function", "method") else (gone.kind,)
     ranked = []
     for path in [each for each in dict.fromkeys([*paths, *gone.paths]) if language_of(each)][:MAX_FILES]:

@@ -43,14 +43,15 @@ class Worktree:
 
     def contents(self, path: str, commit: str | None = None) -> Contents | None:
         """Of the file on disk, or as it was in a commit."""
-        from memlib.code.contents import contents_of, read_contents
+        from memlib.code.contents import past_contents, read_contents
 
         if (path, commit) not in self._contents:
+            cache = self.workspace.paths.cache
             if commit:
                 data = self.data(path, commit)
-                self._contents[path, commit] = None if data is None else contents_of(path, data)
+                self._contents[path, commit] = None if data is None else past_contents(path, data, cache)
             else:
-                self._contents[path, commit] = read_contents(self.root, path, self.workspace.paths.cache)
+                self._contents[path, commit] = read_contents(self.root, path, cache)
         return self._contents[path, commit]
 
     def data(self, path: str, commit: str | None = None) -> bytes | None:

@@ -175,7 +175,7 @@ class Judge:
     @cached_property
     def versions(self) -> Versions:
         checkout = self.tree.checkout
-        return Versions(checkout, is_hurried=self._workspace.in_hook)
+        return Versions(checkout, is_hurried=self._workspace.in_hook, cache=self._workspace.paths.cache)
 
     @cached_property
     def _comparer(self) -> Comparer:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from memlib.base import deadlines, times
 from memlib.base.git import Checkout
 from memlib.base.record import Json
-from memlib.code.contents import MAX_BYTES, Contents, contents_of
+from memlib.code.contents import MAX_BYTES, Contents, contents_of, past_contents
 from memlib.code.source import decoded
 from memlib.memories.anchors.drift.model import ChangeCommit, Code
 
@@ -45,7 +46,8 @@ def version_in(data: bytes, contents: Contents, name: str) -> Version | None:
 
 
 class Versions:
-    def __init__(self, checkout: Checkout, *, is_hurried: bool = False) -> None:
+    def __init__(self, checkout: Checkout, *, is_hurried: bool = False, cache: str | None = None) -> None:
+        self._parse = partial(past_contents, cache=cache) if cache else contents_of
         self._checkout, self._is_hurried = checkout, is_hurried
         self._limit = HURRIED_COMMITS if is_hurried else MAX_COMMITS
         self._blobs: dict[tuple[str, str], tuple[bytes, Contents] | None] = {}
@@ -125,7 +127,7 @@ class Versions:
             path, blob = side
             data = self._checkout.output("cat-file", "blob", blob) if blob.strip("0") else None
             is_read = data is not None and len(data) <= MAX_BYTES
-            self._blobs[side] = (data or b"", contents_of(path, data or b"")) if is_read else None
+            self._blobs[side] = (data or b"", self._parse(path, data or b"")) if is_read else None
         return self._blobs[side]
 
     def _steps(self, path: str, revisions: tuple[str, ...]) -> Iterator[_Step]:
