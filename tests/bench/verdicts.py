@@ -21,6 +21,8 @@ COMMITS = {
     "llm": ("de6af1c", "9a39af8"),  # simonw/llm
     "cli": ("1cef2d90", "f446dcfc"),  # entireio/cli
     "axios": ("ee47120a", "bc733fec"),  # axios/axios
+    "gin": ("59ab588b", "d4a64265"),  # gin-gonic/gin
+    "uvicorn": ("54d729cc", "ffa5b1ac"),  # encode/uvicorn
 }
 
 
