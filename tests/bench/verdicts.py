@@ -23,6 +23,8 @@ COMMITS = {
     "axios": ("ee47120a", "bc733fec"),  # axios/axios
     "gin": ("59ab588b", "d4a64265"),  # gin-gonic/gin
     "uvicorn": ("54d729cc", "ffa5b1ac"),  # encode/uvicorn
+    "express": ("5f0c829d", "cd7d4397"),  # expressjs/express
+    "starlette": ("c566fc6c", "483849a4"),  # encode/starlette
 }
 
 

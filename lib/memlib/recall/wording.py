@@ -69,7 +69,7 @@ def _corrected(memory: Memory, limit: int) -> str:
 
     if not isinstance(memory, Judged) or not memory.correction:
         return ""
-    return f" → By the code now: {excerpt(memory.correction, limit, [each.now or '' for each in memory.particulars])}"
+    return f" → Suggested correction: {excerpt(memory.correction, limit, [each.now or '' for each in memory.particulars])}"
 
 
 def said(turn: Turn) -> str:

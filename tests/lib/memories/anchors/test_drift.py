@@ -186,6 +186,22 @@ def test_the_copy_of_the_code_goes_when_the_memory_is_purged(home, past, mem):
         ("It adds `tab_a`", "add(tab_a)", "add(tab_b)\n    add(tab_c)", ["tab_a None"], None),
         # The string has a home in another file now.
         ('It sends "X-Trace"', "send('X-Trace')", "send(*headers())", [], None),
+        ("It runs 3.6, 3.7", "use(3.6, 3.7)", "use(3.7, 3.8)", ["3.6 None"], None),
+        (
+            "It runs 3.6, 3.7 and 3.8",
+            "use(3.6, 3.7, 3.8)",
+            "use(3.8, 3.9, 4.1)",
+            ["3.6 None", "3.7 None"],
+            None,
+        ),
+        ('It skips "CONNECT"', "skip(x == 'CONNECT')", "skip(x == http.MethodConnect)", [], None),
+        (
+            "It reads .ci/a.yml",
+            "read('.ci/a.yml')",
+            "read('.ci/b.yml')",
+            [".ci/a.yml .ci/b.yml"],
+            "It reads .ci/b.yml",
+        ),
         # The same number stands for something else.
         ("The pool has 10 slots", "pool = 10\n    wait = 10", "pool = 10\n    wait = 20", [], None),
         ("Never call `eval_raw`", "eval_raw(x)", "parse(x)", [], None),

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 NUMBER, NAME, STRING, WORD = "number", "name", "string", "word"
 READ_CHARACTERS = 4_000
-TOKEN = r"\d+(?:[._]\d+)*(?!\d)|[^\W\d]\w*|\S"
+TOKEN = r"v(?=\d+\.\d)|\d+(?:[._]\d+)*(?!\d)|[^\W\d]\w*|\S"
 NUMBER_WORDS = dict(enumerate("two three four five six seven eight nine ten eleven twelve".split(), 2))
 
 _QUOTED = r"""`[^`\n]+`|"[^"\n]+"|“[^”\n]+”|(?<!\w)'[^'\n]+'(?!\w)"""
-_ATOM = r"\d{1,3}(?:,\d{3})+(?!\d)|-{0,2}\w(?:[\w./-]*\w)?"
+_ATOM = r"\d{1,3}(?:,\d{3})+(?!\d)|(?:-{1,2}|(?<![\w.)\]])\.(?=[a-z]\w*[./]\w))?\w(?:[\w./-]*\w)?"
 _CODE_LIKE = r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d|\w\w\.\w\w|^--\w|\w/\w.*[./]"
 _CLAUSE_END = r"[.;:!?,](?:\s|$)|\s[-–—(]\s?|\)\s|\n|\s(?:but|because|so|and|now|since|when|if|unless)\s"
 # What follows one of these is what the code should not have, or once had.

@@ -121,7 +121,7 @@ class Comparer:
             if finding.now or finding.claim.kind == NUMBER or not self._is_code(target):
                 return False
             if any(map(change.old.is_in_string, change.old.find(stated, any_case=True))):
-                return self._places.is_in_other_code(stated)
+                return self._places.is_in_other_code(stated, any_case=True)
             return "::" not in target and self._places.is_defined(stated)
 
         return [each for each in findings(text, change, is_in_reach) if not has_moved(each)]

@@ -7,7 +7,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from memlib.memories.anchors.drift.claims import NAME, NUMBER, NUMBER_WORDS, WORD, Claim, claims_in, value_of
+from memlib.memories.anchors.drift.claims import (
+    NAME,
+    NUMBER,
+    NUMBER_WORDS,
+    WORD,
+    Claim,
+    claims_in,
+    stems,
+    value_of,
+)
 from memlib.memories.anchors.drift.tokens import Alignment, Tokens
 
 MAX_REPLACEMENT_CHARACTERS = 80
@@ -22,13 +31,17 @@ class Finding(NamedTuple):
 def findings(text: str, change: Alignment, has_moved: Callable[[str], bool]) -> list[Finding]:
     """`has_moved` tells whether something that left the code is now where the code can still reach it."""
     found: list[Finding] = []
-    for claim in claims_in(text):
+    claims = list(claims_in(text))
+    for claim in claims:
         finding = (
             _number(claim, change, has_moved) if claim.kind == NUMBER else _name(claim, change, has_moved)
         )
         if finding and not any(_overlap(claim, each.claim) for each in found):
             found.append(finding)
-    return found
+    # In a list that has moved along, such as of versions, one's successor is another that the text has already.
+    stated = {claim.text for claim in claims}
+    is_shifted = any(each.now in stated for each in found if each.claim.kind == NUMBER)
+    return [each._replace(now=None) if is_shifted and each.claim.kind == NUMBER else each for each in found]
 
 
 def corrected(text: str, found: Sequence[Finding]) -> str | None:
@@ -61,7 +74,17 @@ def _name(claim: Claim, change: Alignment, has_moved: Callable[[str], bool]) -> 
         if (after := change.successor(span)) and _is_like(change, span, after)
     }
     now = successors.pop() if len(successors) == 1 else None
-    return None if claim.kind == WORD and not now else Finding(claim, now)
+    if not now and (claim.kind == WORD or any(_is_named_now(claim, change, span) for span in spans)):
+        return None
+    return Finding(claim, now)
+
+
+def _is_named_now(claim: Claim, change: Alignment, span: range) -> bool:
+    """Whether a string has given way to a constant that is called after it."""
+    if not change.old.is_string(span) or not span.start:
+        return False
+    after = change.successor(range(span.start - 1, span.stop + 1))
+    return bool(after and stems(claim.text) & stems(change.new.spelling(after) or ""))
 
 
 def _is_like(change: Alignment, before: range, after: range) -> bool:
@@ -118,7 +141,8 @@ def _number(claim: Claim, change: Alignment, has_moved: Callable[[str], bool]) -
         return Finding(claim, successors.pop() if len(successors) == 1 else None)
     # With a name or a sum in its place, the value may be the same.
     is_rewritten = any(change.successor(range(at, at + 1)) for at in bound)
-    is_telling = best and len(old.texts[bound[0]]) > 1 and claim.text.lower() not in _TRUTHS
+    digits = len(old.texts[bound[0]])
+    is_telling = digits >= (2 if best else 4) and claim.text.lower() not in _TRUTHS
     return (
         Finding(claim, None)
         if is_telling and not is_rewritten and not has_moved(old.texts[bound[0]])

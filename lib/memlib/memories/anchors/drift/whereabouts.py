@@ -44,8 +44,10 @@ class Whereabouts:
         self._definitions = cache(self._find_definitions)
         self._mentions = cache(self._find_mentions)
 
-    def is_in(self, text: str, targets: Iterable[str]) -> bool:
-        return any((tokens := self._tokens(target)) and tokens.find(text) for target in targets)
+    def is_in(self, text: str, targets: Iterable[str], *, any_case: bool = False) -> bool:
+        return any(
+            (tokens := self._tokens(target)) and tokens.find(text, any_case=any_case) for target in targets
+        )
 
     def is_behind(self, text: str, names: list[str], target: str) -> bool:
         """Whether it is in the definition of one of the names that `target` has begun to use."""
@@ -53,15 +55,15 @@ class Whereabouts:
         used = (each for name in names[:MAX_NEW_NAMES] for each in self._definitions(name, near))
         return self.is_in(text, (each for each in used if each != target))
 
-    def is_in_other_code(self, text: str) -> bool:
+    def is_in_other_code(self, text: str, *, any_case: bool = False) -> bool:
         """Tests, prose and comments often speak of what is gone, so they do not count."""
         from memlib.code.graph import is_test
 
-        paths = [each for each in self._mentions(text) if not is_test(each)]
-        return len(paths) > MAX_FILES or self.is_in(text, paths)
+        paths = [each for each in self._mentions(text, any_case) if not is_test(each)]
+        return len(paths) > MAX_FILES or self.is_in(text, paths, any_case=any_case)
 
     def is_defined(self, name: str) -> bool:
-        paths = self._mentions(name)
+        paths = self._mentions(name, False)
         return any((contents := self._tree.contents(path)) and contents.named(name) for path in paths)
 
     def has_file(self, ending: str) -> bool:
@@ -84,8 +86,10 @@ class Whereabouts:
         found = [each for path in paths for each in defined_in(path)]
         return found if len(found) <= MAX_NAMESAKES else []
 
-    def _find_mentions(self, text: str) -> list[str]:
-        return self._listed("grep", "-lwzIF", "--untracked", "-e", text, "--", *_NOT_CODE)
+    def _find_mentions(self, text: str, any_case: bool) -> list[str]:
+        return self._listed(
+            "grep", "-lwzIFi" if any_case else "-lwzIF", "--untracked", "-e", text, "--", *_NOT_CODE
+        )
 
     @cached_property
     def _files(self) -> list[str]:
