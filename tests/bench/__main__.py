@@ -18,6 +18,7 @@ QUALITY = [
 COST = [
     "gate",
     "speed",
+    "anchored",
     "archive",
     "code_index",
     "history",

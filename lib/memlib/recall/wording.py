@@ -69,7 +69,8 @@ def _corrected(memory: Memory, limit: int) -> str:
 
     if not isinstance(memory, Judged) or not memory.correction:
         return ""
-    return f" → Suggested correction: {excerpt(memory.correction, limit, [each.now or '' for each in memory.particulars])}"
+    new_words = [each.now for each in memory.particulars if each.now]
+    return f" → Suggested correction: {excerpt(memory.correction, limit, new_words)}"
 
 
 def said(turn: Turn) -> str:

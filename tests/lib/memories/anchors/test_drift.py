@@ -169,6 +169,7 @@ def test_the_copy_of_the_code_goes_when_the_memory_is_purged(home, past, mem):
     ("text", "old", "new", "particulars", "correction"),
     [
         ("The timeout is 30s", "timeout = 30_000", "timeout = 45_000", ["30 45"], "The timeout is 45s"),
+        ("VAT is 19%", "x *= 1.19", "x *= 1.21", ["19 21"], "VAT is 21%"),
         ("VAT is 19%", "vat = 0.19", "vat = 0.21", ["19 21"], "VAT is 21%"),
         ("It retries three times", "retries = 3", "retries = 5", ["three five"], "It retries five times"),
         ('The queue is "jobs"', "queue = 'jobs'", "queue = 'tasks'", ["jobs tasks"], 'The queue is "tasks"'),

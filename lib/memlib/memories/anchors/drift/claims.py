@@ -21,9 +21,10 @@ _DISOWNING = (
     r"|(?:raised|lowered|changed|moved|migrated|switched|renamed|bumped) from|e\.g|for example|such as)\b"
 )
 _LEAVING = r"(?i)\b(?:deprecated|obsolete|legacy|to be removed|will be removed|going away)\b"
+MARKUP = -1.0  # in place of a scale: 19% as the factor 1.19
 # By how much the code's number may be larger than the text's.
 _UNITS = {
-    r"%|per ?cent": (0.01,),
+    r"%|per ?cent": (0.01, MARKUP),
     r"ms\b|millisecond": (0.001,),
     r"s\b|sec": (1_000,),
     r"min": (60, 60_000),
@@ -54,6 +55,14 @@ def value_of(text: str) -> float | None:
         return spelt[0]
     plain = re.sub("[_,]", "", text)
     return float(plain) if re.fullmatch(r"[0-9]+(\.0+|\.[0-9]*[1-9])?|0\.[0-9]+", plain) else None
+
+
+def in_code(value: float, scale: float) -> float:
+    return 1 + value / 100 if scale == MARKUP else value * scale
+
+
+def in_text(value: float, scale: float) -> float:
+    return round((value - 1) * 100, 9) if scale == MARKUP else value / scale
 
 
 def claims_in(text: str) -> Iterator[Claim]:

@@ -14,6 +14,8 @@ from memlib.memories.anchors.drift.claims import (
     WORD,
     Claim,
     claims_in,
+    in_code,
+    in_text,
     stems,
     value_of,
 )
@@ -111,7 +113,7 @@ def _occurrences(claim: Claim, tokens: Tokens) -> Iterator[tuple[int, float]]:
         elif _is_longer_version(claim, text):
             yield from ((at, 1) for at in places if tokens.stems_at(at) & claim.near)
         elif text[0].isdigit() and value is not None and (other := value_of(text)) is not None:
-            scales = [scale for scale in claim.scales if math.isclose(value * scale, other)]
+            scales = [scale for scale in claim.scales if math.isclose(in_code(value, scale), other)]
             yield from ((at, scale) for scale in scales[:1] for at in places)
 
 
@@ -170,4 +172,4 @@ def _as_stated(claim: Claim, token: str, scale: float, *, is_cut: bool) -> str |
         return NUMBER_WORDS[int(value)]
     if scale == 1 and "." in claim.text:
         return token
-    return f"{value / scale:,.12g}" if "," in claim.text else f"{value / scale:.12g}"
+    return f"{in_text(value, scale):,.12g}" if "," in claim.text else f"{in_text(value, scale):.12g}"
