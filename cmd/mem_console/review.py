@@ -68,7 +68,7 @@ class Card:
     def _marks(self, memory: Memory) -> str:
         """Without what the heading says."""
         if isinstance(memory, Judged):
-            memory = Memory(**{name: getattr(memory, name) for name in Memory._fields} | {"about": []})
+            memory = memory.replace(about=[], verdict=None, correction=None)
         return render.marks(memory).replace(f"[{self._item.kind}] ", "")
 
     def _compared_with(self, memory: Memory) -> str | None:

@@ -18,6 +18,7 @@ from memlib.app.review.model import ReviewChoice, ReviewItem, Settled
 from memlib.app.review.queue import ReviewQueue
 from memlib.base.errors import ConflictError, MemError
 from memlib.base.text import printable
+from memlib.hosts.callers import in_agent_shell
 
 NOTHING = "Nothing needs review."
 _FRAME_LINES = 6  # the last outcome, the rule, the keys and the prompt
@@ -38,7 +39,9 @@ def review(app: App, limit: int | None, **filters: Any) -> None:
 
     Each is shown beside its diff or its twin, and takes one key. Without a terminal, the queue is printed.
     """
-    if app.format == "text" and limit is None and sys.stdin.isatty() and sys.stdout.isatty():
+    has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    # Some agents run their commands in a terminal, where nobody would press a key.
+    if has_terminal and app.format == "text" and limit is None and not in_agent_shell(app.workspace.env):
         _Walk(app, app.mem.review(hurried=True, **filters)).run()
         return
     app.note_scopes(filters)

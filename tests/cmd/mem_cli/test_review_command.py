@@ -15,6 +15,7 @@ def test_each_item_takes_one_key_and_an_undo_goes_back(home, mem):
         first = terminal.until("1 of 5 > ")
         for part in ("says 1.19; now 1.21", "multiplied by 1.21", "-    return price * 1.19", "c take the"):
             assert part in first
+        assert "[contradicted" not in first
         assert f"Forgot {wrong.id}" in terminal.press("f", KEYS)
         assert "multiplied by 1.19" in terminal.press("u", "1 of 5 > ")
         assert "Be polite" in terminal.press("c", "2 of 5 > ")
@@ -115,3 +116,10 @@ def test_without_a_terminal_the_queue_is_printed(home, mem):
     [item] = read_jsonl(home.mem("review", "--jsonl", "-n", "1").stdout)
     assert (item["memory"]["verdict"], item["memory"]["revision"]) == ("contradicted", wrong.revision)
     assert "1.21" in item["memory"]["about"][0]["diff"]
+
+
+def test_an_agent_is_not_left_waiting_for_a_key(home, mem):
+    saved = unclear(home, mem)
+    with Terminal(home, "mem", "review", env={"CODEX_SESSION_ID": "s1"}) as terminal:
+        terminal.until(f"mem confirm {saved.id}")
+        assert terminal.process.wait(30) == 0

@@ -46,9 +46,7 @@ class ReviewQueue:
         """Do a little of the work ahead, as while someone reads an item. False if there was none left."""
         if self._ready and self._ready[0] != self._prepared:
             self._prepared = self._ready[0]
-            item_for(
-                self._workspace, self._prepared, self._judge
-            )  # the judge keeps the history that it reads
+            item_for(self._workspace, self._prepared, self._judge)  # the judge keeps what it reads
             return True
         return self._step()
 
