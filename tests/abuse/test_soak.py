@@ -22,7 +22,8 @@ import apsw
 import pytest
 
 import memlib
-from memlib.exchange.mirror.files import FOLDER, read_folder
+from memlib.exchange.mirror.files import read_folder
+from memlib.memories.shared_files import FOLDER
 from support.claude_log import ClaudeLog
 from support.home import Home, jsonl, texts, wait_until
 from support.hooks import Session

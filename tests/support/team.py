@@ -34,7 +34,7 @@ class Teammate:
         return memory_id
 
     def file(self, memory_id):
-        return self.folder / f"{memory_id}.md"
+        return next(self.folder.glob(f"*{memory_id}.md"), self.folder / f"{memory_id}.md")
 
     def write(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)

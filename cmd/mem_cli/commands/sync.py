@@ -7,9 +7,10 @@ import click
 from mem_console.app import App
 from mem_console.options import Group, command, id_argument
 from memlib.base.errors import MemError
-from memlib.base.text import count
+from memlib.base.text import count, one_line, printable
 from memlib.exchange.mirror import Mirrored
 
+FORGOTTEN_SHOWN = 20
 _scope_option = click.option(
     "--scope",
     type=click.Choice(("repo", "user"), case_sensitive=False),
@@ -34,7 +35,7 @@ def sync(ctx: click.Context) -> None:
     """Sync shared memories with their files, and with the server if there is one."""
     if not ctx.invoked_subcommand:
         report = ctx.obj.mem.sync()
-        lines = [_summary(each) for each in report.folders]
+        lines = [_summary(ctx.obj, each) for each in report.folders]
         if remote := report.remote:
             lines.append(f"{remote.url}: {count(remote.pulled, 'record')} pulled, {remote.pushed:,} pushed")
         _report(ctx.obj, report, lines, report.problems)
@@ -51,13 +52,11 @@ def init(app: App, folder: str | None, everything: bool, scope: str) -> None:
     With `--scope user DIR`, mirror your personal memories to that folder instead.
     """
     done = app.mem.sync_init(folder, scope=scope, all=everything)
-    writes = (
-        "`mem sync` writes every memory out" if everything or folder else "`mem share ID` publishes a memory"
-    )
+    writes = "every save is written out" if everything or folder else "`mem share ID` publishes a memory"
     _report(
         app,
         done,
-        [_summary(done), f"The files are read at each session's start, and {writes}."],
+        [_summary(app, done), f"The files are read at each session's start, and {writes}."],
         done.problems,
     )
 
@@ -71,7 +70,7 @@ def stop(app: App, scope: str) -> None:
     app.emit({"scope": scope}, "The files are no longer read or kept up to date.")
 
 
-def _summary(done: Mirrored) -> str:
+def _summary(app: App, done: Mirrored) -> str:
     outcomes = {
         "added": done.added,
         "updated": done.updated,
@@ -85,8 +84,14 @@ def _summary(done: Mirrored) -> str:
         "left alone": done.problems,
     }.items():
         parts += [f"{count(len(paths), 'file')} {verb}"] if paths else []
-    undo = f"\nTo bring one back, `mem restore ID`: {' '.join(done.forgotten[:20])}" if done.forgotten else ""
-    return f"{done.folder}: {', '.join(parts) or 'up to date'}{undo}"
+    lines = [f"{done.folder}: {', '.join(parts) or 'up to date'}"]
+    if forgotten := done.forgotten[:FORGOTTEN_SHOWN]:
+        lines.append("Forgotten, as their files are gone:")
+        lines += [f"  {each}  {printable(one_line(app.mem.show(each).text, 80))}" for each in forgotten]
+        if len(done.forgotten) > len(forgotten):
+            lines.append("  `mem list --state forgotten` shows the rest.")
+        lines.append(f"To undo it: mem restore {' '.join(forgotten)}")
+    return "\n".join(lines)
 
 
 def _report(app: App, data: object, lines: list[str], problems: list[str]) -> None:

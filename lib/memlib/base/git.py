@@ -14,6 +14,7 @@ from memlib.base.record import Record
 
 MARKER_FILE = "mem-id"
 GIT_SECONDS = 5
+TRUNKS = ("main", "master", "trunk", "develop")
 
 
 def _first_line(*path: str) -> str:

@@ -21,7 +21,7 @@ from memlib.exchange.records import refusal, scope_holders
 from memlib.exchange.validation import Checker
 from memlib.facts import table as fact_table
 from memlib.facts.model import Fact, statement
-from memlib.memories import lineage, purge, repositories, table
+from memlib.memories import lineage, purge, repositories, table, truths
 from memlib.memories.model import Source
 from memlib.memories.scopes import current_repository, scope_to_write
 from memlib.memories.shortcuts import newly_excuses
@@ -210,9 +210,10 @@ class Staged:
                     map(text_key, [ours[name]["content"]["text"], *ours[name]["content"]["when"]])
                 )
         if changed:
-            before = table.head(db, memory_id)[1] if ours else None
-            if newly_excuses(history[-1]["content"], before):
-                self.shortcuts.add(memory_id)
+            before = [each.current["content"] for each in truths.live(lineage.in_order(ours))] if ours else []
+            for truth in truths.live(history):
+                if all(newly_excuses(truth.current["content"], each) for each in [None, *before]):
+                    self.shortcuts.add(memory_id)
             table.graft(db, memory_id, history, changed)
         events = [each for each in record["feedback"] if not rows.find(db, rows.FEEDBACK, each)]
         for event in events:

@@ -19,7 +19,6 @@ from memlib.hosts.callers import in_agent_shell
 from memlib.memories import lineage, repositories, table, writes
 from memlib.memories.content import Cleaner
 from memlib.memories.scopes import scope_to_write, scopes_to_read
-from memlib.memories.shortcuts import needs_approval
 from memlib.store.workspace import Workspace
 
 BULK_LINES = 1_000
@@ -69,9 +68,7 @@ def import_memories(workspace: Workspace, source: str | io.BufferedReader, scope
 
 def _hold(workspace: Workspace, memory_id: str, author: str) -> None:
     """Anyone may have written the file, so its word that a shortcut was approved counts for nothing."""
-    content = table.head(workspace.db, memory_id)[1]
-    if content["state"] in ("active", "proposed") and needs_approval(content | {"state": "active"}):
-        table.revise(workspace.db, memory_id, "import", {"state": "proposed"}, author)
+    if table.hold_shortcuts(workspace.db, memory_id, "import", author):
         workspace.warn(f"{memory_id} excuses a shortcut, so it waits for `mem confirm {memory_id}`")
 
 

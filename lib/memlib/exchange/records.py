@@ -10,7 +10,7 @@ from memlib.base.text import one_line, printable
 from memlib.exchange import conversations, identities, rows
 from memlib.exchange.cursors import Changes, Cursor, cursor
 from memlib.exchange.validation import SHOWN
-from memlib.memories import lineage
+from memlib.memories import lineage, sight
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -76,7 +76,7 @@ def _records(
 ) -> Iterator[Json]:
     among = {"scopes": as_list(scopes)}
     for memory_id in db.column(
-        f"SELECT id FROM memories WHERE scope {_AMONG} AND (sequence > :sequence"
+        f"SELECT id FROM memories WHERE scope {_AMONG} AND {sight.OWN_ROW} AND (sequence > :sequence"
         f" OR id IN (SELECT memory FROM feedback t WHERE {changes.test(rows.FEEDBACK)})) ORDER BY n",
         among | {"sequence": changes.sequence},
     ):

@@ -35,6 +35,12 @@ def _id(value: object) -> str:
     return word
 
 
+def _commit(value: object) -> str:
+    if not re.fullmatch("[0-9a-f]{40,64}", word := coerce.as_text(value, "it")):
+        raise InvalidInputError(f"{one_line(word, 40)!r} is not a commit")
+    return word
+
+
 def _scope(value: object) -> str:
     kind, _, name = (word := coerce.as_text(value, "scope").strip().lower()).partition(":")
     if word == USER:
@@ -107,7 +113,7 @@ class Checker(Cleaner):
         label = (self._label, None)
         labels: tuple[Reader, list[str]] = (_each(self._label), [])
         source: tuple[Reader, Json] = (self._source, {})
-        self._source_shape = dict.fromkeys(Source._fields, label)
+        self._source_shape: Json = dict.fromkeys(Source._fields, label)
         self._anchor_shape = {"target": self._label, "auto": (_flag, False), "fingerprint": label}
         self._anchor_shape["place"] = (_flag, False)
         self._content_shape: Json = {
@@ -128,6 +134,7 @@ class Checker(Cleaner):
             "when": (lambda when: self._items(when, "when"), []),
         }
         revision = {"id": _id, "parent": (_id, None), "action": self._label, "time": _time, "source": source}
+        revision["source"] = (self._revision_source, {})
         revision["content"] = lambda content: _fields(content, self._content_shape)
         event = {"id": _id, "signal": _one_of(SIGNALS), "weight": _weight, "time": _time, "source": source}
         event |= {"place": (_count, 0), "situation": (self._label, "")}
@@ -203,6 +210,17 @@ class Checker(Cleaner):
         if not (text := self._label(value)).strip():
             raise InvalidInputError("the text is empty")
         return text
+
+    def _revision_source(self, value: object) -> Json:
+        return self._source(value) | _present(_fields(value, {"holds": (self._holds, None)}))
+
+    def _holds(self, value: object) -> Json:
+        shape: Json = {"code": (_each(self._code), []), "fork": (_commit, None), "file": (self._label, None)}
+        fields = _fields(value, shape | {"lines": (_each(self._label), None)})
+        return {name: given for name, given in fields.items() if given is not None}
+
+    def _code(self, value: object) -> Json:
+        return _present(_fields(value, {"target": self._label, "fingerprint": (self._label, None)}))
 
     def _source(self, value: object) -> Json:
         return _present(_fields(value, self._source_shape))

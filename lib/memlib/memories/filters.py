@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from memlib.base import coerce, times
 from memlib.base.text import choice
-from memlib.memories import reads
+from memlib.memories import reads, sight
 from memlib.memories.model import STATES, Memory
 from memlib.memories.scopes import scopes_to_read
 from memlib.memories.table import FEED
@@ -77,11 +77,14 @@ def memory_corpus(workspace: Workspace, filters: Filters, state: str = "active")
         "since": filters.since,
         "until": filters.until,
     }
-    by_state = {"active": reads.IN_FORCE, "expired": "t.state = 'active' AND t.expires <= :now", "all": "1"}
+    by_state = {"expired": "t.state = 'active' AND t.expires <= :now", "all": "1"}
+    sight.look_from(workspace)
     # The + keeps SQLite from walking a whole scope where it could look up a few rows.
     tests = [
         f"+t.scope IN {placeholders('scope', filters.scopes, bindings)}",
-        by_state.get(state, "t.state = :state"),
+        reads.IN_FORCE
+        if state == "active"
+        else f"{by_state.get(state, 't.state = :state')} AND {sight.SEEN}",
     ]
     if filters.kinds:
         tests.append(f"t.kind IN {placeholders('kind', filters.kinds, bindings)}")

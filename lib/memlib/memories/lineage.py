@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
+from memlib.memories import truths
 from memlib.store.connection import Connection, as_list
 
 FIELDS = ("id", "parent", "action", "time", "source", "content")
@@ -39,12 +40,6 @@ def in_order(revisions: dict[str, Json]) -> list[Json]:
     return [revisions[rank[2]] for rank in sorted(ranks)]
 
 
-def tips(revisions: dict[str, Json]) -> list[Json]:
-    """The last revision of each line, with the current one last."""
-    parents = {revision["parent"] for revision in revisions.values()}
-    return [revision for revision in in_order(revisions) if revision["id"] not in parents]
-
-
 def _line(revisions: dict[str, Json], tip: Json) -> set[str]:
     line = {tip["id"]}
     while tip["parent"]:
@@ -53,9 +48,28 @@ def _line(revisions: dict[str, Json], tip: Json) -> set[str]:
     return line
 
 
+def contests(revisions: dict[str, Json]) -> list[list[Json]]:
+    """The last revision of each line, for each truth with concurrent edits. Those for other code do not compete."""
+    found = []
+    for truth in truths.live(in_order(revisions)):
+        ends: list[Json] = []
+        behind: set[str] = set()
+        for revision in reversed(truth.revisions):
+            if revision["id"] not in behind:
+                ends.insert(0, revision)
+                behind |= _line(revisions, revision)
+        if not truth.file and _lost(revisions, ends):
+            found.append(ends)
+    return found
+
+
 def losers(revisions: dict[str, Json]) -> list[Json]:
     """The edits that lost to a concurrent one, and that the winning line has not made as well."""
-    *others, current = tips(revisions)
+    return [tip for ends in contests(revisions) for tip in _lost(revisions, ends)]
+
+
+def _lost(revisions: dict[str, Json], ends: list[Json]) -> list[Json]:
+    *others, current = ends
     winning = _line(revisions, current)
     return [
         tip

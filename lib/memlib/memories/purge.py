@@ -31,7 +31,8 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
         activity.erase_mentions(db, ids)
         db.compact_index("memories_fts")
-        twins = {key: db.column("SELECT id FROM memories WHERE text_key = ?", (key,)) for key in keys}
+        sql = "SELECT DISTINCT coalesce(stands_for, id) FROM memories WHERE text_key = ?"
+        twins = {key: db.column(sql, (key,)) for key in keys}
         sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories"
         unused = (keys | trigger_keys) - set(db.column(sql))
     for link in derived:

@@ -9,6 +9,7 @@ from typing import Any
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.memories import sight
 from memlib.memories.anchors.status import AnchorReader
 from memlib.memories.confidence import posterior_mean
 from memlib.memories.model import Memory, Revision, Source
@@ -29,13 +30,14 @@ _PLAIN_COLUMNS = (
     "created",
     "updated",
 )
+_ID = "coalesce(t.stands_for, t.id)"
 _SELECT = f"""
-SELECT n, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, anchors, source,
-    (SELECT json_group_array(json_array(s.n, s.turn)) FROM source_turns s WHERE s.memory = t.id),
-    (SELECT json_group_array(json_array(time, place, id, weight)) FROM feedback WHERE memory = t.id AND weight != 0)
+SELECT n, stands_for, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, anchors, source,
+    (SELECT json_group_array(json_array(s.n, s.turn)) FROM source_turns s WHERE s.memory = {_ID}),
+    (SELECT json_group_array(json_array(time, place, id, weight)) FROM feedback WHERE memory = {_ID} AND weight != 0)
 FROM memories t
 """
-IN_FORCE = "t.state = 'active' AND (t.expires IS NULL OR t.expires > :now)"
+IN_FORCE = f"t.state = 'active' AND (t.expires IS NULL OR t.expires > :now) AND {sight.SEEN}"
 
 
 def _source(stored: str) -> Source:
@@ -47,10 +49,18 @@ def select(
 ) -> Iterator[tuple[int, Memory]]:
     """The memories that `clauses` pick, each with its row number. Unless `located`, they come without anchors."""
     anchors = AnchorReader(workspace)
-    for n, *plain, pinned, tags, when, about, source, cited, feedback in workspace.db.rows(
+    sight.look_from(workspace)
+    for n, stands_for, *plain, pinned, tags, when, about, source, cited, feedback in workspace.db.rows(
         _SELECT + clauses, {"now": times.now()} | bindings
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
+        if stands_for:  # however its row was picked, it reads as it does here
+            seen = sight.seen_truth(workspace.db, stands_for).current
+            content = seen["content"]
+            fields |= {name: content[name] for name in fields.keys() & content.keys()}
+            fields |= {"id": stands_for, "revision": seen["id"], "updated": seen["time"]}
+            pinned = content["pinned"]
+            tags, when, about = (json.dumps(content[name]) for name in ("tags", "when", "anchors"))
         writer = _source(source)
         verdicts = [weight for *_, weight in sorted(json.loads(feedback))]
         yield (
@@ -132,7 +142,7 @@ def count_by(db: Database, column: str, scopes: Sequence[str]) -> dict[str, int]
     return dict(
         db.rows(
             f"SELECT {column}, count(*) FROM memories WHERE scope IN (SELECT value FROM json_each(?))"
-            " AND (? = 'state' OR state = 'active') GROUP BY 1 ORDER BY 2 DESC",
+            f" AND {sight.OWN_ROW} AND (? = 'state' OR state = 'active') GROUP BY 1 ORDER BY 2 DESC",
             (as_list(scopes), column),
         )
     )

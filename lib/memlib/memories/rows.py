@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from memlib.memories import sight
 from memlib.store.database import Database
+from memlib.store.workspace import Workspace
 
 
 class Row(NamedTuple):
@@ -22,10 +24,21 @@ class Row(NamedTuple):
         return not self.expires or self.expires > now
 
 
-def active_rows(db: Database, scope: str) -> list[Row]:
+def active_rows(workspace: Workspace, scope: str) -> list[Row]:
     """Oldest first, with the expired ones."""
-    sql = f"SELECT {', '.join(Row._fields)} FROM memories WHERE scope = ? AND state = 'active' ORDER BY created, n"
-    return list(map(Row._make, db.rows(sql, (scope,))))
+    sql = (
+        f"SELECT stands_for, {', '.join(Row._fields)} FROM memories WHERE scope = ? AND state = 'active'"
+        " ORDER BY created, n"
+    )
+    sight.look_from(workspace)
+    db, found = workspace.db, []
+    for stands_for, *fields in db.rows(sql, (scope,)):
+        row = Row._make(fields)
+        if not stands_for:
+            found.append(row)
+        elif sight.is_seen(db, stands_for, row.revision):
+            found.append(row._replace(id=stands_for, revision=sight.seen_truth(db, stands_for).current["id"]))
+    return found
 
 
 def last_uses(db: Database) -> dict[str, str]:

@@ -128,7 +128,8 @@ def scope_labels(workspace: Workspace) -> dict[str, str]:
 def list_scopes(workspace: Workspace) -> list[Scope]:
     visible = visible_scopes(workspace)
     rows = workspace.db.rows(
-        "SELECT id, name, path, (SELECT count(*) FROM memories WHERE scope = scopes.id AND state = 'active')"
+        "SELECT id, name, path, (SELECT count(*) FROM memories WHERE scope = scopes.id AND state = 'active'"
+        " AND id = coalesce(stands_for, id))"
         " FROM scopes WHERE merged_into IS NULL ORDER BY id != 'user', id GLOB 'space:*', name"
     )
     return [

@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memlib.base import times
-from memlib.memories import reads
+from memlib.base.git import TRUNKS
+from memlib.memories import reads, sight
 from memlib.memories.model import Memory
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 
 CANDIDATES = 60  # of each scope
-TRUNKS = ("main", "master", "trunk", "develop")
 ON_THIS_BRANCH = "(t.branch IS NULL OR t.branch = :branch)"
 
 
 def candidates(workspace: Workspace, scopes: Sequence[str], branch: str | None) -> list[Memory]:
     """Pins, preferences and this branch's memories; those that proved right; and the newest."""
+    sight.look_from(workspace)
     usable = f"{reads.IN_FORCE} AND {ON_THIS_BRANCH}"
     bindings = {"now": times.now(), "branch": branch, "scopes": as_list(scopes)}
     rows = workspace.db.column(
         "SELECT n FROM (SELECT memory, sum(weight) AS support FROM feedback GROUP BY 1) CROSS JOIN memories t"
-        f" ON t.id = memory WHERE support > 0 AND t.scope IN (SELECT value FROM json_each(:scopes)) AND {usable}"
+        f" ON t.id = memory OR t.stands_for = memory WHERE support > 0"
+        f" AND t.scope IN (SELECT value FROM json_each(:scopes)) AND {usable}"
         f" ORDER BY support DESC LIMIT {CANDIDATES}",
         bindings,
     )

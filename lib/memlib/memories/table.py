@@ -10,9 +10,9 @@ from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.embed.feed import Feed
-from memlib.memories import lineage, triggers
+from memlib.memories import lineage, sight, triggers, truths
 from memlib.memories.model import Source
-from memlib.memories.shortcuts import needs_approval
+from memlib.memories.shortcuts import needs_approval, newly_excuses
 from memlib.search.terms import extra_terms
 from memlib.store.connection import Connection
 from memlib.store.database import Database, take_sequence
@@ -94,32 +94,114 @@ def insert(
     return str(row["id"])
 
 
-def head(db: Connection, memory_id: str) -> tuple[str, Json]:
-    """A memory's current revision, and its content."""
-    [(revision, content)] = db.rows(
-        "SELECT r.id, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE m.id = ?",
+def head(db: Database, memory_id: str) -> tuple[str, Json]:
+    """The revision of a memory that is seen from here, and its content."""
+    [(revision, content, has_truths)] = db.rows(
+        "SELECT r.id, r.content, m.stands_for FROM memories m JOIN revisions r ON r.id = m.revision"
+        " WHERE m.id = ?",
         (memory_id,),
     )
+    if has_truths:
+        seen = sight.seen_truth(db, memory_id)
+        revision, content = seen.current["id"], _json(seen.content)
     return revision, json.loads(content)
 
 
 def revise(db: Database, memory_id: str, action: str, changes: Json, source: str) -> None:
-    """Apply `changes` as a new revision, unless they change nothing."""
+    """Apply `changes` to the revision that is seen from here, unless they change nothing.
+
+    A change to what is said of code holds for that code. Any other reaches every truth.
+    """
+    if known := truths_of(db, memory_id):
+        db.viewpoint = None  # another process may have added one
     parent, before = head(db, memory_id)
-    if (content := before | changes) != before:
-        if (
-            before["state"] != "active"
-            and needs_approval(content)
-            and json.loads(source).get("author") == "agent"
-        ):
-            raise InvalidInputError(
-                f"{memory_id} excuses a shortcut, so only the user can make it active",
-                f"They can run `mem confirm {memory_id}` in their own terminal.",
+    if (content := before | changes) == before:
+        return
+    if (
+        before["state"] != "active"
+        and needs_approval(content)
+        and json.loads(source).get("author") == "agent"
+    ):
+        raise InvalidInputError(
+            f"{memory_id} excuses a shortcut, so only the user can make it active",
+            f"They can run `mem confirm {memory_id}` in their own terminal.",
+        )
+    general = {name: value for name, value in changes.items() if value != before[name]}
+    seen = next((each for each in known if each.current["id"] == parent), truths.single(before))
+    holds: Json | None = None
+    if "scope" in general and known and all(each.file for each in known):
+        holds = {"code": []}  # no file of that scope could show it
+    elif seen.code:
+        from memlib.memories import viewpoint
+
+        holds = viewpoint.of(db).holds_for(seen, content)
+        if holds or general.keys() & {"text", "anchors"}:
+            general = {name: general[name] for name in general.keys() & {"scope"}}
+    for other in known:
+        if other is not seen and (changed := other.content | general) != other.content:
+            held = {"state": "proposed"} if newly_excuses(changed, content) else {}
+            _append(db, memory_id, other.current["id"], action, changed | held, source)
+    if holds:
+        source = _json(json.loads(source) | {"holds": holds})
+    _append(db, memory_id, parent, action, content, source)
+    if known or holds:
+        _derive_rows(db, memory_id, lineage.in_order(lineage.stored(db, memory_id)))
+
+
+def hold_shortcuts(db: Database, memory_id: str, action: str, source: str) -> bool:
+    """Make each truth that excuses a shortcut wait for the user. Returns whether any does."""
+    ends = [(each.current["id"], each.content) for each in truths_of(db, memory_id)]
+    waiting = [
+        (revision, content)
+        for revision, content in ends or [head(db, memory_id)]
+        if content["state"] in ("active", "proposed") and needs_approval(content | {"state": "active"})
+    ]
+    for revision, content in waiting:
+        if content["state"] == "active":
+            _append(db, memory_id, revision, action, content | {"state": "proposed"}, source)
+    if ends:
+        _derive_rows(db, memory_id, lineage.in_order(lineage.stored(db, memory_id)))
+    return bool(waiting)
+
+
+def _append(db: Database, memory_id: str, parent: str, action: str, content: Json, source: str) -> None:
+    row = _columns(db, content, times.now())
+    db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
+    _record(db, memory_id, parent, action, row, content, source)
+    triggers.store(db, memory_id, content["when"])
+
+
+def truths_of(db: Database, memory_id: str) -> list[truths.Truth]:
+    """Empty for a memory that has always been the same everywhere."""
+    if not db.value("SELECT stands_for FROM memories WHERE id = ?", (memory_id,)):
+        return []
+    return truths.live(lineage.in_order(lineage.stored(db, memory_id)))
+
+
+def _derive_rows(db: Database, memory_id: str, history: list[Json]) -> None:
+    """Give each wording of a memory with several truths a row. Its own has the latest that no file depends on."""
+    if not any("holds" in each["source"] for each in history):
+        return
+    db.viewpoint = None
+    db.run("DELETE FROM memories WHERE stands_for = ?1 AND id != ?1", (memory_id,))
+    wordings: dict[str, truths.Truth] = {}
+    latest_first = truths.live(history)[::-1]
+    for truth in sorted(latest_first, key=lambda each: bool(each.file)):
+        wordings.setdefault(json.dumps(truths.face(truth.content), sort_keys=True), truth)
+    own, *others = wordings.values()
+    for truth in wordings.values():
+        row = _columns(db, truth.content, truth.current["time"])
+        row |= {"revision": truth.current["id"], "stands_for": memory_id, "varies": bool(others or own.file)}
+        row["id"] = memory_id if truth is own else f"~{row['revision']}"
+        if truth is own:
+            db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
+        else:
+            db.run(
+                f"INSERT INTO memories (created, source, {', '.join(row)})"
+                f" SELECT created, source{', ?' * len(row)} FROM memories WHERE id = ?",
+                [*row.values(), memory_id],
             )
-        row = _columns(db, content, times.now())
-        db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
-        _record(db, memory_id, parent, action, row, content, source)
-        triggers.store(db, memory_id, content["when"])
+        triggers.store(db, row["id"], truth.content["when"])
 
 
 def graft(db: Database, memory_id: str, history: list[Json], changed: set[str]) -> None:
@@ -143,15 +225,16 @@ def graft(db: Database, memory_id: str, history: list[Json], changed: set[str]) 
                 "To copy a memory, leave out its `revisions`.",
             )
     triggers.store(db, memory_id, last["content"]["when"])
+    _derive_rows(db, memory_id, history)
 
 
 def resolve(db: Database, memory_id: str, keep: str | None, source: str) -> None:
     """End concurrent edits by giving every line the content of `keep`, or else of the current revision."""
     revisions = lineage.stored(db, memory_id)
-    tips, choices = lineage.tips(revisions), lineage.losers(revisions)
-    if not choices:
+    if not (contests := lineage.contests(revisions)):
         raise NotFoundError(f"{memory_id} has no concurrent edits", "`mem hygiene` lists those that have.")
-    choices.append(tips[-1])
+    tips = next((ends for ends in contests if any(each["id"] == keep for each in ends)), contests[-1])
+    choices = [*(each for each in lineage.losers(revisions) if each in tips), tips[-1]]
     if not (kept := next((each for each in choices if each["id"] == (keep or tips[-1]["id"])), None)):
         names = ", ".join(each["id"] for each in choices)
         raise NotFoundError(f"that is none of the concurrent edits of {memory_id}", f"Name one of: {names}.")
@@ -163,8 +246,9 @@ def resolve(db: Database, memory_id: str, keep: str | None, source: str) -> None
 
 def find_same(db: Database, content: Json) -> str | None:
     """A memory in force that already says this, in the same scope, and on this branch or all of them."""
-    memory_id: str | None = db.value(
-        "SELECT id FROM memories INDEXED BY memories_by_text WHERE text_key = ? AND scope = ? AND state = ?"
+    rows = db.rows(
+        "SELECT coalesce(stands_for, id), stands_for, revision FROM memories INDEXED BY memories_by_text"
+        " WHERE text_key = ? AND scope = ? AND state = ?"
         " AND (branch IS NULL OR branch = ?) AND (expires IS NULL OR expires > ? OR expires = ?)",
         (
             text_key(content["text"]),
@@ -175,17 +259,22 @@ def find_same(db: Database, content: Json) -> str | None:
             content["expires"],
         ),
     )
-    return memory_id
+    return next(
+        (name for name, several, revision in rows if not several or sight.is_seen(db, name, revision)), None
+    )
 
 
 def ids_in_scope(db: Database, scope: str) -> list[str]:
-    return db.column("SELECT id FROM memories WHERE scope = ?", (scope,))
+    return db.column(f"SELECT id FROM memories WHERE scope = ? AND {sight.OWN_ROW}", (scope,))
 
 
 def rederive(db: Connection, rows: Iterable[int]) -> None:
     """Work out these memories' search terms and keys again."""
     for n in rows:
-        _, content = head(db, memory_id := db.value("SELECT id FROM memories WHERE n = ?", (n,)))
+        [(memory_id, stored)] = db.rows(
+            "SELECT m.id, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE n = ?", (n,)
+        )
+        content = json.loads(stored)
         triggers.store(db, memory_id, content["when"])
         db.run(
             "UPDATE memories SET terms = ?, text_key = ?, sequence = ? WHERE n = ?",
@@ -199,7 +288,7 @@ def rebuild_index(db: Database) -> int:
         db.run("INSERT INTO memories_fts (memories_fts) VALUES ('rebuild')")
         rows = db.column("SELECT n FROM memories ORDER BY sequence")
         rederive(db, rows)
-    return len(rows)
+    return int(db.value(f"SELECT count(*) FROM memories WHERE {sight.OWN_ROW}"))
 
 
 def backdate(db: Database, memory_id: str, created: str) -> None:

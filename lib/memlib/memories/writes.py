@@ -9,7 +9,7 @@ from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.embed.feed import request_embedding
-from memlib.memories import lineage, links, repositories, table
+from memlib.memories import lineage, links, repositories, sight, table
 from memlib.memories.model import DEFAULTS, LINK_KINDS, MAX_ITEMS, Link
 from memlib.memories.reads import resolve_id
 from memlib.memories.scopes import scope_to_write
@@ -23,10 +23,15 @@ from memlib.store.workspace import Workspace
 def changing(workspace: Workspace) -> Iterator[str]:
     """A transaction that also queues the work which follows from a change. Yields the writer's source."""
     source = table.current_source(workspace)
-    with workspace.db.write():
+    sight.look_from(workspace)
+    db = workspace.db
+    with db.write():
+        sequence = db.value("SELECT value FROM meta WHERE key = 'sequence'")
         yield source
         request_embedding(workspace)
-        jobs.enqueue_daily(workspace.db, workspace.config)
+        jobs.enqueue_daily(db, workspace.config)
+    if workspace.after_save and not db.raw.in_transaction:
+        workspace.after_save(workspace, sequence)
 
 
 def _held(before: Json, changes: Json) -> Json:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memlib.base import times
 from memlib.hosts.actions import Action
-from memlib.memories import irrelevance, reads, triggers
+from memlib.memories import irrelevance, reads, sight, triggers
 from memlib.memories.anchors.status import looks_like_path
 from memlib.memories.model import PITFALL_MINER, Memory
 from memlib.memories.scopes import visible_scopes
@@ -66,6 +66,7 @@ def firings_for(workspace: Workspace, action: Action, output: str = "") -> list[
     if action.kind == "own" or not triggers.exist(db):
         return []
     call = _Call(action, output, checkout.root if checkout else action.cwd)
+    sight.look_from(workspace)
     lessons = triggers.of_memories(
         db,
         f"t.kind = 'lesson' AND t.scope IN (SELECT value FROM json_each(:scopes)) AND {reads.IN_FORCE}"

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import product
-from typing import Protocol
+from typing import Any, Protocol
 
 import apsw
 
@@ -59,6 +59,10 @@ class Database(Connection):
         self._inode: int | None = None  # of the file that is open
         self.served = False  # its caller is on another machine, so no repository here may be looked at
         self.migrated_from: int | None = None
+        # The workspace whose branch it is read from, and what `memories/viewpoint.py` keeps for that one.
+        self.viewer: object = follow_up
+        self.viewpoint: object = None
+        self._functions: dict[str, Callable[..., Any]] = {}
 
     @property
     def exists(self) -> bool:
@@ -71,7 +75,19 @@ class Database(Connection):
         if self._blank is None:  # reading creates nothing on disk
             self._blank = apsw.Connection(":memory:")
             self._blank.execute("".join(map(schema.script, schema.MIGRATIONS)))
+            self._define_all(self._blank)
         return self._blank
+
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """Give SQL a function, once. It outlasts a reopening."""
+        if name not in self._functions:
+            self._functions[name] = function
+            for raw in filter(None, (self._raw, self._blank)):
+                raw.create_scalar_function(name, function)
+
+    def _define_all(self, raw: apsw.Connection) -> None:
+        for name, function in self._functions.items():
+            raw.create_scalar_function(name, function)
 
     @contextmanager
     def write(self) -> Iterator[None]:
@@ -168,6 +184,7 @@ class Database(Connection):
     def _prepare(self) -> None:
         self._is_watching = False
         self._inode = _inode_of(self.path)
+        self._define_all(self.raw)
         version = self._version()
         if version == len(schema.MIGRATIONS):
             return

@@ -20,7 +20,7 @@ _STRUCTURAL = frozenset(
     """id ids key scope merged_into memory revision parent origin target lower higher turn session mailbox
     kind state role action signal verdict host author fingerprint situation version retired_from
     time created updated expires started ended cleared read not_before valid_from valid_to day
-    terms subject_key predicate_key object_key""".split()
+    stands_for terms subject_key predicate_key object_key""".split()
 )
 _TEXT_DESPITE_NAME = ("handoffs.state", "watches.target", "domain_rules.origin", "mail.key")
 _STRUCTURAL_DESPITE_NAME = (
@@ -31,7 +31,7 @@ _STRUCTURAL_DESPITE_NAME = (
     "checkups.requested",
     "checkups.reviewed",
 )
-_STRUCTURAL_KEYS = _STRUCTURAL - {"target", "key"}
+_STRUCTURAL_KEYS = (_STRUCTURAL - {"target", "key"}) | {"fork", "lines"}
 _JSON_COLUMNS = frozenset(
     """data steps tags triggers anchors cues content source files decisions next options seen settings
     cursor waker""".split()

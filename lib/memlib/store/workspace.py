@@ -46,6 +46,8 @@ class Workspace:
         self._model: str | None = None
         self.in_hook = False  # so nothing slow may be done
         self.files_at_hand: list[str] = []  # that the hook was called for
+        # Told of each finished change to memories, with the last sequence number from before it.
+        self.after_save: Callable[[Workspace, int], None] | None = None
         # Who is writing. A program that knows better than the environment says so.
         self.author = "user"
         self.host: str | None = None

@@ -50,7 +50,7 @@ class Survey:
     def __init__(self, workspace: Workspace, scopes: Sequence[str]) -> None:
         self.workspace, self.scopes = workspace, scopes
         now = times.now()
-        rows = [row for scope in scopes for row in active_rows(workspace.db, scope)]
+        rows = [row for scope in scopes for row in active_rows(workspace, scope)]
         self.in_force = {row.id: row for row in rows if row.is_in_force(now)}
         self.expired = [row for row in rows if row.id not in self.in_force]
 

@@ -13,6 +13,7 @@ from memlib.base.errors import ModelError, explain, read_only
 from memlib.base.record import Record
 from memlib.base.text import count
 from memlib.embed import catalog
+from memlib.exchange.mirror.waiting import check_shared
 from memlib.exchange.remote.sync import check_remote
 from memlib.store import backups, jobs, mounts
 from memlib.store.workspace import Workspace
@@ -138,6 +139,7 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
     "jobs": _jobs,
     "capture": _capture,
     "llm": check_distilling,
+    "shared": check_shared,
     "remote": check_remote,
     "rules": _rules,
     "hosts": _hosts,

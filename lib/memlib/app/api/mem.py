@@ -27,6 +27,15 @@ def open(cwd: PathLike | None = None, db: PathLike | None = None) -> Mem:
     return Mem(Workspace(cwd, db, env=os.environ))
 
 
+def _write_files(workspace: Workspace, sequence: int) -> None:
+    from memlib.exchange.mirror.tables import opted_in
+
+    if not workspace.in_hook and any(everything for _, everything in opted_in(workspace.db).values()):
+        from memlib.exchange.mirror.sync import write_saved
+
+        write_saved(workspace, sequence)
+
+
 class Mem(
     CodeMethods,
     ExchangeMethods,
@@ -43,6 +52,7 @@ class Mem(
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        workspace.after_save = _write_files
 
     def __enter__(self) -> Self:
         return self

@@ -14,6 +14,7 @@ from memlib.store.workspace import Workspace
 SECTIONS = [
     Section("", surroundings.introduction),
     Section("", surroundings.health),
+    Section("", surroundings.shared),
     Section("", surroundings.reminder),
     Section("", surroundings.chat),
     Section("Rules", rules.own),

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from memlib.app.brief.section import Item, Situation
 from memlib.base import times
+from memlib.base.git import TRUNKS
 from memlib.base.text import one_line
-from memlib.memories import reads, standing
+from memlib.memories import reads, sight, standing
 from memlib.memories.anchors.drift.access import worst_first
 from memlib.memories.model import Memory
 from memlib.recall.wording import memory_line
@@ -54,6 +55,7 @@ def preferences(here: Situation) -> Iterator[Item]:
 
 def pitfalls(here: Situation) -> Iterator[Item]:
     """Advice that comes with a call is too late to prevent it, so the costliest are given now."""
+    sight.look_from(here.workspace)
     rows = here.workspace.db.rows(
         "SELECT t.id, t.text, p.footing FROM pitfalls p CROSS JOIN memories t ON t.id = p.memory"
         f" WHERE p.memory IS NOT NULL AND {reads.IN_FORCE} AND {standing.ON_THIS_BRANCH} AND NOT t.pinned"
@@ -75,7 +77,7 @@ def notable(here: Situation) -> Iterator[Item]:
     def weight(place: int) -> float:
         memory = memories[place]
         of_this_branch = memory.branch or (
-            memory.source.branch == here.branch and here.branch not in (None, *standing.TRUNKS)
+            memory.source.branch == here.branch and here.branch not in (None, *TRUNKS)
         )
         return (
             KIND_WEIGHTS.get(memory.kind, 0)

@@ -9,6 +9,7 @@ from memlib.base import faults, model_choice, pauses, times
 from memlib.base.git import user_name
 from memlib.base.text import count, one_line, storable
 from memlib.embed import catalog
+from memlib.exchange.mirror.waiting import waiting
 from memlib.mail import roster
 from memlib.memories import scopes
 from memlib.store import jobs
@@ -69,6 +70,13 @@ def health(here: Situation) -> Iterator[Item]:
     state = f"{'; '.join(problems)}. Tell the user to run `mem doctor`" if problems else "ok"
     paused = " Hooks are paused." if pauses.is_paused(workspace.paths) else ""
     yield Item(f"Model: {model.name if model else 'none'}. Health: {state}.{paused}", 95 if problems else 5)
+
+
+def shared(here: Situation) -> Iterator[Item]:
+    if said := waiting(here.workspace):
+        yield Item(
+            f"{said}. Tell the user that `mem sync init` reads them, if they trust this repository.", 86
+        )
 
 
 def reminder(here: Situation) -> Iterator[Item]:

@@ -13,7 +13,8 @@ from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.git import Checkout
 from memlib.base.record import Json, Record
 from memlib.base.text import storable
-from memlib.exchange.mirror.files import FOLDER, MirrorFile, parse, read_folder
+from memlib.exchange.mirror.confirmations import confirmed
+from memlib.exchange.mirror.files import MirrorFile, parse, read_folder
 from memlib.exchange.mirror.folder import shared_folder
 from memlib.memories.anchors.about import closeness
 from memlib.memories.anchors.drift.model import CONTRADICTED, UNCLEAR, Code, StaleAnchor
@@ -24,6 +25,7 @@ from memlib.memories.anchors.moves import traced
 from memlib.memories.anchors.status import STALE, is_glob, locate
 from memlib.memories.anchors.trees import After, Before, git
 from memlib.memories.model import Anchor
+from memlib.memories.shared_files import CONFIRMED, FOLDER, by_stem, confirmations_in, stem_of
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
 
@@ -55,8 +57,9 @@ def check_changes(workspace: Workspace, revision: str | None) -> Checked:
         raise InvalidInputError(f"{workspace.cwd} is not in a git repository", "Run the check in a clone.")
     base = _base(checkout, revision)
     change, folder, now = _Change(workspace, checkout, base), shared_folder(checkout), times.now()
+    confirmations = confirmations_in(folder)
     active = [
-        file
+        confirmed(file, confirmations.get(stem_of(file.path), []), change.fingerprint)
         for file in read_folder(folder, workspace.warn)
         if file.content["state"] == "active"
         and not (file.content["expires"] and file.content["expires"] <= now)
@@ -83,6 +86,11 @@ def _base(checkout: Checkout, revision: str | None) -> str:
             f"HEAD shares no history with {base[:10]}", "Name the branch that the change will be merged into."
         )
     return base
+
+
+def _confirmations_among(paths: set[str]) -> dict[str, list[str]]:
+    folder = f"{FOLDER}/{CONFIRMED}/"
+    return by_stem(path.removeprefix(folder) for path in paths if path.startswith(folder))
 
 
 def _words(file: MirrorFile) -> str:
@@ -119,7 +127,7 @@ class _Change:
 
     def _stale_anchors(self, path: str, file: MirrorFile) -> Iterator[_Stale]:
         anchors = file.content["anchors"]
-        earlier = self._earlier.get(_words(file)) if path in self._after.changed else (path, file)
+        earlier = self._earlier.get(_words(file)) if self._is_touched(path) else (path, file)
         for anchor in anchors:
             if earlier and anchor in earlier[1].content["anchors"]:
                 found = self._carried_over(anchor, earlier[0])
@@ -133,8 +141,24 @@ class _Change:
     @cached_property
     def _earlier(self) -> dict[str, tuple[str, MirrorFile]]:
         """The memories whose files the change touches, as they were. They go by their words, as files get renamed."""
-        paths = [path for path in self._after.changed & self._before.files if path.startswith(f"{FOLDER}/")]
+        paths = [
+            path for path in self._before.files if path.startswith(f"{FOLDER}/") and self._is_touched(path)
+        ]
         return {_words(file): (path, file) for path in paths if (file := self._version(path, self._base))}
+
+    def fingerprint(self, target: str) -> str | None:
+        return self._after.fingerprint(target)
+
+    def _is_touched(self, memory_path: str) -> bool:
+        return memory_path in self._after.changed or stem_of(memory_path) in self._confirmed_here
+
+    @cached_property
+    def _confirmed_here(self) -> dict[str, list[str]]:
+        return _confirmations_among(self._after.changed)
+
+    @cached_property
+    def _confirmed_at_base(self) -> dict[str, list[str]]:
+        return _confirmations_among(self._before.files)
 
     def _was_there(self, anchor: Json, file: MirrorFile) -> bool:
         return any(
@@ -145,9 +169,11 @@ class _Change:
         if (data := self._before.data(path, commit)) is None:
             return None
         try:
-            return parse(path, data)
+            file = parse(path, data)
         except MemError:
             return None
+        names = self._confirmed_at_base.get(stem_of(path), []) if commit == self._base else []
+        return confirmed(file, names, self._before.fingerprint)
 
     def _made_here(self, anchor: Json) -> _Stale | None:
         """An anchor that was added or confirmed in the change, and that a later part of it may have overtaken."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import os
 import re
@@ -13,8 +12,8 @@ from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Json, Record
 from memlib.base.text import choice, storable
 
-FOLDER = ".mem/memories"
 MAX_FILE_BYTES = 2_500_000
+NAME_WORDS, NAME_CHARACTERS = 7, 45
 _SPELLINGS = {"tag": "tags", "pin": "pinned"}
 _FIELDS = ("id", "created", "kind", "state", "tags", "when", "about", "pinned", "branch", "expires")
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
@@ -70,8 +69,12 @@ def read_bytes(folder: str, path: str) -> bytes:
         raise InvalidInputError(f"{path} cannot be read: {cause}") from None
 
 
-def digest(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
+def name_for(memory_id: str, text: str) -> str:
+    """Its first words, less those with digits, which a correction is likeliest to change."""
+    words = [word for word in re.findall(r"\w+", text[:400].lower().replace("_", " ")) if word.isalpha()]
+    while len(start := "-".join(words[:NAME_WORDS])) > NAME_CHARACTERS and len(words) > 1:
+        words = words[: min(len(words), NAME_WORDS) - 1]
+    return f"{start[:NAME_CHARACTERS]}-{memory_id}.md".removeprefix("-")
 
 
 def parse(path: str, data: bytes) -> MirrorFile:

@@ -14,9 +14,9 @@ from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.exchange.identities import derived_id, portable_name
 from memlib.exchange.mirror import Mirrored, tables
-from memlib.exchange.mirror.files import FOLDER, digest
 from memlib.exchange.mirror.git import History
 from memlib.memories.scopes import USER
+from memlib.memories.shared_files import FOLDER, confirmations_in, digest, stem_of
 from memlib.store.database import Database
 
 BASE_FILE = "mem-base"
@@ -29,10 +29,18 @@ class Mirror:
         self.db, self.scope, self.folder, self.base = db, scope, folder, base
         self.checkout, self.everything = checkout, everything
         self.entries = tables.entries(db, base)
-        self.history = History(checkout, folder, tables.last_commit(db, base), tables.commits_read(db, scope))
+        last, read = tables.last_commit(db, base), tables.commits_read(db, scope)
+        self.history = History(checkout, folder, last, read, has_branches=scope != USER)
+        self.confirmations = confirmations_in(folder)
         self.left_alone: set[str] = set()  # paths
         outcomes: Json = {name: [] for name in Mirrored._fields[2:]}
         self.done = Mirrored(folder=folder, scope=scope, **outcomes)
+
+    def confirmations_of(self, path: str) -> list[str]:
+        return self.confirmations.get(stem_of(path), []) if self.confirmations else []
+
+    def digest_of(self, path: str, data: bytes) -> str:
+        return digest(data, self.confirmations_of(path))
 
     def keep(self, entry: tables.Entry) -> None:
         self.entries[entry.memory] = entry

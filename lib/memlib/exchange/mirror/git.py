@@ -11,6 +11,7 @@ from functools import cached_property
 
 from memlib.base.errors import MemError
 from memlib.base.git import Checkout
+from memlib.memories.shared_files import CONFIRMED, by_stem, stem_of
 
 VERSIONS_READ = 20
 _LOG = ("log", "--format=", "--full-history", "-c", "--root", "--no-show-signature", "--ignore-missing")
@@ -19,9 +20,11 @@ _LOG = ("log", "--format=", "--full-history", "-c", "--root", "--no-show-signatu
 class History:
     """Outside git, and before the first commit, every answer is that of a file which was never committed."""
 
-    def __init__(self, checkout: Checkout | None, folder: str, last: str, read: list[str]) -> None:
-        """`last` is where HEAD stood when this worktree was last read; `read` is that for all, and all times."""
-        self._checkout, self._last, self._read = checkout, last, read
+    def __init__(
+        self, checkout: Checkout | None, folder: str, last: str, read: list[str], *, has_branches: bool
+    ) -> None:
+        """`last` is where HEAD stood when this worktree was last read; `read` has the trunk's commits that were."""
+        self._checkout, self._last, self._read, self._has_branches = checkout, last, read, has_branches
         self.head = (checkout.commit() if checkout else None) or ""
         self.moved = self.head != last
         self._prefix = f"{os.path.relpath(folder, checkout.root)}/".removeprefix("./") if checkout else ""
@@ -41,6 +44,49 @@ class History:
     def _paths(self, *command: str) -> set[str]:
         names = self._git(*command, "-z", "--name-only", "--no-renames", "--", self._prefix or ".")
         return {name.strip("\n").removeprefix(self._prefix) for name in names}
+
+    @cached_property
+    def on_trunk(self) -> bool:
+        from memlib.memories import branches
+
+        return not (self._checkout and self.head and self._has_branches) or branches.is_on_trunk(
+            self._checkout
+        )
+
+    @cached_property
+    def _fork(self) -> str | None:
+        """Where a branch left the trunk."""
+        from memlib.memories import branches
+
+        return branches.fork_point(self._checkout) if self._checkout else None
+
+    @cached_property
+    def _changed_on_branch(self) -> set[str]:
+        paths = self._paths(*_LOG, self.head, "--not", *filter(None, [self._fork])) | self.changed_by_hand
+        untracked = self._git("ls-files", "-z", "--others", "--", self._prefix or ".")
+        return paths | {name.removeprefix(self._prefix) for name in untracked}
+
+    @cached_property
+    def _confirmed_on_branch(self) -> dict[str, list[str]]:
+        folder = f"{CONFIRMED}/"
+        return by_stem(
+            path.removeprefix(folder) for path in self._changed_on_branch if path.startswith(folder)
+        )
+
+    @property
+    def fork_in_sight(self) -> str | None:
+        """The trunk's commit whose files these are. None if the branch has put any of its own in their place."""
+        return None if any(self._changed_on_branch) else self._fork
+
+    def is_branch_own(self, path: str) -> bool:
+        """This branch has changed the file, so what it says is not the trunk's word."""
+        return not self.on_trunk and (
+            path in self._changed_on_branch or stem_of(path) in self._confirmed_on_branch
+        )
+
+    def is_deleted(self, path: str) -> bool:
+        """As against never having been on this branch."""
+        return path in (self.changed_by_hand if path in self.committed else self._deleted_here)
 
     @cached_property
     def committed(self) -> set[str]:
@@ -93,10 +139,11 @@ class History:
                 commits.setdefault(name.removeprefix(self._prefix), commit)
         return commits
 
-    def is_old_version(self, path: str) -> bool:
+    def is_old_version(self, path: str, confirmations: list[str]) -> bool:
         """It comes from a commit that lies behind one which has been read."""
-        return (
-            path in self.committed and path not in self.changed_by_hand and path not in self.in_unread_commits
+        return all(
+            each in self.committed and each not in self.changed_by_hand and each not in self.in_unread_commits
+            for each in [path, *(f"{CONFIRMED}/{name}" for name in confirmations)]
         )
 
     def was_removed_by_hand(self, path: str) -> bool:

@@ -1,27 +1,25 @@
-"""Reading a mirror's changed files into the store. No file is written here."""
+"""Telling what a mirror's changed files mean for the store. No file is written here."""
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 
-from memlib.base import times
-from memlib.base.errors import ConflictError, InvalidInputError, MemError
-from memlib.base.ids import new_id
+from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Json
 from memlib.embed.feed import request_embedding
-from memlib.exchange.mirror import tables
-from memlib.exchange.mirror.content import Intake, combined, held_for_approval, says_the_same
-from memlib.exchange.mirror.files import MirrorFile, digest, parse
-from memlib.exchange.mirror.folder import Mirror, content_digest
+from memlib.exchange.mirror import confirmations, tables
+from memlib.exchange.mirror.changes import Changes
+from memlib.exchange.mirror.content import Intake, says_the_same
+from memlib.exchange.mirror.files import MirrorFile, parse
+from memlib.exchange.mirror.folder import Mirror
 from memlib.exchange.mirror.scan import Scan
 from memlib.exchange.mirror.tables import DELETED, ELSEWHERE, HERE, Entry
-from memlib.memories import lineage, table
+from memlib.memories import lineage, shared_files, sight, truths, viewpoint
 from memlib.memories.scopes import USER
+from memlib.memories.truths import Truth
 from memlib.store.workspace import Workspace
 
 _AS_NEW = "To make it a new memory, give the file another name and no `id` line."
@@ -38,9 +36,9 @@ class Reader:
             mirror.history,
         )
         self._intake = Intake(workspace)
-        self._source = json.dumps(
-            {"author": "user"} | ({"commit": mirror.history.head} if mirror.history.head else {})
-        )
+        sight.look_from(workspace)
+        self._here = viewpoint.of(workspace.db)  # as things stand before any step
+        self._changes = Changes(workspace, mirror)
         self._steps: list[Callable[[], None]] = []
 
     def read(self, scan: Scan) -> None:
@@ -54,7 +52,9 @@ class Reader:
                 mirror.refuse(path, str(error))
                 continue
             paths[memory_id] = path
-            self._plan_file(file, Entry(memory_id, path, HERE, digest(scan.changed[path]), None, ""))
+            file = confirmations.confirmed(file, mirror.confirmations_of(path), self._fingerprint)
+            file_digest = mirror.digest_of(path, scan.changed[path])
+            self._plan_file(file, Entry(memory_id, path, HERE, file_digest, None, ""))
         unreadable = b"".join(scan.changed.get(path, b"") for path in mirror.left_alone)
         for entry in mirror.entries.values():
             found = (
@@ -62,17 +62,24 @@ class Reader:
                 or entry.path in mirror.left_alone
                 or entry.memory.encode() in unreadable
             )
-            if not found and entry.presence != DELETED:
+            if not found and entry.memory in scan.deleted_on_a_branch:
+                self._plan_absence(entry, is_deleted=self._history.is_deleted(entry.path))
+            elif not found and entry.presence != DELETED:
                 self._plan_missing(entry)
+        on_trunk = self._history.on_trunk
+        fork = self._history.fork_in_sight if scan.differences and not on_trunk else None
         with self._db.write():
             for step in self._steps:
                 step()
-            tables.note_commit(self._db, mirror.scope, mirror.base, self._history.head)
+            # A branch's commits count as unread until they are met on the trunk.
+            tables.note_commit(self._db, mirror.scope if on_trunk else "", mirror.base, self._history.head)
+            if fork:
+                tables.note_commit(self._db, mirror.scope, "", fork)
             if mirror.done.added or mirror.done.updated or mirror.done.restored:
                 request_embedding(self._workspace)
 
-    def _head(self, memory_id: str) -> tuple[str, Json] | None:
-        return tables.heads(self._db, [memory_id]).get(memory_id)
+    def _fingerprint(self, target: str) -> str:
+        return self._here.code_now([target])[target]
 
     def _identify(self, file: MirrorFile, paths: dict[str, str]) -> str:
         stem = os.path.splitext(os.path.basename(file.path))[0]
@@ -85,47 +92,107 @@ class Reader:
             raise InvalidInputError(
                 f"{file.path} is of a purged memory, so it was not read", f"Delete it. {_AS_NEW}"
             )
-        if (head := self._head(memory_id)) and head[1]["scope"] != self._mirror.scope:
+        if (known := self._here.truths(memory_id)) and known[0].content["scope"] != self._mirror.scope:
             raise InvalidInputError(
                 f"{file.path} names a memory of another scope, so it was not read", _AS_NEW
             )
         return memory_id
 
+    def _plan(self, step: Callable[..., None], *arguments: object) -> None:
+        self._steps.append(partial(step, *arguments))
+
     def _plan_file(self, file: MirrorFile, entry: Entry) -> None:
-        written = self._intake.redacted(file)
-        if not (head := self._head(entry.memory)):
+        written, version = self._intake.redacted(file), shared_files.version(entry.path, entry.file_digest)
+        its_own = [each for each in self._here.truths(entry.memory) if each.file == version]
+        if its_own and not self._history.on_trunk:
+            self._plan(self._changes.revisit, entry, its_own[0].revisions[0])
+            return
+        if its_own:
+            self._plan(self._changes.end_truths, entry, its_own)
+        is_own = self._history.is_branch_own(entry.path)
+        if head := self._here.common(entry.memory):
+            self._plan_change(written, entry, head, is_own=is_own)
+        else:
             # Anchors are followed from the memory's commit, and the code may have moved since the file's.
             fingerprinted = any("fingerprint" in anchor for anchor in written["anchors"])
             commit = self._history.last_written.get(file.path) if fingerprinted else None
-            self._steps.append(partial(self._add, entry, self._anchored(written, []), file.created, commit))
-            return
-        revisions = tables.revisions(self._db, entry.memory)
+            self._plan(self._changes.add, entry, self._anchored(written, []), file.created, commit, is_own)
+        if its_own:
+            self._plan(self._changes.carry_over, entry, its_own)
+
+    def _plan_change(self, written: Json, entry: Entry, head: Truth, *, is_own: bool) -> None:
+        history, path, current = self._history, entry.path, head.current["id"]
+        common = [truth for truth in self._here.truths(entry.memory) if not truth.file]
+        revisions = {each["id"]: each["content"] for truth in common for each in truth.revisions}
         known = next(
-            (each for each in [head[0], *revisions] if says_the_same(written, revisions[each])), None
+            (each for each in [current, *reversed(revisions)] if says_the_same(written, revisions[each])),
+            None,
         )
         before = self._mirror.entries.get(entry.memory)
-        if known and before and before.presence != HERE and self._is_back(entry, *head):
-            self._steps.append(partial(self._restore, entry, known, revisions[known]))
-        elif known and (known == head[0] or not self._comes_after(file.path, head[1])):
+        if (
+            known
+            and before
+            and before.presence != HERE
+            and not is_own
+            and self._is_back(entry, current, head.content)
+        ):
+            self._plan(self._changes.restore, entry, known, revisions[known])
+            return
+        if known and (known == current or not self._comes_after(path, head.content)):
             if (
                 before
                 and before.presence == HERE
-                and before.revision == head[0] != known
-                and not self._history.moved
+                and before.revision == current != known
+                and not history.moved
             ):
                 self._workspace.warn(
-                    f"{file.path} matches an earlier revision, so it is no edit and sync brings it up to date."
+                    f"{path} matches an earlier revision, so it is no edit and sync brings it up to date."
                     f" To go back to it, use `mem edit {entry.memory}`"
                 )
-            self._steps.append(partial(self._agree, entry, known, revisions[known]))
-        elif not known and self._history.is_old_version(file.path):
-            self._steps.append(partial(self._mirror.keep, entry))
+            self._plan(self._changes.agree, entry, known, revisions[known])
+            return
+        if not (known or is_own) and history.is_old_version(path, self._mirror.confirmations_of(path)):
+            # Old words stay right where the code is old too.
+            if history.on_trunk or truths.fingerprints(written).items() <= head.code.items():
+                self._plan(self._mirror.keep, entry)
+                return
+            is_own = True
+        before = before or tables.entry_elsewhere(self._db, entry.memory)
+        base = self._last_common(entry.memory, before.revision if before else None, revisions)
+        if known or (base != current and self._comes_after(path, head.content)):
+            base = current
+        theirs = self._anchored(written, head.content["anchors"])
+        if is_own:
+            self._plan(self._changes.edit_on_branch, entry, base, theirs)
         else:
-            before = before or tables.entry_elsewhere(self._db, entry.memory)
-            base = before.revision if before else None
-            if known or (base != head[0] and self._comes_after(file.path, head[1])):
-                base = head[0]
-            self._steps.append(partial(self._edit, entry, base, self._anchored(written, head[1]["anchors"])))
+            holds = self._holds(entry, theirs, revisions[base or current], head)
+            self._plan(self._changes.edit, entry, base, theirs, holds)
+
+    def _last_common(self, memory_id: str, revision: str | None, common: dict[str, Json]) -> str | None:
+        """What the file said before any branch changed it."""
+        revisions = lineage.stored(self._db, memory_id) if revision and revision not in common else {}
+        while revision and revision not in common:
+            revision = revisions.get(revision, {}).get("parent")
+        return revision
+
+    def _holds(self, entry: Entry, theirs: Json, base: Json, head: Truth) -> Json | None:
+        """Where the trunk's change holds, if it came with a change of code that other branches may lack."""
+        if self._mirror.scope == USER or not head.code or not self._history.head:
+            return None
+        code = truths.fingerprints(theirs)
+        if code == truths.fingerprints(base):
+            if theirs["text"] == base["text"]:
+                return None
+            code = self._here.code_now(code)  # a correction by hand leaves the old fingerprints
+        code = self._here.code_now(head.code) | code
+        if code == head.code:
+            return None
+        # The fingerprints may be in a confirmation, and then the file's own commit is too early.
+        paths = [f"{shared_files.CONFIRMED}/{name}" for name in self._mirror.confirmations_of(entry.path)]
+        commit = self._history.last_written.get([entry.path, *paths][-1])
+        if not commit or entry.path in self._history.changed_by_hand:
+            commit = self._history.head
+        return {"code": truths.as_stored(code), "fork": commit, "lines": []}
 
     def _anchored(self, written: Json, stored: list[Json]) -> Json:
         return written if self._mirror.scope == USER else self._intake.anchored(written, stored)
@@ -154,69 +221,12 @@ class Reader:
             )
         else:
             deleted = entry.presence == HERE and history.was_removed_by_hand(path)
-        if deleted:
-            self._steps.append(partial(self._forget, entry))
-        elif entry.presence == HERE:
-            self._steps.append(partial(self._mirror.keep, entry._replace(presence=ELSEWHERE)))
+        self._plan_absence(entry, is_deleted=deleted)
 
-    def _agree(self, entry: Entry, revision: str, content: Json) -> None:
-        self._mirror.keep(entry._replace(revision=revision, content_digest=content_digest(content)))
-
-    def _add(self, entry: Entry, written: Json, created: str | None, commit: str | None) -> None:
-        content = self._held(entry, written | {"scope": self._mirror.scope}, None)
-        time = min(created or times.now(), times.now())
-        self._agree(entry, self._graft(entry, None, content, time, commit), content)
-        self._mirror.done.added.append(entry.memory)
-
-    def _held(self, entry: Entry, content: Json, before: Json | None) -> Json:
-        if (held := held_for_approval(content, before)) != content:
-            self._workspace.warn(
-                f"{entry.path} excuses a shortcut, so it waits for `mem confirm {entry.memory}`"
-            )
-        return held
-
-    def _graft(
-        self, entry: Entry, parent: str | None, content: Json, time: str, commit: str | None = None
-    ) -> str:
-        revision = {"id": new_id(), "parent": parent, "action": tables.READ, "time": time, "content": content}
-        revisions = lineage.stored(self._db, entry.memory)
-        source = json.loads(self._source) | ({"commit": commit} if commit else {})
-        revisions[name := str(revision["id"])] = revision | {"source": source}
-        table.graft(self._db, entry.memory, lineage.in_order(revisions), {name})
-        return name
-
-    def _edit(self, entry: Entry, base: str | None, written: Json) -> None:
-        head = self._head(entry.memory)
-        if not head or head[1]["scope"] != self._mirror.scope:
-            raise ConflictError(
-                f"{entry.memory} was moved or purged during the sync", "Run `mem sync` again."
-            )
-        (current, ours), revisions = head, lineage.stored(self._db, entry.memory)
-        shared = revisions.get(base or "")
-        theirs = self._held(entry, written | {"scope": self._mirror.scope}, ours)
-        content, clash = combined(shared and shared["content"], ours, theirs)
-        parent, time = current, times.now()
-        if clash:  # a fork, which hygiene reports. The later line wins, so the file's is made the later
-            parent = shared["id"] if shared else revisions[current]["parent"]
-            latest = max(each["time"] for each in revisions.values())
-            time = max(time, times.iso(datetime.fromisoformat(latest).timestamp() + 1))
-            self._workspace.warn(
-                f"{entry.memory} was edited both here and in {entry.path}."
-                " The file won; `mem hygiene` shows the other edit"
-            )
-        # The file's own content is a revision too, so that its next change can be told from ours.
-        self._agree(entry, self._graft(entry, parent, theirs, time), theirs)
-        table.revise(self._db, entry.memory, tables.READ, held_for_approval(content, ours), self._source)
-        self._mirror.done.updated.append(entry.memory)
-
-    def _restore(self, entry: Entry, revision: str, content: Json) -> None:
-        table.revise(self._db, entry.memory, "restore", {"state": content["state"]}, self._source)
-        self._agree(entry, revision, content)
-        self._mirror.done.restored.append(entry.memory)
-
-    def _forget(self, entry: Entry) -> None:
-        head = self._head(entry.memory)
-        if head and head[1]["scope"] == self._mirror.scope and head[1]["state"] != "forgotten":
-            table.revise(self._db, entry.memory, tables.FILE_DELETED, {"state": "forgotten"}, self._source)
-            self._mirror.done.forgotten.append(entry.memory)
-        self._mirror.keep(entry._replace(presence=DELETED))
+    def _plan_absence(self, entry: Entry, *, is_deleted: bool) -> None:
+        if is_deleted and self._history.is_branch_own(entry.path):
+            self._plan(self._changes.forget_on_branch, entry)
+        elif is_deleted:
+            self._plan(self._changes.forget, entry)
+        elif entry.presence != ELSEWHERE:
+            self._plan(self._mirror.keep, entry._replace(presence=ELSEWHERE))

@@ -3,40 +3,48 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from memlib.base import files
-from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.record import Json
+from memlib.base.text import count, one_line
 from memlib.exchange.mirror import Mirrored, tables
 from memlib.exchange.mirror.folder import Mirror, of_user, of_worktree, shared_folder
 from memlib.exchange.mirror.scan import Scan
+from memlib.exchange.mirror.waiting import clone_of
+from memlib.memories import sight
 from memlib.memories.scopes import USER, current_repository, require_checkout, scope_to_write
 from memlib.store import jobs
+from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
 FILES_IN_A_HOOK = 30  # more changed files than this are left to the worker
+FORGOTTEN_QUOTED, FORGOTTEN_NAMED = 3, 30
 
 
-def _lock(workspace: Workspace, *, wait: bool = True) -> AbstractContextManager[bool]:
-    return files.lock(workspace.db.path + ".mirror.lock", wait=wait)
-
-
-def _clone(workspace: Workspace) -> str:
-    return (workspace.checkout.marker() or workspace.checkout.common_dir) if workspace.checkout else ""
+@contextmanager
+def _lock(workspace: Workspace, *, wait: bool = True) -> Iterator[bool]:
+    after_save, workspace.after_save = workspace.after_save, None  # which would wait for this same lock
+    try:
+        with workspace.db.holding_worker(), files.lock(workspace.db.path + ".mirror.lock", wait=wait) as held:
+            yield held
+    finally:
+        workspace.after_save = after_save
 
 
 def is_mirrored(workspace: Workspace) -> bool:
-    return not tables.opted_in(workspace.db).keys().isdisjoint((USER, _clone(workspace)))
+    return not tables.opted_in(workspace.db).keys().isdisjoint((USER, clone_of(workspace)))
 
 
 def _mirrors(workspace: Workspace, only: str | None = None) -> list[Mirror]:
     db, found = workspace.db, []
+    sight.look_from(workspace)
     for owner, (folder, everything) in tables.opted_in(db).items():
         if owner != (only or owner):
             continue
-        if owner == _clone(workspace):
+        if owner == clone_of(workspace):
             scope = current_repository(workspace) or scope_to_write(workspace, "repo")
             found.append(of_worktree(db, require_checkout(workspace), scope, everything=everything))
         elif folder and os.path.isdir(folder):
@@ -58,7 +66,7 @@ def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -
 
     if not is_mirrored(workspace):
         return []
-    with workspace.db.holding_worker(), _lock(workspace):
+    with _lock(workspace):
         mirrors = _mirrors(workspace, only)
         for mirror in mirrors:
             _read(workspace, mirror, Scan(mirror))
@@ -67,6 +75,38 @@ def sync(workspace: Workspace, *, write: bool = True, only: str | None = None) -
                 write_changes(mirror)
                 _name_unshared_successors(workspace, mirror)
     return [mirror.done for mirror in mirrors]
+
+
+def write_saved(workspace: Workspace, sequence: int) -> None:
+    """Write out what changed after `sequence`, where every memory is to have a file. The save is safe by now."""
+    from memlib.exchange.mirror.writer import write_changes
+
+    db = workspace.db
+    try:
+        with _lock(workspace):
+            for mirror in _mirrors(workspace):
+                if not mirror.everything or not (ids := tables.changed_since(db, mirror.scope, sequence)):
+                    continue
+                if any(tables.entry_elsewhere(db, each) for each in ids):  # its file may have news
+                    _read(workspace, mirror, Scan(mirror))
+                write_changes(mirror, ids)
+                for problem in mirror.done.problems[:1]:
+                    workspace.warn(problem)
+                if mirror.done.forgotten:
+                    workspace.warn(forgotten_notice(db, mirror.done.forgotten))
+    except (MemError, OSError) as error:
+        workspace.warn(f"saved, but not written to a file: {error}")
+
+
+def forgotten_notice(db: Database, ids: list[str]) -> str:
+    heads = tables.heads(db, ids[:FORGOTTEN_QUOTED])
+    quoted = [f'"{one_line(content["text"], 60)}" [{each}]' for each, (_, content) in heads.items()]
+    more = f" and {len(ids) - len(quoted)} more" if len(ids) > len(quoted) else ""
+    undo = f"`mem restore {' '.join(ids)}`"
+    if len(ids) > FORGOTTEN_NAMED:
+        undo = "`mem restore ID`, with the ids from `mem list --state forgotten`"
+    what = count(len(ids), "memory whose file is", "memories whose files are")
+    return f"forgot {what} gone: {', '.join(quoted)}{more}. To undo it, run {undo}"
 
 
 def _follow_moves_of_the_unshared(workspace: Workspace, mirror: Mirror) -> None:
@@ -94,8 +134,8 @@ def _name_unshared_successors(workspace: Workspace, mirror: Mirror) -> None:
 def init_clone(workspace: Workspace, *, everything: bool) -> Mirrored:
     shared_folder(require_checkout(workspace))
     scope_to_write(workspace, "repo")  # which gives the clone its marker
-    tables.opt_in(workspace.db, _clone(workspace), None, everything=everything)
-    return sync(workspace, write=everything, only=_clone(workspace))[0]
+    tables.opt_in(workspace.db, clone_of(workspace), None, everything=everything)
+    return sync(workspace, write=everything, only=clone_of(workspace))[0]
 
 
 def init_user(workspace: Workspace, folder: str) -> Mirrored:
@@ -112,7 +152,7 @@ def init_user(workspace: Workspace, folder: str) -> Mirrored:
 def opt_out(workspace: Workspace, *, personal: bool) -> None:
     if not personal:
         require_checkout(workspace)
-    tables.opt_out(workspace.db, USER if personal else _clone(workspace))
+    tables.opt_out(workspace.db, USER if personal else clone_of(workspace))
 
 
 def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
@@ -123,6 +163,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
     db, checkout = workspace.db, require_checkout(workspace)
     ids = list(dict.fromkeys(resolve_id(db, name) for name in names))
     scope = scope_to_write(workspace, "repo")
+    sight.look_from(workspace)
     for memory_id, (_, content) in tables.heads(db, ids).items():
         if content["scope"] != scope:
             raise InvalidInputError(
@@ -131,9 +172,9 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
             )
         if content["state"] == "forgotten":
             raise InvalidInputError(f"{memory_id} is forgotten", f"Run `mem restore {memory_id}` first.")
-    with workspace.db.holding_worker(), _lock(workspace):
+    with _lock(workspace):
         mirror = of_worktree(db, checkout, scope, everything=False)
-        if _clone(workspace) in tables.opted_in(db):
+        if clone_of(workspace) in tables.opted_in(db):
             _read(workspace, mirror, Scan(mirror))
         else:
             workspace.warn(
@@ -147,7 +188,7 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
 def read_at_start(workspace: Workspace) -> list[Mirrored]:
     """Read a few changed files now, so that the brief has them. Anything slower becomes a job."""
     done = []
-    with workspace.db.holding_worker(), _lock(workspace, wait=False) as held:
+    with _lock(workspace, wait=False) as held:
         later = not held
         for mirror in _mirrors(workspace) if held else []:
             if (scan := Scan(mirror)).differences > FILES_IN_A_HOOK:
@@ -155,9 +196,15 @@ def read_at_start(workspace: Workspace) -> list[Mirrored]:
             else:
                 _read(workspace, mirror, scan)
                 done.append(mirror.done)
+                later = later or bool(_without_files(mirror))
     if later:
         request_reading(workspace)
     return done
+
+
+def _without_files(mirror: Mirror) -> list[str]:
+    """Those that were saved in the background, or from another folder."""
+    return tables.never_written(mirror.db, mirror.scope) if mirror.everything else []
 
 
 def request_reading(workspace: Workspace) -> None:
@@ -167,5 +214,12 @@ def request_reading(workspace: Workspace) -> None:
 
 def run_job(workspace: Workspace, settings: Json) -> bool:
     if os.path.isdir(settings["folder"]):
-        sync(workspace.for_job(settings).moved_to(settings["folder"]), write=False)
+        from memlib.exchange.mirror.writer import write_changes
+
+        here = workspace.for_job(settings).moved_to(settings["folder"])
+        with _lock(here):
+            for mirror in _mirrors(here):
+                _read(here, mirror, Scan(mirror))
+                write_changes(mirror, _without_files(mirror))
+                tables.note_untold(here.db, mirror.done.forgotten)
     return True

@@ -8,19 +8,28 @@ from collections.abc import Sequence
 from memlib.base import files
 from memlib.base.errors import ConflictError, MemError
 from memlib.base.record import Json
-from memlib.exchange.mirror import tables
-from memlib.exchange.mirror.files import MirrorFile, digest, parse, read_bytes, render
+from memlib.base.text import MARKER
+from memlib.exchange.mirror import confirmations, tables
+from memlib.exchange.mirror.changes import keep_for_branch
+from memlib.exchange.mirror.files import MirrorFile, name_for, parse, read_bytes, render
 from memlib.exchange.mirror.folder import Mirror, content_digest
 from memlib.exchange.mirror.tables import DELETED, HERE, Entry
+from memlib.memories import sight
 from memlib.memories.lineage import is_purged
 from memlib.memories.scopes import USER
+from memlib.memories.shared_files import CONFIRMED, stem_of
 
 
-def write_changes(mirror: Mirror) -> None:
-    shared = [entry for entry in mirror.entries.values() if entry.presence in (HERE, DELETED)]
+def write_changes(mirror: Mirror, among: list[str] | None = None) -> None:
+    wanted = mirror.entries.keys() if among is None else set(among)
+    shared = [
+        entry
+        for entry in mirror.entries.values()
+        if entry.memory in wanted and entry.presence in (HERE, DELETED)
+    ]
     if mirror.everything:
         settled = {entry.memory for entry in shared}
-        for memory_id in tables.active_ids(mirror.db, mirror.scope):
+        for memory_id in tables.active_ids(mirror.db, mirror.scope, among):
             # A file that is on another branch comes with that branch. A copy here would block the merge.
             if memory_id not in settled and not _is_on_another_branch(
                 mirror, entry := _entry(mirror, memory_id)
@@ -41,9 +50,7 @@ def _entry(mirror: Mirror, memory_id: str) -> Entry:
     if own := mirror.entries.get(memory_id):
         return own
     other = tables.entry_elsewhere(mirror.db, memory_id)
-    return (other or Entry(memory_id, f"{memory_id}.md", "", "", None, ""))._replace(
-        presence=tables.ELSEWHERE
-    )
+    return (other or Entry(memory_id, "", "", "", None, ""))._replace(presence=tables.ELSEWHERE)
 
 
 def _write(mirror: Mirror, entries: list[Entry]) -> None:
@@ -52,6 +59,8 @@ def _write(mirror: Mirror, entries: list[Entry]) -> None:
         if entry.path in mirror.left_alone:
             continue
         head = heads.get(entry.memory)
+        if head and not entry.path:
+            entry = entry._replace(path=name_for(entry.memory, head[1]["text"]))
         try:
             if head and head[1]["scope"] == mirror.scope and head[1]["state"] != "forgotten":
                 if entry.presence != HERE or entry.content_digest != content_digest(head[1]):
@@ -64,14 +73,18 @@ def _write(mirror: Mirror, entries: list[Entry]) -> None:
             mirror.refuse(entry.path, str(error))
 
 
-def _as_last_read(mirror: Mirror, entry: Entry) -> bytes | None:
-    path = os.path.join(mirror.folder, entry.path)
+def _plain_path(mirror: Mirror, name: str) -> str:
+    path = os.path.join(mirror.folder, name)
     if files.real_path(path) != path:
-        raise ConflictError(f"{entry.path} leads through a link, so it was left alone")
-    if not os.path.exists(path):
+        raise ConflictError(f"{name} leads through a link, so it was left alone")
+    return path
+
+
+def _as_last_read(mirror: Mirror, entry: Entry) -> bytes | None:
+    if not os.path.exists(_plain_path(mirror, entry.path)):
         return None
     data = read_bytes(mirror.folder, entry.path)
-    if entry.presence != HERE or digest(data) != entry.file_digest:
+    if entry.presence != HERE or mirror.digest_of(entry.path, data) != entry.file_digest:
         raise ConflictError(
             f"{entry.path} has changes that were not read, so it was left alone",
             "`mem sync init` reads them.",
@@ -82,6 +95,7 @@ def _as_last_read(mirror: Mirror, entry: Entry) -> bytes | None:
 def _write_file(mirror: Mirror, entry: Entry, revision: str, content: Json) -> None:
     before = _as_last_read(mirror, entry)
     old = parse(entry.path, before) if before else None
+    is_branch_own = bool(sight.seen_truth(mirror.db, entry.memory).file)
     file = MirrorFile(
         path=entry.path,
         id=None if entry.memory == mirror.id_for(entry.path) else entry.memory,
@@ -89,22 +103,73 @@ def _write_file(mirror: Mirror, entry: Entry, revision: str, content: Json) -> N
         content=content,
         extras=old.extras if old else {},
     )
-    data = render(file)
-    if before and old and render(old) == data:  # it says that already, in its own layout
-        data = before
+    data, names = render(file), []
+    if before and old and (enough := _confirmations_for(mirror, old, file)) is not None:
+        data, names = before, enough  # it says that already, in its own layout
     else:
-        path = os.path.join(mirror.folder, entry.path)
-        with files.writing(path):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-        files.write_atomically(path, data, 0o600 if mirror.scope == USER else 0o644)
-        mirror.done.written.append(entry.path)
+        if _name_may_hold_a_secret(file, old):
+            file = file.replace(path=name_for(entry.memory, content["text"]))
+            _as_last_read(mirror, entry._replace(path=file.path))
+        _put(mirror, file.path, data)
+    if old:
+        _set_confirmations(mirror, old, names)
+    if before and file.path != entry.path:
+        _drop(mirror, entry.path)
+    entry = Entry(
+        entry.memory, file.path, HERE, mirror.digest_of(file.path, data), revision, content_digest(content)
+    )
     with mirror.db.write():
-        mirror.keep(Entry(entry.memory, entry.path, HERE, digest(data), revision, content_digest(content)))
+        if is_branch_own:
+            keep_for_branch(mirror, entry, revision, content)
+        else:
+            mirror.keep(entry)
+
+
+def _confirmations_for(mirror: Mirror, old: MirrorFile, new: MirrorFile) -> list[str] | None:
+    """Those with which the file can stay as it is. None if it must be rewritten."""
+    if render(old) != render(new.replace(content=new.content | {"anchors": old.content["anchors"]})):
+        return None
+    names = confirmations.needed(old, new.content["anchors"], mirror.confirmations_of(old.path))
+    if old.content["anchors"] != new.content["anchors"] and old.path not in mirror.history.committed:
+        return None  # no other branch has it yet
+    return names
+
+
+def _name_may_hold_a_secret(file: MirrorFile, old: MirrorFile | None) -> bool:
+    """It was made from words that have since been redacted."""
+    said = old.content["text"] if old else ""
+    return file.path.endswith(f"-{file.id}.md") and file.content["text"].count(MARKER) > said.count(MARKER)
+
+
+def _set_confirmations(mirror: Mirror, file: MirrorFile, names: list[str]) -> None:
+    present = mirror.confirmations_of(file.path)
+    dropped = set(confirmations.of_file(file, present)) - set(names)
+    for name in sorted(set(names) - set(present)):
+        _put(mirror, f"{CONFIRMED}/{name}", b"")
+    for name in dropped:
+        files.remove(_plain_path(mirror, f"{CONFIRMED}/{name}"))
+    mirror.confirmations[stem_of(file.path)] = sorted({*present, *names} - dropped)
+
+
+def _put(mirror: Mirror, name: str, data: bytes) -> None:
+    path = _plain_path(mirror, name)
+    with files.writing(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    files.write_atomically(path, data, 0o600 if mirror.scope == USER else 0o644)
+    mirror.done.written.append(name)
+
+
+def _drop(mirror: Mirror, name: str) -> None:
+    files.remove(os.path.join(mirror.folder, name))
+    mirror.done.removed.append(name)
 
 
 def _remove_file(mirror: Mirror, entry: Entry) -> None:
-    if _as_last_read(mirror, entry) is not None:
-        files.remove(os.path.join(mirror.folder, entry.path))
-        mirror.done.removed.append(entry.path)
+    if (data := _as_last_read(mirror, entry)) is not None:
+        if mirror.confirmations_of(entry.path):
+            _set_confirmations(mirror, parse(entry.path, data), [])
+        _drop(mirror, entry.path)
+    if is_purged(mirror.db, entry.memory):  # the name has its first words
+        entry = entry._replace(path=f"{entry.memory}.md")
     with mirror.db.write():
         mirror.keep(entry._replace(presence=DELETED))

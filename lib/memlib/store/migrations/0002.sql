@@ -94,3 +94,11 @@ CREATE TRIGGER kept_code_uses_deleted AFTER DELETE ON kept_code_uses
 WHEN NOT EXISTS (SELECT 1 FROM kept_code_uses WHERE key = old.key) BEGIN
     DELETE FROM kept_code WHERE key = old.key;
 END;
+
+-- A memory that differs between branches has a row for each wording, derived from its revisions. All name it here.
+ALTER TABLE memories ADD COLUMN stands_for TEXT REFERENCES memories (id) ON DELETE CASCADE;
+ALTER TABLE memories ADD COLUMN varies INTEGER NOT NULL DEFAULT 0;  -- some worktree may not see this row
+CREATE INDEX memories_with_truths ON memories (stands_for) WHERE stands_for IS NOT NULL;
+
+-- Memories that the worker forgot because their files were gone, until the user has been told.
+CREATE TABLE mirror_untold (memory TEXT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE) WITHOUT ROWID;

@@ -29,7 +29,7 @@ def similar_pairs(workspace: Workspace, scopes: Sequence[str]) -> list[Pair]:
     now = times.now()
     return pairs_among(
         workspace,
-        [row for scope in set(scopes) for row in active_rows(workspace.db, scope) if row.is_in_force(now)],
+        [row for scope in set(scopes) for row in active_rows(workspace, scope) if row.is_in_force(now)],
     )
 
 

@@ -72,7 +72,10 @@ def test_all_shares_repository_memories_only_and_use_makes_no_diff(author):
     author.mem.sync_init(all=True)
     second = author.mem.add("Deploy on Mondays.").id
     author.push()
-    assert {path.stem for path in author.folder.iterdir()} == {first, second}
+    assert {path.name for path in author.folder.iterdir()} == {
+        f"prices-are-in-cents-{first}.md",
+        f"deploy-on-mondays-{second}.md",
+    }
     author.mem.feedback(first, "up")
     author.mem.search("cents")
     assert author.sync().written == []
@@ -80,7 +83,7 @@ def test_all_shares_repository_memories_only_and_use_makes_no_diff(author):
     with pytest.raises(memlib.MemError, match="not this repository's"):
         author.mem.share(personal)
     author.mem.move(first, "user")
-    assert author.sync().removed == [f"{first}.md"]
+    assert not author.file(first).exists()
     assert author.mem.show(first).state == "active"
 
 
@@ -242,7 +245,7 @@ def test_a_memory_may_quote_conflict_markers_and_rules(author, reader):
 def test_a_file_cannot_reach_another_scope_a_purged_memory_or_a_linked_file(home, author, shared):
     personal, purged = author.mem.add("I like tabs.", scope="user").id, author.publish("Wrong.")
     author.mem.purge(purged)
-    assert author.sync().removed == [f"{purged}.md"]
+    assert author.sync().removed == [f"wrong-{purged}.md"]
     author.write("a.md", f"---\nid: {personal}\n---\nI like spaces.")
     author.write("b.md", f"---\nid: {purged}\n---\nWrong.")
     author.write("0-copy.md", author.file(shared).read_text().replace("cents", "euros"))
@@ -311,7 +314,7 @@ def test_discarding_a_removal_does_not_undo_forget(author, shared):
     author.mem.forget(shared)
     author.sync()
     author.git("checkout", "--", ".")
-    assert author.sync().removed == [f"{shared}.md"]
+    assert author.sync().removed == [f"prices-are-in-cents-{shared}.md"]
     assert author.knows() == []
 
 
