@@ -89,7 +89,10 @@ def test_an_import_saves_all_or_nothing(disk):
 def test_the_team_s_files_are_never_cut_short_or_taken_for_deleted(disk):
     disk.mem("sync", "init", "--all")
     folder = disk.repo / ".mem/memories"
-    disk.mem("import", "-", stdin=jsonl({"text": note} for note in NOTES))
+    notes = jsonl({"text": note} for note in NOTES)
+    disk.mem(
+        "--cwd", "/", "import", "-", "--scope", disk.repo, stdin=notes
+    )  # from here, no file is written yet
     disk.seen(folder / "pulled.md").write_text("pulled\n")
     for _ in disk.squeeze("sync", free=(0, 200)):
         assert all(

@@ -28,6 +28,7 @@ COST = [
     "hygiene",
     "review",
     "mirror",
+    "branches",
     "exchange",
 ]
 BENCHMARKS = [*QUALITY, *COST, "embedding", "peers"]

@@ -257,7 +257,9 @@ def renamed(project, mem):
 @pytest.mark.parametrize("everything", [False, True])
 def test_a_memory_is_published_with_its_target_as_it_is_now(renamed, mem, everything):
     mem.sync_init(all=True) if everything else mem.share(renamed.id)
-    assert "shop/tax.py::tax_rate_of\n" in (renamed.root / f".mem/memories/{renamed.id}.md").read_text()
+    assert (
+        "shop/tax.py::tax_rate_of\n" in next(renamed.root.glob(f".mem/memories/*{renamed.id}.md")).read_text()
+    )
 
 
 def test_an_edit_after_renames_is_caught_and_can_be_confirmed(renamed, mem):

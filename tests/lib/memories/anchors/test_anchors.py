@@ -110,7 +110,8 @@ def test_each_worktree_has_its_own_status_and_confirming_or_editing_renews_it(ho
         assert "stale: shop/tax.py::tax_rate is changed" in mem.brief().text
         assert mem.edit(saved.id, tags=places).about[0].status == "changed"
         assert renew().about[0].status == "fresh"
-    assert about(memlib.open(home.root / "other"), saved)[0][1] == "changed"
+    behind = memlib.open(home.root / "other").show(saved.id)
+    assert (behind.text, behind.about[0].status) == ("Rates are rounded", "fresh")
 
 
 def test_an_agent_gets_a_files_memories_once_and_is_told_when_its_edit_makes_one_stale(home, mem):

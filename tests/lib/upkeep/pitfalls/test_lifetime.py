@@ -132,7 +132,8 @@ def test_it_is_shared_only_by_name(archive, mem, home):
     archive.twice(*NO_NPM)
     [found] = mem.pitfalls()
     assert mem.sync_init(all=True).written == []
-    assert mem.share(found.id).written == [f"{found.id}.md"]
+    [written] = mem.share(found.id).written
+    assert written.endswith(f"-{found.id}.md")
 
 
 def test_it_retires_when_the_form_works_and_may_return(archive, mem):
