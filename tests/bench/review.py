@@ -4,7 +4,7 @@ import statistics
 import sys
 import time
 
-from bench.common import RUNS, print_table, run_once, throwaway_home
+from bench.common import RUNS, print_table, throwaway_home
 from bench.filler import filler_texts
 from support.home import jsonl
 from support.review import Terminal
@@ -49,9 +49,17 @@ def first_item(home):
         return time.perf_counter() - start
 
 
+def bare_start(home):
+    """In a terminal as well, since Linux shares out processor time by session."""
+    start = time.perf_counter()
+    with Terminal(home, sys.executable, "-c", "pass") as terminal:
+        terminal.process.wait()
+        return time.perf_counter() - start
+
+
 def first_line(home):
     start = time.perf_counter()
-    with home.start("mem", "review", "--jsonl") as process:
+    with home.start("mem", "review", "--jsonl", start_new_session=True) as process:
         assert "stale" in process.stdout.readline()
         seconds = time.perf_counter() - start
         process.kill()
@@ -63,7 +71,7 @@ def rows(home):
     for name, case in CASES.items():
         home.git("reset", "-q", "--hard", start)
         write_code(home, *case)
-        runs = [(first_item(home), run_once(home, [sys.executable, "-c", "pass"])) for _ in range(RUNS)]
+        runs = [(first_item(home), bare_start(home)) for _ in range(RUNS)]
         shown, floor = map(statistics.median, zip(*runs, strict=True))
         printed = first_line(home)
         yield name, *(f"{seconds / floor:.1f}×" for seconds in (shown, runs[0][0], printed))

@@ -9,27 +9,25 @@ from itertools import islice
 
 from memlib.app.review.items import Lead, item_for
 from memlib.app.review.model import KINDS, ReviewItem
-from memlib.base import times
 from memlib.base.errors import MemError
 from memlib.memories import lineage, reads
 from memlib.memories.anchors.drift.model import CONTRADICTED
 from memlib.memories.anchors.drift.run import Judge
 from memlib.memories.anchors.status import is_stale
+from memlib.memories.filters import Filters, list_memories, memory_corpus
 from memlib.memories.model import Memory
-from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 
 HURRIED_LOOKAHEAD = 20  # unclear memories
 INDEX_SECONDS = 10  # for the index to catch up, so that what has moved is not called missing
 _BATCH = 50
-_IN_SCOPES = "+t.scope IN (SELECT value FROM json_each(:scopes))"
 
 
 class ReviewQueue:
     """Iterate over it. Each item is made when its turn comes, so what has been settled meanwhile is left out."""
 
     def __init__(self, workspace: Workspace, scopes: Sequence[str], *, hurried: bool = False) -> None:
-        self._workspace, self._scopes, self._hurried = workspace, scopes, hurried
+        self._workspace, self._filters, self._hurried = workspace, Filters(list(scopes)), hurried
         self._judge = Judge(workspace)
         self._ready: deque[Lead] = deque()
         self._unclear: deque[Lead] = deque()  # they wait while a contradicted one may still be found
@@ -82,31 +80,30 @@ class ReviewQueue:
             self._ready += find()
             yield True
 
-    def _rows(self, sql: str) -> list[tuple[str, ...]]:
-        return self._workspace.db.rows(sql, {"scopes": as_list(self._scopes), "now": times.now()})
-
     def _stale(self) -> Iterator[Memory]:
         suspects = self._suspects()
         while batch := list(islice(suspects, _BATCH)):
-            yield from filter(is_stale, reads.by_ids(self._workspace, batch))
+            yield from filter(is_stale, reads.by_rows(self._workspace, batch).values())
 
-    def _suspects(self) -> Iterator[str]:
-        """Those with an anchor that is not plainly as it was, file by file. Only they are read in full."""
+    def _suspects(self) -> Iterator[int]:
+        """The rows with an anchor that is not plainly as it was, file by file. Only they are read in full."""
         if not self._workspace.checkout:
             return
         tree, seen, is_indexed = self._judge.tree, set(), False
-        for memory_id, target, fingerprint in self._rows(
-            "SELECT t.id, a.target, a.fingerprint FROM anchors a JOIN memories t ON t.n = a.memory"
-            f" WHERE {_IN_SCOPES} AND {reads.IN_FORCE} ORDER BY a.target, t.n"
+        active = memory_corpus(self._workspace, self._filters)
+        for row, target, fingerprint in self._workspace.db.rows(
+            "SELECT t.n, a.target, a.fingerprint FROM anchors a JOIN memories t ON t.n = a.memory"
+            f" WHERE {active.condition} ORDER BY a.target, t.n",
+            active.bindings,
         ):
             now = tree.fingerprint(target) if fingerprint else None
-            if (now == fingerprint if fingerprint else tree.has(target)) or memory_id in seen:
+            if (now == fingerprint if fingerprint else tree.has(target)) or row in seen:
                 continue
             if fingerprint and not now and not is_indexed:
                 self._update_index()
                 is_indexed = True
-            seen.add(memory_id)
-            yield memory_id
+            seen.add(row)
+            yield row
 
     def _update_index(self) -> None:
         from memlib.code.index.access import open_index
@@ -117,27 +114,29 @@ class ReviewQueue:
 
     def _conflicts(self) -> list[Lead]:
         db = self._workspace.db
-        forked = lineage.forked(db, self._scopes)
+        forked = lineage.forked(db, self._filters.scopes)
         return [Lead("conflict", (each,)) for each in forked if lineage.losers(lineage.stored(db, each))]
 
     def _proposals(self) -> list[Lead]:
-        sql = f"SELECT id FROM memories t WHERE {_IN_SCOPES} AND state = 'proposed' ORDER BY n"
-        return [Lead("proposed", ids) for ids in self._rows(sql)]
+        proposed = list_memories(self._workspace, self._filters, "proposed", None)
+        return [Lead("proposed", (each.id,)) for each in reversed(proposed)]
 
     def _pairs(self) -> list[Lead]:
         """Those that read alike, and those that someone has linked as contradicting."""
         from memlib.upkeep.pairs.candidates import similar_pairs
 
-        pairs = similar_pairs(self._workspace, self._scopes)
+        pairs = similar_pairs(self._workspace, self._filters.scopes)
         kinds: dict[tuple[str, ...], str] = {(pair.first, pair.second): pair.kind for pair in pairs}
-        for ids in self._rows(
-            "SELECT iif(t.n < o.n, t.id, o.id), iif(t.n < o.n, o.id, t.id) FROM links l"
-            " JOIN memories t ON t.id = l.origin JOIN memories o ON o.id = l.target AND o.scope = t.scope"
-            f" WHERE l.kind = 'contradicts' AND NOT l.removed AND o.state = 'active' AND {_IN_SCOPES}"
-            f" AND {reads.IN_FORCE} ORDER BY l.updated"
-        ):
+        for ids in self._linked_pairs():
             kinds.pop(ids[::-1], None)
             kinds[ids] = "contradiction"
         return sorted(
             (Lead(kind, ids) for ids, kind in kinds.items()), key=lambda lead: KINDS.index(lead.kind)
         )
+
+    def _linked_pairs(self) -> Iterator[tuple[str, ...]]:
+        sql = "SELECT target, origin FROM links WHERE kind = 'contradicts' AND NOT removed ORDER BY updated"
+        for ids in self._workspace.db.rows(sql):
+            active = [each.scope for each in reads.by_ids(self._workspace, ids) if each.state == "active"]
+            if len(active) == 2 and active[0] == active[1] and active[0] in self._filters.scopes:
+                yield ids
