@@ -10,21 +10,24 @@ from memlib.memories.truths import Truth
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-SEEN = "(NOT t.varies OR is_seen(t.stands_for, t.revision))"  # call `look_from` first
+SEEN = "(t.varies IS NULL OR is_seen(t.stands_for, t.revision, t.scope, t.varies))"  # call `look_from` first
 OWN_ROW = "id = coalesce(stands_for, id)"  # one for each memory, whoever looks
 
 
 def look_from(workspace: Workspace) -> None:
     """Until the next call, the database is read and written as this workspace sees it, with its files as now."""
     db = workspace.db
-    db.viewer, db.viewpoint = workspace, None
-    db.define("is_seen", lambda memory_id, revision: is_seen(db, memory_id, revision))
+    if not workspace.in_hook or db.viewer is not workspace:  # a hook is over before files change
+        db.viewer, db.viewpoint = workspace, None
+    db.define("is_seen", lambda *row: is_seen(db, *row))
 
 
-def is_seen(db: Database, memory_id: str, revision: str) -> bool:
+def is_seen(db: Database, memory_id: str, revision: str, scope: str = "", varies: str = "[]") -> bool:
     from memlib.memories import viewpoint
 
-    return viewpoint.of(db).shows(memory_id, revision)
+    here = viewpoint.of(db)
+    known = here.look_up(scope, varies)
+    return here.shows(memory_id, revision) if known is None else known
 
 
 def seen_truth(db: Database, memory_id: str) -> Truth:

@@ -185,13 +185,15 @@ def _derive_rows(db: Database, memory_id: str, history: list[Json]) -> None:
     db.viewpoint = None
     db.run("DELETE FROM memories WHERE stands_for = ?1 AND id != ?1", (memory_id,))
     wordings: dict[str, truths.Truth] = {}
-    latest_first = truths.live(history)[::-1]
+    known = truths.live(history)
+    latest_first = known[::-1]
     for truth in sorted(latest_first, key=lambda each: bool(each.file)):
         wordings.setdefault(json.dumps(truths.face(truth.content), sort_keys=True), truth)
     own, *others = wordings.values()
     for truth in wordings.values():
         row = _columns(db, truth.content, truth.current["time"])
-        row |= {"revision": truth.current["id"], "stands_for": memory_id, "varies": bool(others or own.file)}
+        row |= {"revision": truth.current["id"], "stands_for": memory_id}
+        row["varies"] = _json(truths.answers(known, truth)) if others or own.file else None
         row["id"] = memory_id if truth is own else f"~{row['revision']}"
         if truth is own:
             db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])

@@ -72,6 +72,18 @@ def face(content: Json) -> Json:
     return content | {"anchors": [each["target"] for each in content["anchors"]]}
 
 
+def answers(known: list[Truth], wording: Truth) -> list[object]:
+    """The targets; then, latest first, whether each truth has this wording, with its fingerprints.
+
+    Empty where more than the fingerprints must be asked.
+    """
+    targets = sorted(wording.code)
+    if any(each.file or sorted(each.code) != targets for each in known):
+        return []
+    cases = [[face(each.content) == face(wording.content), *map(each.code.get, targets)] for each in known]
+    return [targets, *reversed(cases)]
+
+
 def all_of(history: list[Json]) -> list[Truth]:
     """Oldest wording first, so that no confirmation outranks a correction. `history` is from `lineage.in_order`."""
     keys: dict[str, Key] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -33,6 +34,7 @@ class Viewpoint:
         self._workspace = workspace
         self._truths: dict[str, list[Truth]] = {}
         self._seen: dict[str, Truth | None] = {}
+        self._data: dict[str, bytes] = {}
         self._contents: dict[str, Contents | None] = {}
 
     def truths(self, memory_id: str) -> list[Truth]:
@@ -52,6 +54,15 @@ class Viewpoint:
     def common(self, memory_id: str) -> Truth | None:
         """What is seen here, leaving aside what any branch's file says."""
         return self._best([each for each in self.truths(memory_id) if not each.file])
+
+    def look_up(self, scope: str, varies: str) -> bool | None:
+        """What a row's `truths.answers` say for the code here. It spares a search the reading of revisions."""
+        answers = json.loads(varies)
+        if not answers or not self._checkout_of(scope) or deadlines.seconds_left() < _SPARED_SECONDS:
+            return None
+        targets, *cases = answers
+        now = list(self.code_now(targets).values())
+        return next((is_seen for is_seen, *marks in cases if marks == now), None)
 
     def shows(self, memory_id: str, revision: str) -> bool:
         """Whether the row that was made from `revision` is the one to find the memory by."""
@@ -107,7 +118,7 @@ class Viewpoint:
             if not lines or branches.is_on_trunk(checkout):
                 return None
             self._workspace.warn(
-                f"this branch changed the memory's code, so other branches keep it until this one is merged."
+                "this branch changed the memory's code, so other branches keep it until this one is merged."
                 f" To have it {content['state']} everywhere, do the same on {branches.trunk_of(checkout)}"
             )
         holds = {"code": truths.as_stored(code), "fork": fork, "lines": lines}
@@ -129,7 +140,9 @@ class Viewpoint:
         found: set[str] = set()
         for target in targets:
             path, _, name = target.partition("::")
-            found |= branches.lines_of(branches.read_file(checkout, path) or b"", self._read(path), name)
+            if path not in self._data:
+                self._data[path] = branches.read_file(checkout, path) or b""
+            found |= branches.lines_of(self._data[path], self._read(path), name)
         return found
 
     def _read(self, path: str) -> Contents | None:

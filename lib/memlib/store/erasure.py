@@ -34,7 +34,7 @@ _STRUCTURAL_DESPITE_NAME = (
 _STRUCTURAL_KEYS = (_STRUCTURAL - {"target", "key"}) | {"fork", "lines"}
 _JSON_COLUMNS = frozenset(
     """data steps tags triggers anchors cues content source files decisions next options seen settings
-    cursor waker""".split()
+    cursor waker varies""".split()
 )
 _SHORTEST_SECRET = 6
 _LABEL_CHARACTERS = 200

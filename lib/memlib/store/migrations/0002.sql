@@ -97,7 +97,7 @@ END;
 
 -- A memory that differs between branches has a row for each wording, derived from its revisions. All name it here.
 ALTER TABLE memories ADD COLUMN stands_for TEXT REFERENCES memories (id) ON DELETE CASCADE;
-ALTER TABLE memories ADD COLUMN varies INTEGER NOT NULL DEFAULT 0;  -- some worktree may not see this row
+ALTER TABLE memories ADD COLUMN varies TEXT;  -- unless every worktree sees this row: JSON, the code for which one does
 CREATE INDEX memories_with_truths ON memories (stands_for) WHERE stands_for IS NOT NULL;
 
 -- Memories that the worker forgot because their files were gone, until the user has been told.
