@@ -10,7 +10,9 @@ from memlib.memories.truths import Truth
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
 
-SEEN = "(t.varies IS NULL OR is_seen(t.stands_for, t.revision, t.scope, t.varies))"  # call `look_from` first
+SEEN = (
+    "iif(t.varies IS NULL, 1, is_seen(t.stands_for, t.revision, t.scope, t.varies))"  # call `look_from` first
+)
 OWN_ROW = "id = coalesce(stands_for, id)"  # one for each memory, whoever looks
 
 
