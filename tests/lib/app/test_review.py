@@ -208,3 +208,21 @@ def test_only_a_hurried_queue_puts_an_unclear_one_first(home, mem, monkeypatch):
     contradicted(home, mem)
     assert [each.memory.verdict for each in mem.review()] == ["contradicted", "unclear"]
     assert [each.memory.verdict for each in mem.review(hurried=True)] == ["unclear", "contradicted"]
+
+
+def test_a_correction_and_its_undoing_stay_on_their_branch(home, mem):
+    def visit(*switch):
+        home.git("switch", "-q", *switch)
+        with memlib.open(cwd=home.repo) as there:
+            return there.show(saved.id).text[-4:], [item.kind for item in there.review()]
+
+    (home.repo / "billing.py").write_text(BILLING)
+    home.git("add", "-A")
+    home.git("commit", "-qm", "Start")
+    home.git("switch", "-qc", "vat")
+    saved = contradicted(home, mem)
+    home.git("commit", "-qam", "Raise VAT")
+    settled = mem.settle(next(mem.review()).id, "correct")
+    assert [visit("main"), visit("vat")] == [("1.19", []), ("1.21", [])]
+    assert mem.unsettle(settled).memory.correction.endswith("1.21")
+    assert [visit("main"), visit("vat")] == [("1.19", []), ("1.19", ["stale"])]
