@@ -13,7 +13,7 @@ from memlib.history.file_commits import SWEEP_FILES
 from memlib.history.git_log import LoggedCommit
 from memlib.history.lines import Change
 from memlib.history.model import without_trailers
-from memlib.history.passages import FIX, REVERT, store_changes, store_tokens
+from memlib.history.passages import FIX, FIX_WORTH, REVERT, store_changes, store_tokens
 from memlib.history.quotes import message_lines
 from memlib.history.tables import HistoryIndex
 from memlib.search.terms import extra_terms
@@ -23,7 +23,7 @@ from memlib.store.redactions import Redactor
 BATCH = 500
 MAX_LISTED_FILES = 200
 ITEM_SHARE = 0.6  # a list says what was done, more often than why
-KIND_WORTH = {REVERT: 0.4, FIX: 0.25, "": 0.0}
+KIND_WORTH = {REVERT: 0.4, FIX: FIX_WORTH, "": 0.0}
 
 _REVERT = r"(?i)(?:\w+(?:\(.*?\))?: )?(?:revert|roll ?back|back out)\b|[^\n]*\n\nThis reverts commit "
 # As a verb or a label, after any ticket or area: "error fix" is a thing.
@@ -157,6 +157,7 @@ def _tokens(commit: LoggedCommit, changes: Sequence[Change]) -> set[str]:
     quote = "\n".join(message_lines(commit.message))
     return {
         *tokens.word_tokens(quote),
+        *tokens.headline_tokens(quote),
         *tokens.tokens_of(tokens.STATED, tokens.names_in(quote)),
         *tokens.tokens_of(tokens.CHANGED, (name for change in changes for name in change.names)),
     }

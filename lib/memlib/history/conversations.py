@@ -114,6 +114,7 @@ def _tokens(episode: Episode, spoken: list[Turn], changes: Iterable[Change]) -> 
     )
     found = {
         *(each for turn in spoken for each in tokens.word_tokens(episodes.words_of(turn))),
+        *tokens.headline_tokens(stated),
         *tokens.tokens_of(tokens.STATED, tokens.names_in(stated)),
         *tokens.tokens_of(tokens.ANSWERED, _most_named(answered)),
         *tokens.tokens_of(tokens.CHANGED, (name for change in changes for name in change.names)),

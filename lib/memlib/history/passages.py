@@ -17,6 +17,7 @@ from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 
 FIX, REVERT, CORRECTION = "fix", "revert", "correction"
+FIX_WORTH = 0.25  # of a fix that gives no reason
 ID_CHARACTERS = 12  # of a commit's hash, where it is shown
 MAX_OF_A_FILE = 300  # the latest ones
 MAX_NAMES_OF_A_FILE = 20

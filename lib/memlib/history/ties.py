@@ -50,18 +50,14 @@ def _size_share(lines: int) -> float:
     return max(math.sqrt(SHORT_LINES / max(lines, SHORT_LINES)), LEAST_SIZE_SHARE)
 
 
-def _part(found: set[str], part: str) -> set[str]:
-    return {each for each in found if each[0] == part}
-
-
 class Ties:
     """Gathers, for each passage, its closest tie to the code at hand."""
 
     def __init__(self, history: History) -> None:
         self.history = history
         self.found: dict[int, Tie] = {}
-        self.asked_about: set[str] = set()
-        self.large_files: set[str] = set()  # they hold much besides what the request is about
+        self.asked_about: set[str] = set()  # the symbols that a prompt surely names
+        self.small_files: set[str] = set()  # a larger one holds much besides what the agent came for
         self.passages: dict[int, Passage] = {}
         self._tokens: dict[int, set[str]] = {}
         self._files: dict[str, tuple[list[str], dict[int, Touch]]] = {}
@@ -77,6 +73,7 @@ class Ties:
                 self._add_lines(symbol, weight * NAMED_WEIGHT)
         for path in subjects.paths:
             self._add_file(path, share)
+        for path in {tie.path for tie in self.found.values()}:
             self._note_size(path)
 
     def add_read(self, path: str, symbols: list[Symbol]) -> None:
@@ -87,11 +84,18 @@ class Ties:
             self._add_module(path)
 
     def _note_size(self, path: str) -> None:
-        if len(self._file(path)[0]) > SMALL_FILE_LINES:
-            self.large_files.add(path)
+        if 0 < len(self._file(path)[0]) <= SMALL_FILE_LINES:
+            self.small_files.add(path)
+
+    def is_about_other_code(self, row: int, path: str) -> bool:
+        """It changed files, and this was not one of them."""
+        return bool(self.passages[row].files) and row not in self.touches_of(path)
+
+    def headline_of(self, row: int) -> set[str]:
+        return tokens.as_words(tokens.of_part(self._tokens[row], tokens.HEADLINE))
 
     def words_of(self, row: int) -> set[str]:
-        return _part(self._tokens[row], tokens.WORD)
+        return tokens.of_part(self._tokens[row], tokens.WORD)
 
     def touches_of(self, path: str) -> dict[int, Touch]:
         return self._file(path)[1]
@@ -129,7 +133,7 @@ class Ties:
                 elif part == tokens.CHANGED and not is_in_file and not tokens.is_distinctive(symbol.name):
                     strength = 0  # a namesake's
                 else:
-                    strength = TIES[part] * _focus(len(_part(self._tokens[row], part)))
+                    strength = TIES[part] * _focus(len(tokens.of_part(self._tokens[row], part)))
                 if strength:
                     how = "changed" if part == tokens.CHANGED else "names"
                     self._tie(row, Tie(strength * share, symbol.path, symbol.name, how))
@@ -167,5 +171,5 @@ class Ties:
             self._tie(row, Tie(strength * share, path, path, "changed"))
         name = tokens.token(tokens.STATED, os.path.basename(path))
         for row in self.load(self.history.rows_with([name], MAX_CANDIDATES)):
-            strength = MENTION_TIE * _focus(len(_part(self._tokens[row], tokens.STATED)))
+            strength = MENTION_TIE * _focus(len(tokens.of_part(self._tokens[row], tokens.STATED)))
             self._tie(row, Tie(strength * share, path, path, "names"))

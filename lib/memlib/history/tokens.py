@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from memlib.memories.trigger_words import key_words
 
 WORD = "w"
+HEADLINE = "h"  # a word of a commit's subject, or of how the person began: what the passage is about
 STATED = "s"  # a name in the words of a person or of a commit
 ANSWERED = "a"  # a name in the agent's reply
 MENTIONED = "p"  # a plain word in the agent's side of some talk, which may be a name
@@ -16,6 +17,7 @@ CHANGED = "c"  # the name of a definition whose lines were changed
 AMENDS = "m"  # a token by itself: the passage goes back on an earlier decision
 
 MAX_NAMES = 60
+HEADLINE_CHARACTERS = 200
 _FILE_NAME = r"[\w@-][\w.@-]{0,80}\.[A-Za-z]\w{0,9}\b"
 _NAME = r"[A-Za-z_$][\w$]{2,80}"
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])"
@@ -31,6 +33,18 @@ def tokens_of(part: str, texts: Iterable[str]) -> set[str]:
 
 def word_tokens(text: str, part: str = WORD) -> set[str]:
     return tokens_of(part, (word for word in key_words(re.sub(_HUMP, " ", text)) if len(word) > 1))
+
+
+def headline_tokens(text: str) -> set[str]:
+    return word_tokens(text.partition("\n")[0][:HEADLINE_CHARACTERS], HEADLINE)
+
+
+def as_words(found: Iterable[str]) -> set[str]:
+    return {WORD + each[1:] for each in found}
+
+
+def of_part(found: Iterable[str], part: str) -> set[str]:
+    return {each for each in found if each[0] == part}
 
 
 def is_distinctive(name: str) -> bool:

@@ -74,3 +74,49 @@ def test_however_the_file_is_changed(past, fixed, tool, given):
     fixed.read(PATH)
     past.write(PATH, LIMIT.format(120))
     assert "undoes earlier work" in fixed.call(tool, **given)
+
+
+CALL = "    send(report, to=owner, retries=3)\n"
+
+
+@pytest.mark.parametrize("when", ["before_edit", "edit"])
+@pytest.mark.parametrize(
+    ("old", "new", "is_told"),
+    [("retries=3", "retries=3, quiet=True", False), (", retries=3", "", True), ("send(", "# send(", True)],
+)
+def test_a_long_line_that_only_gains_something_is_still_there(past, when, old, new, is_told):
+    past.commit("Start", {PATH: "def notify(report):\n    print(report)\n"})
+    past.commit(FIX, {PATH: "def notify(report):\n" + CALL})
+    past.index()
+    assert (FIX in getattr(past.agent(), when)(PATH, CALL, CALL.replace(old, new))) == is_told
+
+
+def test_a_short_line_that_gains_something_is_not(fixed):
+    assert FIX in fixed.edit(PATH, "= 60", "= 60 * 2")
+
+
+@pytest.mark.parametrize(
+    ("reason", "removed", "is_told"),
+    [
+        ("", 3, False),
+        ("", 4, True),
+        (", because probes overlap", 1, False),
+        (", because probes overlap", 2, True),
+    ],
+)
+def test_half_of_a_fix_must_go_or_all_of_one_that_gives_no_reason(past, reason, removed, is_told):
+    checks = [f"check_probe({n})\n" for n in range(4)]
+    past.commit("Start", {PATH: "start_probes()\n"})
+    past.commit(FIX + reason, {PATH: "start_probes()\n" + "".join(checks)})
+    past.index()
+    assert (FIX in past.agent().edit(PATH, "".join(checks[:removed]), "")) == is_told
+
+
+def test_a_correction_is_told_without_the_commit_of_the_same_lines(past):
+    past.commit("Start", {PATH: LIMIT.format(300)})
+    past.chat(RULE, edit_turn(PATH, "    limit = 300", "    limit = 60"))
+    past.commit(FIX, {PATH: LIMIT.format(60)})
+    past.index()
+    told = past.agent().edit(PATH, "= 60", "= 120")
+    assert RULE in told
+    assert FIX not in told

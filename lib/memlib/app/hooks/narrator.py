@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from memlib.app.hooks.hook import Hook
 from memlib.base.text import count, framed, one_line, printable
-from memlib.history import subjects, tokens, undoing
+from memlib.history import subjects, undoing
 from memlib.history.lines import marks_of
 from memlib.history.passages import History, Passage, lines_of
 from memlib.history.ranking import Pick, best_picks, is_same_point, later_word
 from memlib.history.silenced import any_silenced
+from memlib.history.tasks import Task, task_in, task_of
 from memlib.history.ties import Ties
 from memlib.history.undoing import Standing
 from memlib.hosts.actions import action_of
@@ -31,7 +32,6 @@ MOST_AT_A_PROMPT = 2
 MOST_AT_A_READING = 1
 MOST_WARNINGS = 2
 MOST_TRIED = 6
-REQUEST_CHARACTERS = 1_500
 MIN_REQUEST_WORDS = 4  # a shorter prompt only goes on with the request before it
 MEMORY_CHARACTERS = 450
 LABEL = (
@@ -52,14 +52,14 @@ class Narrator:
 
     def at_prompt(self) -> Reply | None:
         hook = self._hook
-        request = tokens.word_tokens(hook.event.prompt[:REQUEST_CHARACTERS])
-        if len(request) >= MIN_REQUEST_WORDS:
-            hook.note(lambda: visits.retell(self._db, hook.session, _REQUEST, request), None)
-        if not request or self._is_spent():
+        task = task_in(hook.event.prompt)
+        if len(task.words) >= MIN_REQUEST_WORDS:
+            hook.note(lambda: visits.retell(self._db, hook.session, _REQUEST, task.words | task.names), None)
+        if not task.words or self._is_spent():
             return None
         ties = Ties(self._history)
         ties.add_named(subjects.named_in(hook.workspace, self._history.root, hook.event.prompt))
-        return self._recount(ties, request, MOST_AT_A_PROMPT, "for the prompt")
+        return self._recount(ties, task, MOST_AT_A_PROMPT, "for the prompt")
 
     def after_tool(self, paths: list[str]) -> Reply | None:
         action = action_of(self._hook.event)
@@ -73,15 +73,16 @@ class Narrator:
         ties = Ties(self._history)
         for path in unread:
             ties.add_read(path, subjects.defined_in(self._hook.workspace, path))
-        request = visits.told(self._db, self._hook.session, _REQUEST)
-        return self._recount(ties, request, MOST_AT_A_READING, f"on reading {', '.join(unread)}")
+        task = task_of(visits.told(self._db, self._hook.session, _REQUEST))
+        return self._recount(ties, task, MOST_AT_A_READING, f"on reading {', '.join(unread)}")
 
     def before_edit(self, paths: list[str]) -> Reply | None:
         found = []
         for path in paths:
             if touches := undoing.guarded(self._history, path):
                 lines = lines_of(os.path.join(self._history.root, path))
-                before, after = marks_of(lines), undoing.marks_with("\n".join(lines), self._edits_of(path))
+                before = marks_of(lines)
+                after = undoing.marks_after(lines, undoing.lines_with(lines, self._edits_of(path)))
                 found += [
                     (
                         path,
@@ -105,8 +106,10 @@ class Narrator:
         earlier = self._swap_standings(path, now)
         if kind == "read":
             return []
-        if (before := undoing.marks_without("\n".join(lines), self._edits_of(path))) is not None:
+        if (old := undoing.lines_without(lines, self._edits_of(path))) is not None:
+            before, after = marks_of(old), undoing.marks_after(old, lines)
             earlier = {each.passage.id: undoing.standing(each, before) for each in touches}
+            now = {each.passage.id: undoing.standing(each, after) for each in touches}
         return [
             (path, undoing.undone(each, earlier[each.passage.id], now[each.passage.id]))
             for each in touches
@@ -125,8 +128,12 @@ class Narrator:
     def _warn(self, found: Iterable[tuple[str, undoing.Undone | None]]) -> Reply | None:
         lines: dict[str, str] = {}
         reasons = []
+        explained: set[int] = set()  # a correction's lines are in the commit that followed it, too
         for path, undone in found:
-            if undone and len(lines) < MOST_WARNINGS and self._may_tell(undone.passage, path, visits.UNDONE):
+            if not undone or undone.marks & explained:
+                continue
+            explained |= undone.marks
+            if len(lines) < MOST_WARNINGS and self._may_tell(undone.passage, path, visits.UNDONE):
                 about = f"in {path}, the edit {undone.how} this {undone.passage.kind}"
                 room = min(ROOM, self._hook.room // 2) // MOST_WARNINGS
                 if told := self._quoted(undone.passage, about, room, visits.UNDONE):
@@ -134,8 +141,8 @@ class Narrator:
                     reasons.append(about)
         return self._reply(UNDOING_LABEL, lines, reasons, "mem warned that an edit undoes earlier work")
 
-    def _recount(self, ties: Ties, request: set[str], most: int, occasion: str) -> Reply | None:
-        picks = self._chosen(ties, request, most)
+    def _recount(self, ties: Ties, task: Task, most: int, occasion: str) -> Reply | None:
+        picks = self._chosen(ties, task, most)
         room = min(ROOM, self._hook.room // 2)  # a character may take several bytes
         lines: dict[str, str] = {}
         reasons = []
@@ -157,8 +164,8 @@ class Narrator:
         )
         return self._reply(LABEL, lines, reasons, notice)
 
-    def _chosen(self, ties: Ties, request: set[str], most: int) -> list[Pick]:
-        if not (best := best_picks(ties, request)[:MOST_TRIED]):
+    def _chosen(self, ties: Ties, task: Task, most: int) -> list[Pick]:
+        if not (best := best_picks(ties, task)[:MOST_TRIED]):
             return []
         # A decision is often in a conversation, and again in its commit.
         heard = self._history.tokens_of_ids(visits.told(self._db, self._hook.listener, visits.PASSAGES))
