@@ -1,8 +1,9 @@
 """The hooks with 10,000 anchored memories, while their code is as it was and after all of it has changed."""
 
 from bench.common import print_table, throwaway_home, time_against_python
-from bench.filler import NOTES
+from bench.filler import NOTES, give_vectors
 from bench.speed import assert_no_faults, hook, prompt_hook, tool_hook
+from memlib.memories.table import FEED
 from support.home import jsonl
 
 FILES, FUNCTIONS = 500, 20
@@ -41,9 +42,11 @@ def main():
             for n in range(FUNCTIONS)
         )
         home.mem("import", "-", stdin=jsonl(records))
+        give_vectors(home, FEED)
+        home.mem("embed")
         rows = measure(home, "none stale")
         write_code(home, 200)
-        assert home.json("list", "--stale", "--limit", "1")[0]["verdict"] == "contradicted"
+        assert "contradicted" in home.mem("list", "--limit", "1").stdout
         print_table(["Work", "ms", "Against Python", "MB"], [*rows, *measure(home, "all contradicted")])
         assert_no_faults(home)
 

@@ -18,6 +18,7 @@ from memlib.store import visits
 from memlib.store.workspace import Workspace
 
 MAX_MEMORIES = 5  # of each sort; the rest come with the next touch
+MAX_JUDGED = 25  # at one touch
 MEMORY_CHARACTERS = 450
 CHARACTERS_PER_CHANGED_LINE = 110  # so a notice has four, and fewer when room is short
 STALE_LABEL = (
@@ -67,7 +68,8 @@ def _to_flag(
     warned, state = visits.told(workspace.db, listener, visits.STALE), _state_of(workspace, paths)
     if state in warned:  # those that were judged against these very files need not be judged again
         stale = [memory for memory in stale if _mark(memory) not in warned]
-    judged = worst_first(workspace, stale)
+    untold_first = sorted(stale, key=lambda memory: _mark(memory) in warned)
+    judged = worst_first(workspace, untold_first[:MAX_JUDGED])
     due = [memory for memory in judged if _mark(memory) not in warned]
     marks = [_mark(memory) for memory in due[:MAX_MEMORIES]]
     plain = [_plain_mark(memory) for memory in due[:MAX_MEMORIES]]

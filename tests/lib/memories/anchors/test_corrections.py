@@ -104,3 +104,11 @@ def test_long_notices_fit_in_a_reply_with_their_verdicts(past, mem):
     assert notice.count(VERDICT) == 5
     assert notice.endswith(">")
     assert len(notice.encode()) <= 9_500
+
+
+def test_a_notice_pairs_the_old_line_with_the_one_that_took_its_place(past, mem):
+    notes = "".join(f"# Pool {n} will keep connections alive for 10.0 s\n" for n in range(5))
+    past.commit("Old", {"pool.py": f"{notes}POOL_LIMITS = PoolLimits(max_keepalive=10)\n"})
+    mem.add("The pool limits keep 10 connections alive", about="pool.py")
+    past.write("pool.py", notes.replace("will", "may") + "LIMITS = Limits(max_keepalive=20)\n")
+    assert "+ LIMITS = Limits(max_keepalive=20)" in past.agent().read("pool.py")

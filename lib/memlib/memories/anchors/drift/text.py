@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from memlib.base.text import one_line
@@ -55,15 +56,21 @@ def short_diff(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
 def telling_lines(text: str, anchor: StaleAnchor, limit: int) -> list[str]:
     """The few changed lines that bear most on the memory's `text`, in their order."""
     lines = [line for line in (anchor.diff or "").split("\n")[2:] if line[:1] in "+-" and line[1:].strip()]
-    words = stems(text)
+    stemmed = [stems(line) for line in lines]
 
-    def bearing(at: int) -> tuple[bool, int]:
-        sign, line = lines[at][0], lines[at][1:]
-        stated = (each.says if sign == "-" else each.now for each in anchor.particulars)
-        return any(each and each in line for each in stated), len(stems(line) & words)
+    def ranked(signs: str, words: frozenset[str]) -> list[int]:
+        def bearing(at: int) -> tuple[bool, int]:
+            return _has_particular(lines[at], anchor), len(stemmed[at] & words)
 
-    ranked = sorted(range(len(lines)), key=bearing, reverse=True)
-    # Both sides get a say, however much more one of them is like the memory.
-    leaders = [next((at for at in ranked if lines[at][0] == sign), None) for sign in "-+"]
-    best = list(dict.fromkeys(at for at in [*leaders, *ranked] if at is not None))[:limit]
+        return sorted((at for at, line in enumerate(lines) if line[0] in signs), key=bearing, reverse=True)
+
+    # First the old line that is most like the memory, and the new line that is most like that.
+    old = ranked("-", stems(text))[:1]
+    new = ranked("+", stemmed[old[0]])[:1] if old else []
+    best = list(dict.fromkeys([*old, *new, *ranked("+-", stems(text))]))[:limit]
     return [f"{lines[at][0]} {one_line(lines[at][1:], LINE_CHARACTERS)}" for at in sorted(best)]
+
+
+def _has_particular(line: str, anchor: StaleAnchor) -> bool:
+    stated = (each.says if line[0] == "-" else each.now for each in anchor.particulars)
+    return any(each and re.search(rf"(?<!\w){re.escape(each)}(?!\.?\w)", line) for each in stated)
