@@ -178,6 +178,7 @@ def history(app: App, memory_id: str) -> None:
 def _timeline(app: App, revisions: list[Revision]) -> Iterator[str]:
     by_id = {each.revision: each for each in revisions}
     chain = links_of(app.workspace.db, list({each.id for each in revisions}), "supersedes")
+    branches = {each.source.branch for each in revisions} - {None}
     texts = []
     for revision in revisions:
         parent = by_id.get(revision.parent or "")
@@ -189,6 +190,8 @@ def _timeline(app: App, revisions: list[Revision]) -> Iterator[str]:
             notes += [f"by {link.from_}" for link in chain if link.to == revision.id]
         if not parent or parent.text != revision.text:
             notes.insert(0, revision.text)
+        if len(branches) > 1 and revision.source.branch:
+            notes.append(f"on {revision.source.branch}")
         texts.append(("; ".join(notes), ()))
     heads = [(each.id, each.revision, each.time, each.action) for each in revisions]
     return render.entries(app, heads, texts, render.HIT_LINES)

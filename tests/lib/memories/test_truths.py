@@ -43,7 +43,9 @@ def test_each_worktree_finds_and_is_told_its_own_wording(home, main, branch, mem
         assert [each for each in (OLD, NEW) if each in str(brief)] == [text]
     assert main.mem.search("law") == []
     assert main.mem.add(OLD).existing
-    assert [each.text for each in main.mem.history(memory_id)] == [OLD, NEW]
+    history = " ".join(home.mem("--db", main.db, "history", memory_id).stdout.split())
+    assert f"{OLD}; on main" in history
+    assert f"{NEW}; on vat" in history
 
 
 def test_the_branch_takes_over_once_squashed_however_the_code_goes_on(main, branch):
