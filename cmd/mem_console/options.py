@@ -145,6 +145,13 @@ field_options = _stacked(
         "--about", multiple=True, metavar="TARGET", help="A file, folder, glob, symbol or key. Repeatable."
     ),
     click.option("--when", multiple=True, metavar="SITUATION", help="When it applies. Repeatable."),
+    click.option(
+        "--cue",
+        "cues",
+        multiple=True,
+        metavar="TEXT",
+        help="A request, in everyday words, for which it should come back. Up to five.",
+    ),
     click.option("--branch", help="The one branch on which it holds."),
     click.option("--expires", metavar="TIME", help="A date, a span such as 30d, or `never`."),
 )

@@ -35,8 +35,10 @@ def add(app: App, text: tuple[str, ...], sections: bool, **fields: Any) -> None:
 
     It goes to the active space, or else to this repository. With - the text is read from standard input.
     """
-    if sections and any([fields.pop("kind"), fields.pop("supersedes")]):
-        raise click.UsageError("--sections saves several memories, so it takes no --kind or --supersedes.")
+    if sections and any([fields.pop("kind"), fields.pop("supersedes"), fields.pop("cues")]):
+        raise click.UsageError(
+            "--sections saves several memories, so it takes no --kind or --supersedes, nor a --cue."
+        )
     given = read_text_argument(app, " ".join(text))
     if sections:
         each = app.mem.add_sections(given, **fields)

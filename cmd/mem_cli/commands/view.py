@@ -34,7 +34,7 @@ _SEEN_FROM_TARGET = {
     "derived_from": "source of",
 }
 _SEEN_FROM_ORIGIN = {"related": "related to", "derived_from": "derived from"}
-_TRACKED_FIELDS = ("scope", "kind", "tags", "when", "about", "pinned", "branch", "expires")
+_TRACKED_FIELDS = ("scope", "kind", "tags", "when", "cues", "about", "pinned", "branch", "expires")
 
 
 @command("list")
@@ -153,6 +153,7 @@ def _in_full(app: App, memory: Memory) -> str:
         "state": f"{memory.state}, pinned" if memory.pinned else memory.state,
         "tags": ", ".join(memory.tags),
         "when": "; ".join(memory.when),
+        "cues": "; ".join(memory.cues),
         "about": ", ".join(f"{anchor.target} ({anchor.status})" for anchor in memory.about),
         "branch": memory.branch,
         "expires": memory.expires,

@@ -21,7 +21,7 @@ from memlib.exchange.records import refusal, scope_holders
 from memlib.exchange.validation import Checker
 from memlib.facts import table as fact_table
 from memlib.facts.model import Fact, statement
-from memlib.memories import lineage, purge, repositories, table, truths
+from memlib.memories import cues, lineage, purge, repositories, table, truths
 from memlib.memories.model import Source
 from memlib.memories.scopes import current_repository, scope_to_write
 from memlib.memories.shortcuts import newly_excuses
@@ -196,19 +196,19 @@ class Staged:
         joined = dict(ours)
         for theirs in record["revisions"]:
             known = joined.get(theirs["id"], theirs)
-            joined[theirs["id"]] = known | {
-                "content": rows.most_redacted(known["content"], theirs["content"])
-            }
+            # A revision that came by way of release 0.1.0 has lost its cues.
+            content = theirs["content"] | rows.most_redacted(known["content"], theirs["content"])
+            joined[theirs["id"]] = known | {"content": content}
         history = lineage.in_order(joined)
+        if not record["knows_cues"]:
+            cues.inherit(history, joined.keys() - ours.keys())
         if self._barred(*(each["content"]["scope"] for each in [history[-1], *lineage.in_order(ours)[-1:]])):
             return "skipped"
         changed = {name for name, revision in joined.items() if revision != ours.get(name)}
         for name in changed:
             joined[name]["content"]["scope"] = joined[name]["content"]["scope"] or self._only
             if name in ours:
-                self._redacted.update(
-                    map(text_key, [ours[name]["content"]["text"], *ours[name]["content"]["when"]])
-                )
+                self._redacted.update(cues.vector_keys(ours[name]["content"]))
         if changed:
             before = [each.current["content"] for each in truths.live(lineage.in_order(ours))] if ours else []
             for truth in truths.live(history):

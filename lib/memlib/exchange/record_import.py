@@ -22,8 +22,8 @@ from memlib.memories.scopes import scope_to_write, scopes_to_read
 from memlib.store.workspace import Workspace
 
 BULK_LINES = 1_000
-_FIELDS = ("text", "kind", "state", "tags", "when", "about", "pinned", "branch", "expires")
-_SPELLINGS = {"tag": "tags", "pin": "pinned"}  # as the flags of `mem add` have them
+_FIELDS = ("text", "kind", "state", "tags", "when", "cues", "about", "pinned", "branch", "expires")
+_SPELLINGS = {"tag": "tags", "cue": "cues", "pin": "pinned"}  # as the flags of `mem add` have them
 _MARKS = {"memory": "revisions", "priority": "position", "turn": "cited_by"}  # of the records with a `text`
 
 

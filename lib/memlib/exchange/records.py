@@ -10,7 +10,7 @@ from memlib.base.text import one_line, printable
 from memlib.exchange import conversations, identities, rows
 from memlib.exchange.cursors import Changes, Cursor, cursor
 from memlib.exchange.validation import SHOWN
-from memlib.memories import lineage, sight
+from memlib.memories import cues, lineage, sight
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -28,7 +28,7 @@ def memory_record(db: Database, memory_id: str) -> Json:
         "type": "memory",
         "id": memory_id,
         "revision": current["id"],
-        **{name: current["content"][name] for name in ("scope", *SHOWN)},
+        **{name: cues.spelt_out(current["content"])[name] for name in ("scope", *SHOWN)},
         "revisions": history,
         "feedback": [{name: event[name] for name in event if name != "memory"} for event in events],
     }

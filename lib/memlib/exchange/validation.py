@@ -15,6 +15,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.facts.writes import clean_parts
+from memlib.memories import cues
 from memlib.memories.content import MAX_TEXT_BYTES, Cleaner, clean_kind
 from memlib.memories.model import DEFAULTS, LINK_KINDS, SIGNALS, STATES, Source
 from memlib.memories.scopes import USER, space_id
@@ -22,7 +23,7 @@ from memlib.store.workspace import Workspace
 from memlib.upkeep.pairs.verdicts import VERDICTS
 
 Reader = Callable[[Any], Any]
-SHOWN = ("text", "kind", "state", "tags", "when", "pinned", "branch", "expires")  # beside the history
+SHOWN = ("text", "kind", "state", "tags", "when", "cues", "pinned", "branch", "expires")  # beside the history
 MAX_STORED_CHARACTERS = 4 * MAX_TEXT_BYTES  # a text may have grown as it was redacted
 _SHORT_CHARACTERS = 200
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -127,15 +128,16 @@ class Checker(Cleaner):
             "expires": _time,
         }
         self._content_shape = {name: (read, DEFAULTS[name]) for name, read in self._content_shape.items()}
-        self._content_shape |= {"text": self._stored_text, "scope": _scope}
+        self._content_shape |= {"text": self._stored_text, "scope": _scope, "cues": (self._labels, [])}
         self._edit_shape = self._content_shape | {
             "text": self._text,
             "tags": (self._tags, []),
             "when": (lambda when: self._items(when, "when"), []),
+            "cues": (self._cues, []),
         }
         revision = {"id": _id, "parent": (_id, None), "action": self._label, "time": _time, "source": source}
         revision["source"] = (self._revision_source, {})
-        revision["content"] = lambda content: _fields(content, self._content_shape)
+        revision["content"] = lambda content: cues.as_stored(_fields(content, self._content_shape))
         event = {"id": _id, "signal": _one_of(SIGNALS), "weight": _weight, "time": _time, "source": source}
         event |= {"place": (_count, 0), "situation": (self._label, "")}
         conversation = {"host": self._label, "session": self._label, "scope": _scope}
@@ -176,6 +178,7 @@ class Checker(Cleaner):
             if not checked["revisions"]:
                 raise InvalidInputError("it has no `revisions`")
             checked["revisions"] += self._edited_by_hand(record, checked["revisions"])
+            checked["knows_cues"] = "cues" in record
         elif kind == "fact":
             parts = {name: record.get(name) for name in ("subject", "predicate", "object")}
             checked |= zip(parts, clean_parts(self._workspace, MAX_STORED_CHARACTERS, **parts), strict=True)
@@ -187,10 +190,10 @@ class Checker(Cleaner):
         """A change to the fields beside the history is an edit, with the same id wherever it is read."""
         for given, shown in zip(record["revisions"], revisions, strict=True):
             if shown["id"] == record.get("revision"):
-                changes = {
-                    n: record[n] for n in SHOWN if n in record and record[n] != given["content"].get(n)
-                }
-                content = shown["content"] | _fields(changes, {n: self._edit_shape[n] for n in changes})
+                before = {"cues": []} | given["content"]
+                changes = {n: record[n] for n in SHOWN if n in record and record[n] != before.get(n)}
+                edited = _fields(changes, {n: self._edit_shape[n] for n in changes})
+                content = cues.as_stored(shown["content"] | edited)
                 if content != shown["content"]:
                     digest = hashlib.sha256(json.dumps([shown["id"], content]).encode()).hexdigest()
                     edit = {"id": "e" + digest[:11], "parent": shown["id"], "action": "import", "source": {}}

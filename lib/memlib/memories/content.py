@@ -12,6 +12,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import MARKER, choice, storable
 from memlib.memories.anchors.anchorer import Anchorer
+from memlib.memories.cues import MAX_CUES
 from memlib.memories.model import KINDS, MAX_ITEMS, STATES
 from memlib.store.redactions import Redactor
 from memlib.store.workspace import Workspace
@@ -47,6 +48,7 @@ class Cleaner:
             "state": lambda state: choice(coerce.as_text(state, "state"), STATES, "state"),
             "tags": self._tags,
             "when": lambda when: self._items(when, "when"),
+            "cues": self._cues,
             "about": lambda about: list(map(self.anchorer.explicit, self._items(about, "about"))),
             "pinned": lambda pinned: coerce.as_flag(pinned, "pin"),
             "branch": lambda branch: next(
@@ -82,6 +84,15 @@ class Cleaner:
     def _tags(self, value: object) -> list[str]:
         """Counted again once they are split, since one item may hold many."""
         return self._items(split_tags(self._items(value, "tags")), "tags")
+
+    def _cues(self, value: object) -> list[str]:
+        """One too many is no reason to refuse the memory."""
+        given = list(dict.fromkeys(" ".join(cue.split()) for cue in self._items(value, "cues")))
+        if len(given) > MAX_CUES:
+            self._workspace.warn(
+                f"a memory has at most {MAX_CUES} cues, so only the first {MAX_CUES} were kept"
+            )
+        return given[:MAX_CUES]
 
     def _items(self, value: object, name: str) -> list[str]:
         items = coerce.as_texts(value, name)

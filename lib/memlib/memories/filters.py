@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from memlib.base import coerce, times
 from memlib.base.text import choice
-from memlib.memories import reads, sight
+from memlib.memories import cues, reads, sight
 from memlib.memories.model import STATES, Memory
 from memlib.memories.scopes import scopes_to_read
 from memlib.memories.table import FEED
@@ -97,8 +97,10 @@ def memory_corpus(workspace: Workspace, filters: Filters, state: str = "active")
         tests.append("t.updated >= :since")
     if filters.until:
         tests.append("t.updated <= :until")
-    collections = [FEED.collection(scope) for scope in filters.scopes]
-    return Corpus(workspace.db, "memories", " AND ".join(tests), bindings, collections)
+    collections = [feed.collection(scope) for feed in (FEED, cues.FEED) for scope in filters.scopes]
+    return Corpus(
+        workspace.db, "memories", " AND ".join(tests), bindings, collections, key_column="search_key"
+    )
 
 
 def list_memories(workspace: Workspace, filters: Filters, state: str, limit: int | None) -> list[Memory]:

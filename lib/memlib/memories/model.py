@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from memlib.base.record import Json, Record
 
 KINDS = (
@@ -69,6 +71,7 @@ class Memory(Record):
     updated: str
     source: Source
     source_turns: list[str]  # the turns that it was distilled from, while the archive shows them
+    cues: Sequence[str] = ()  # requests for which it should come back
 
 
 class Neighbour(Record):
@@ -102,6 +105,7 @@ class Revision(Record):
     pinned: bool
     branch: str | None
     expires: str | None
+    cues: Sequence[str] = ()
 
 
 class Link(Record):

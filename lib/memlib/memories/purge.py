@@ -9,7 +9,7 @@ from memlib.base.errors import StorageError
 from memlib.base.ids import text_key
 from memlib.base.record import Json
 from memlib.embed.vectors import erase_vectors
-from memlib.memories import links, reads
+from memlib.memories import cues, links, reads
 from memlib.memories.model import Purged
 from memlib.store import activity
 from memlib.store.backups import backup_lock, list_backups, opened
@@ -26,15 +26,15 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         derived = [link for link in links.links_of(db, ids, "derived_from") if link.from_ not in ids]
         revisions = reads.revisions(db, ids)
         keys = {text_key(revision.text) for revision in revisions}
-        trigger_keys = {text_key(trigger) for revision in revisions for trigger in revision.when}
+        vector_keys = {key for revision in revisions for key in cues.vector_keys(revision.fields())}
         db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
         activity.erase_mentions(db, ids)
         db.compact_index("memories_fts")
         sql = "SELECT DISTINCT coalesce(stands_for, id) FROM memories WHERE text_key = ?"
         twins = {key: db.column(sql, (key,)) for key in keys}
-        sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories"
-        unused = (keys | trigger_keys) - set(db.column(sql))
+        sql = "SELECT text_key FROM triggers UNION SELECT text_key FROM memories UNION SELECT cued_key FROM memories"
+        unused = vector_keys - set(db.column(sql))
     for link in derived:
         workspace.warn(f"{link.from_} was derived from {link.to}, and was not purged")
     for twin in (memory_id for same in twins.values() for memory_id in same):

@@ -9,7 +9,7 @@ from typing import Any
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
-from memlib.memories import sight
+from memlib.memories import cues, sight
 from memlib.memories.anchors.status import AnchorReader
 from memlib.memories.confidence import posterior_mean
 from memlib.memories.model import Memory, Revision, Source
@@ -32,7 +32,7 @@ _PLAIN_COLUMNS = (
 )
 _ID = "coalesce(t.stands_for, t.id)"
 _SELECT = f"""
-SELECT n, stands_for, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, anchors, source,
+SELECT n, stands_for, {", ".join(_PLAIN_COLUMNS)}, pinned, tags, triggers, cues, anchors, source,
     (SELECT json_group_array(json_array(s.n, s.turn)) FROM source_turns s WHERE s.memory = {_ID}),
     (SELECT json_group_array(json_array(time, place, id, weight)) FROM feedback WHERE memory = {_ID} AND weight != 0)
 FROM memories t
@@ -50,17 +50,19 @@ def select(
     """The memories that `clauses` pick, each with its row number. Unless `located`, they come without anchors."""
     anchors = AnchorReader(workspace)
     sight.look_from(workspace)
-    for n, stands_for, *plain, pinned, tags, when, about, source, cited, feedback in workspace.db.rows(
+    for n, stands_for, *plain, pinned, tags, when, asked, about, source, cited, feedback in workspace.db.rows(
         _SELECT + clauses, {"now": times.now()} | bindings
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
         if stands_for:  # however its row was picked, it reads as it does here
             seen = sight.seen_truth(workspace.db, stands_for).current
-            content = seen["content"]
+            content = cues.spelt_out(seen["content"])
             fields |= {name: content[name] for name in fields.keys() & content.keys()}
             fields |= {"id": stands_for, "revision": seen["id"], "updated": seen["time"]}
             pinned = content["pinned"]
-            tags, when, about = (json.dumps(content[name]) for name in ("tags", "when", "anchors"))
+            tags, when, asked, about = (
+                json.dumps(content[name]) for name in ("tags", "when", "cues", "anchors")
+            )
         writer = _source(source)
         verdicts = [weight for *_, weight in sorted(json.loads(feedback))]
         yield (
@@ -70,6 +72,7 @@ def select(
                 pinned=bool(pinned),
                 tags=json.loads(tags),
                 when=json.loads(when),
+                cues=json.loads(asked),
                 about=anchors.read(fields["scope"], json.loads(about) if located else [], writer.commit),
                 source=writer,
                 source_turns=[turn for _, turn in sorted(json.loads(cited))],
@@ -120,7 +123,7 @@ def revisions(db: Database, memory_ids: Sequence[str]) -> list[Revision]:
     )
     found = []
     for revision, parent, memory_id, action, time, source, stored in rows:
-        content = json.loads(stored)
+        content = cues.spelt_out(json.loads(stored))
         about = [anchor["target"] for anchor in content.pop("anchors")]
         found.append(
             Revision(

@@ -10,7 +10,7 @@ from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.ids import new_id, text_key
 from memlib.base.record import Json
 from memlib.embed.feed import Feed
-from memlib.memories import lineage, sight, triggers, truths
+from memlib.memories import cues, lineage, sight, triggers, truths
 from memlib.memories.model import Source
 from memlib.memories.shortcuts import needs_approval, newly_excuses
 from memlib.search.terms import extra_terms
@@ -44,11 +44,18 @@ def current_source(workspace: Workspace) -> str:
     return json.dumps(given | labels, separators=(",", ":"))
 
 
-def _terms(content: Json) -> str:
-    labels = " ".join(
-        [*content["tags"], *content["when"], *(anchor["target"] for anchor in content["anchors"])]
-    )
-    return f"{labels} {extra_terms(content['text'] + ' ' + labels)}".strip()
+def _found_by(content: Json) -> Json:
+    """The columns that searches go by."""
+    text, asked = content["text"], cues.joined(cues.of(content))
+    targets = [anchor["target"] for anchor in content["anchors"]]
+    labels = " ".join([*content["tags"], *content["when"], *targets, *asked])
+    cue_text = cues.as_text(asked)
+    return {
+        "terms": f"{labels} {extra_terms(text + ' ' + labels)}".strip(),
+        "text_key": text_key(text),
+        "cue_text": cue_text,
+        "cued_key": cues.key_of(text, cue_text),
+    }
 
 
 def _columns(db: Database, content: Json, time: str) -> Json:
@@ -57,11 +64,11 @@ def _columns(db: Database, content: Json, time: str) -> Json:
         "revision": new_id(),
         "updated": time,
         "sequence": take_sequence(db),
-        "text_key": text_key(content["text"]),
         "tags": _json(content["tags"]),
         "triggers": _json(content["when"]),
         "anchors": _json(content["anchors"]),
-        "terms": _terms(content),
+        "cues": _json(cues.of(content)),
+        **_found_by(content),
     }
 
 
@@ -70,7 +77,7 @@ def _record(
 ) -> None:
     db.run(
         "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (row["revision"], memory_id, parent, action, row["updated"], source, _json(content)),
+        (row["revision"], memory_id, parent, action, row["updated"], source, _json(cues.as_stored(content))),
     )
 
 
@@ -115,7 +122,7 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
     if known := truths_of(db, memory_id):
         db.viewpoint = None  # another process may have added one
     parent, before = head(db, memory_id)
-    if (content := before | changes) == before:
+    if (content := cues.as_stored(before | changes)) == before:
         return
     if (
         before["state"] != "active"
@@ -126,7 +133,7 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
             f"{memory_id} excuses a shortcut, so only the user can make it active",
             f"They can run `mem confirm {memory_id}` in their own terminal.",
         )
-    general = {name: value for name, value in changes.items() if value != before[name]}
+    general = {name: value for name, value in changes.items() if value != cues.spelt_out(before)[name]}
     seen = next((each for each in known if each.current["id"] == parent), truths.single(before))
     holds: Json | None = None
     if "scope" in general and known and all(each.file for each in known):
@@ -138,7 +145,10 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
         if holds or general.keys() & {"text", "anchors"}:
             general = {name: general[name] for name in general.keys() & {"scope"}}
     for other in known:
-        if other is not seen and (changed := other.content | general) != other.content:
+        changed = cues.as_stored(other.content | general)
+        if changed["text"] != content["text"]:  # cues belong to a wording
+            changed = cues.as_stored(changed | {"cues": cues.of(other.content)})
+        if other is not seen and changed != other.content:
             held = {"state": "proposed"} if newly_excuses(changed, content) else {}
             _append(db, memory_id, other.current["id"], action, changed | held, source)
     if holds:
@@ -278,10 +288,8 @@ def rederive(db: Connection, rows: Iterable[int]) -> None:
         )
         content = json.loads(stored)
         triggers.store(db, memory_id, content["when"])
-        db.run(
-            "UPDATE memories SET terms = ?, text_key = ?, sequence = ? WHERE n = ?",
-            (_terms(content), text_key(content["text"]), take_sequence(db), n),
-        )
+        row = _found_by(content) | {"sequence": take_sequence(db)}
+        db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE n = ?", [*row.values(), n])
 
 
 def rebuild_index(db: Database) -> int:

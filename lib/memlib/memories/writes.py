@@ -9,7 +9,7 @@ from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.embed.feed import request_embedding
-from memlib.memories import lineage, links, repositories, sight, table
+from memlib.memories import cues, lineage, links, repositories, sight, table
 from memlib.memories.model import DEFAULTS, LINK_KINDS, MAX_ITEMS, Link
 from memlib.memories.reads import resolve_id
 from memlib.memories.scopes import scope_to_write
@@ -62,6 +62,7 @@ def save(
                 f"Replace them with `mem edit {memory_id}`.",
                 code="too_large",
             )
+    changes["cues"] = cues.joined(cues.of(content), cues.of(before))
     # Saying it again with `--about` confirms it. An automatic anchor only fills a gap.
     explicit = {anchor["target"]: anchor for anchor in content["anchors"] if not anchor.get("auto")}
     known = {anchor["target"]: anchor for anchor in before["anchors"] or content["anchors"]}
@@ -109,7 +110,7 @@ def revert(workspace: Workspace, name: str, revision: str) -> str:
     memory_id = resolve_id(db, name)
     with changing(workspace) as source:
         _, before = table.head(db, memory_id)
-        content = DEFAULTS | _revision_named(db, memory_id, revision)["content"]
+        content = DEFAULTS | cues.spelt_out(_revision_named(db, memory_id, revision)["content"])
         state = "proposed" if before["state"] == "proposed" else "active"  # only `confirm` approves
         changes = content | {"scope": before["scope"], "state": state}
         table.revise(db, memory_id, "restore", _held(before, changes), source)

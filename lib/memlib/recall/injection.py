@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.base.errors import ModelError, StorageError
 from memlib.embed.feed import request_embedding
-from memlib.memories import irrelevance, reads, standing, triggers
+from memlib.memories import cues, irrelevance, reads, standing, triggers
 from memlib.memories.anchors.about import rows_about
 from memlib.memories.anchors.drift.access import worst_first
 from memlib.memories.confidence import GUESSES, UNTESTED, is_advice
@@ -106,7 +106,7 @@ def _ready_embedder(workspace: Workspace) -> Embedder | None:
         embedder.close()
         embedder = None
     if not embedder or any(
-        count_pending(workspace.db, embedder.vectors, feed) for feed in (FEED, triggers.FEED)
+        count_pending(workspace.db, embedder.vectors, feed) for feed in (FEED, cues.FEED, triggers.FEED)
     ):
         with suppress(StorageError):
             request_embedding(workspace)

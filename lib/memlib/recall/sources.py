@@ -12,7 +12,7 @@ from memlib.base.model_choice import NONE
 from memlib.base.text import choice
 from memlib.embed.feed import Feed
 from memlib.facts import table as facts
-from memlib.memories import table
+from memlib.memories import cues, table
 from memlib.memories.filters import FilterOptions, Filters, read_filters
 from memlib.memories.scopes import current_repository, space_defaults
 from memlib.recall.blend import blend
@@ -59,7 +59,7 @@ def _search_handoffs(workspace: Workspace, filters: Filters, request: Request) -
 
 
 STORED = {
-    "memories": Source([table.FEED], search_memories),
+    "memories": Source([table.FEED, cues.FEED], search_memories),
     "sessions": Source([reads.FEED], _search_turns),
     "facts": Source([facts.FEED], _search_facts),
     "handoffs": Source([], _search_handoffs),

@@ -121,6 +121,7 @@ def memory_in_full(memory: Memory, start: int, length: int) -> str:
         "from turns": memory.source_turns,
         "tags": memory.tags,
         "when": memory.when,
+        "cues": memory.cues,
         "about": [anchor.target for anchor in memory.about],
     }
     lines += [f"{name}: {'; '.join(values)}" for name, values in fields.items() if values]

@@ -21,7 +21,7 @@ class Meaning:
     """The cosine of one query with each row of a corpus. A long text scores as its best chunk."""
 
     def __init__(self, corpus: Corpus, embedder: Embedder, vector: Floats) -> None:
-        self._corpus = corpus
+        self._corpus, self._columns = corpus, f"n, {corpus.key_column}"
         self._keys, self._cosines = embedder.vectors.similarities(corpus.collections, vector)
 
     def nearest(self, limit: int) -> dict[int, float]:
@@ -32,7 +32,7 @@ class Meaning:
             end = min(end, len(self._keys))
             best = np.argpartition(-self._cosines, end - 1)[:end]
             cosines = self._by_key(best)
-            for row, key in self._corpus.look_up("n, text_key", "text_key", list(cosines)):
+            for row, key in self._corpus.look_up(self._columns, self._corpus.key_column, list(cosines)):
                 found[row] = cosines[key]
             start, end = end, end * _DIG_FACTOR
         return dict(sorted(found.items(), key=lambda item: -item[1])[:limit])
@@ -40,7 +40,7 @@ class Meaning:
     def of(self, rows: Iterable[int]) -> dict[int, float]:
         """The cosines of those rows that have a vector."""
         keys = {
-            row: key for row, key in self._corpus.look_up("n, text_key", "n", list(rows)) if key is not None
+            row: key for row, key in self._corpus.look_up(self._columns, "n", list(rows)) if key is not None
         }
         if not keys:
             return {}

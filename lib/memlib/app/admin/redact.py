@@ -9,8 +9,7 @@ from functools import partial
 
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, MemError, StorageError
-from memlib.base.ids import text_key
-from memlib.base.record import Record
+from memlib.base.record import Json, Record
 from memlib.base.text import MARKER, storable
 from memlib.code.index.cards import erase_old_cards
 from memlib.code.index.run import clean_indexes, indexes_holding
@@ -18,7 +17,7 @@ from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.facts import table as facts
 from memlib.gate.rules.layers import MAX_FILE_CHARACTERS, rule_files
-from memlib.memories import table
+from memlib.memories import cues, table
 from memlib.sessions import archive
 from memlib.store import backups, erasure, redactions
 from memlib.store.connection import Connection
@@ -151,8 +150,13 @@ def _text_keys(leak: Leak, clean: Clean) -> set[int]:
     """Under which the row's tainted texts may have vectors."""
     if leak.table == "revisions":
         content = json.loads(leak.row["content"])
-        return {text_key(text) for text in [content["text"], *content["when"]] if clean(text)[0] != text}
-    return {leak.row["text_key"]} if leak.row.get("text_key") else set()
+        return cues.vector_keys(content) - cues.vector_keys(_cleaned_content(content, clean))
+    return {leak.row[name] for name in ("text_key", "cued_key") if leak.row.get(name)}
+
+
+def _cleaned_content(content: Json, clean: Clean) -> Json:
+    lists = {name: [clean(each)[0] for each in content.get(name, ())] for name in ("when", "cues")}
+    return lists | {"text": clean(content["text"])[0]}
 
 
 def _finding(leak: Leak) -> Finding:

@@ -33,6 +33,7 @@ class MemoryMethods:
         tags: Texts | None = None,
         about: Texts | None = None,
         when: Texts | None = None,
+        cues: Texts | None = None,
         supersedes: Texts | None = None,
         branch: str | None = None,
         expires: str | datetime | None = None,
@@ -47,6 +48,7 @@ class MemoryMethods:
             tags=tags,
             about=about,
             when=when,
+            cues=cues,
             branch=branch,
             expires=expires,
             pinned=pin,
@@ -119,6 +121,7 @@ class MemoryMethods:
         tags: Texts | None = None,
         about: Texts | None = None,
         when: Texts | None = None,
+        cues: Texts | None = None,
         branch: str | None = None,
         expires: str | datetime | None = None,
         pin: bool | None = None,
@@ -134,6 +137,7 @@ class MemoryMethods:
             tags=tags,
             about=about,
             when=when,
+            cues=cues,
             branch=branch,
             expires=expires,
             pinned=pin,
@@ -202,14 +206,14 @@ class MemoryMethods:
         """Embed the memory at once, to name its near-duplicates. It is safe by now, so a failure only warns."""
         from memlib.app.admin.models import settle_embedding
         from memlib.embed.embedder import optional_embedder
-        from memlib.memories import table, triggers
+        from memlib.memories import cues, table, triggers
         from memlib.memories.neighbours import near_duplicates
 
         workspace, memory = self._workspace, self._with_code_kept(self.show(memory_id))
         try:
             with optional_embedder(workspace) as embedder:
                 if embedder:
-                    embedder.catch_up(table.FEED, triggers.FEED)
+                    embedder.catch_up(table.FEED, cues.FEED, triggers.FEED)
                     _ = embedder.calibration
                     settle_embedding(workspace, embedder.model.file)
                 similar = near_duplicates(workspace, memory, embedder)

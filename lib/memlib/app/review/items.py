@@ -11,7 +11,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.hashing import blake2b
 from memlib.base.text import one_line
 from memlib.history.changes import explained
-from memlib.memories import lineage, links, reads
+from memlib.memories import cues, lineage, links, reads
 from memlib.memories.anchors.drift.model import Judged
 from memlib.memories.anchors.drift.run import Judge, stored_anchors
 from memlib.memories.anchors.status import is_stale
@@ -19,7 +19,7 @@ from memlib.memories.model import Memory
 from memlib.store.workspace import Workspace
 
 MAX_CANDIDATES = 9
-_COMPARED = ("text", "state", "scope", "kind", "tags", "when", "pinned", "branch", "expires")
+_COMPARED = ("text", "state", "scope", "kind", "tags", "when", "cues", "pinned", "branch", "expires")
 _SKIP = ReviewChoice(action="skip", says="skip")
 
 
@@ -121,7 +121,9 @@ def _conflict(workspace: Workspace, lead: Lead, memory: Memory) -> ReviewItem | 
     """In any state, since the edit that won may have been to forget the memory."""
     twins = [
         memory.replace(
-            revision=lost["id"], updated=lost["time"], **{n: lost["content"][n] for n in _COMPARED}
+            revision=lost["id"],
+            updated=lost["time"],
+            **{n: cues.spelt_out(lost["content"])[n] for n in _COMPARED},
         )
         for lost in lineage.losers(lineage.stored(workspace.db, memory.id))
         if not memory.state == lost["content"]["state"] == "forgotten"

@@ -10,10 +10,10 @@ from memlib.base.errors import ConflictError
 from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.exchange.mirror import tables
-from memlib.exchange.mirror.content import combined, held_for_approval
+from memlib.exchange.mirror.content import combined, combined_fields, held_for_approval
 from memlib.exchange.mirror.folder import Mirror, content_digest
 from memlib.exchange.mirror.tables import DELETED, Entry
-from memlib.memories import lineage, shared_files, table, truths, viewpoint
+from memlib.memories import cues, lineage, shared_files, table, truths, viewpoint
 from memlib.memories.truths import Truth
 from memlib.store.workspace import Workspace
 
@@ -107,6 +107,7 @@ class Changes:
                 time = _after_all(revisions)
             if shared not in head.revisions:
                 content |= {name: theirs[name] for name in ("text", "anchors")}
+                content = cues.as_stored(content | {"cues": cues.of(theirs)})
         elif clash:  # a fork, which hygiene reports. The later line wins, so the file's is made the later
             parent, time = shared["id"] if shared else revisions[current]["parent"], _after_all(revisions)
             holds = head.holds if table.truths_of(self._db, entry.memory) else None
@@ -146,9 +147,8 @@ class Changes:
                 _graft(self._mirror, entry, self._common(entry).current["id"], truth.content, source)
             else:
                 first, head = truth.revisions[0]["content"], self._common(entry)
-                later = {name: value for name, value in truth.content.items() if value != first[name]}
-                if head.content | later != head.content:
-                    _graft(self._mirror, entry, head.current["id"], head.content | later)
+                if (content := combined_fields(first, head.content, truth.content)) != head.content:
+                    _graft(self._mirror, entry, head.current["id"], content)
 
     def restore(self, entry: Entry, revision: str, content: Json) -> None:
         table.revise(self._db, entry.memory, "restore", {"state": content["state"]}, self._source)

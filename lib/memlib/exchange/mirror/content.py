@@ -6,6 +6,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.record import Json
 from memlib.base.text import MARKER
 from memlib.exchange.mirror.files import MirrorFile
+from memlib.memories import cues
 from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.shortcuts import needs_approval, newly_excuses
 from memlib.store.redactions import Redactor
@@ -21,6 +22,7 @@ def _same_anchor(written: Json, stored: Json) -> bool:
 
 
 def says_the_same(written: Json, stored: Json) -> bool:
+    written, stored = cues.spelt_out(written), cues.spelt_out(stored)
     return (
         all(value == stored[name] for name, value in written.items() if name not in ("anchors", "state"))
         and (
@@ -33,13 +35,20 @@ def says_the_same(written: Json, stored: Json) -> bool:
 
 def combined(base: Json | None, ours: Json, theirs: Json) -> tuple[Json, bool]:
     """Both sides' changes, field by field, and whether they clashed. In a clash the file wins."""
+    base, ours, theirs = base and cues.spelt_out(base), cues.spelt_out(ours), cues.spelt_out(theirs)
     changed = {name: value for name, value in theirs.items() if not base or value != base[name]}
     clash = any(
         ours[name] != value and not (base and ours[name] == base[name]) for name, value in changed.items()
     )
     if ours["state"] == "forgotten":  # else the next sync would delete someone's new work
         changed["state"] = theirs["state"]
-    return ours | changed, clash
+    return cues.as_stored(ours | changed), clash
+
+
+def combined_fields(base: Json, ours: Json, theirs: Json) -> Json:
+    """Ours, with each field that they changed."""
+    base, theirs = cues.spelt_out(base), cues.spelt_out(theirs)
+    return cues.as_stored(ours | {name: value for name, value in theirs.items() if value != base[name]})
 
 
 def held_for_approval(content: Json, before: Json | None) -> Json:
@@ -63,7 +72,7 @@ class Intake:
                 self._workspace.warn(f"{file.path} holds a {label}, which was read as {MARKER}. Take it out")
             return text
 
-        content = file.content
+        content = cues.as_stored(file.content | {"cues": list(map(clean, cues.of(file.content)))})
         return content | {
             "text": clean(content["text"]),
             "tags": list(map(clean, content["tags"])),

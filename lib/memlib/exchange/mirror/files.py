@@ -14,8 +14,8 @@ from memlib.base.text import choice, storable
 
 MAX_FILE_BYTES = 2_500_000
 NAME_WORDS, NAME_CHARACTERS = 7, 45
-_SPELLINGS = {"tag": "tags", "pin": "pinned"}
-_FIELDS = ("id", "created", "kind", "state", "tags", "when", "about", "pinned", "branch", "expires")
+_SPELLINGS = {"tag": "tags", "cue": "cues", "pin": "pinned"}
+_FIELDS = ("id", "created", "kind", "state", "tags", "when", "cues", "about", "pinned", "branch", "expires")
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
 
 
@@ -131,7 +131,9 @@ def _content(given: Json, text: str) -> Json:
     anchors = [_anchor(each) for each in (about if isinstance(about, list) else [about]) if each]
     tags = content.split_tags(given.get("tags", []))
     when = list(dict.fromkeys(coerce.as_texts(given.get("when", []), "when")))
-    for name, items in {"tags": tags, "when": when, "about": [each["target"] for each in anchors]}.items():
+    cues = list(dict.fromkeys(coerce.as_texts(given.get("cues", []), "cues")))
+    targets = [each["target"] for each in anchors]
+    for name, items in {"tags": tags, "when": when, "cues": cues, "about": targets}.items():
         if len(items) > MAX_ITEMS or any(len(item) > content.MAX_ITEM_CHARACTERS for item in items):
             raise InvalidInputError(
                 f"`{name}` takes at most {MAX_ITEMS} items of {content.MAX_ITEM_CHARACTERS:,} characters",
@@ -147,6 +149,7 @@ def _content(given: Json, text: str) -> Json:
         "pinned": coerce.as_flag(given.get("pinned", False), "pinned"),
         "branch": coerce.as_text(given.get("branch", ""), "branch").strip() or None,
         "expires": _time(given.get("expires"), ahead=True),
+        **({"cues": cues} if cues else {}),
     }
 
 
@@ -172,6 +175,7 @@ def render(file: MirrorFile) -> bytes:
         "state": content["state"] if content["state"] != "active" else None,
         "tags": content["tags"],
         "when": content["when"],
+        "cues": content.get("cues"),
         "about": [
             dict(sorted(each.items(), reverse=True)) if len(each) > 1 else each["target"]
             for each in content["anchors"]

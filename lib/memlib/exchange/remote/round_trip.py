@@ -133,7 +133,7 @@ def _lines(record: Json) -> Iterator[bytes]:
     if len(whole) <= BATCH_BYTES or record["type"] != "memory":
         yield whole
         return
-    heading, part, size = {"type": "memory", "id": record["id"]}, list[Json](), 0
+    heading, part, size = {name: record[name] for name in ("type", "id", "cues")}, list[Json](), 0
     for revision in record["revisions"]:
         length = len(_line(revision))
         if part and size + length > BATCH_BYTES:

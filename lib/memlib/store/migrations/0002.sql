@@ -102,3 +102,10 @@ CREATE INDEX memories_with_truths ON memories (stands_for) WHERE stands_for IS N
 
 -- Memories that the worker forgot because their files were gone, until the user has been told.
 CREATE TABLE mirror_untold (memory TEXT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE) WITHOUT ROWID;
+
+-- Cues: requests for which a memory should come back.
+ALTER TABLE memories ADD COLUMN cues TEXT NOT NULL DEFAULT '[]';  -- JSON: those that its writer gave
+ALTER TABLE memories ADD COLUMN cue_text TEXT NOT NULL DEFAULT '';  -- those and the learned ones, a line each
+ALTER TABLE memories ADD COLUMN cued_key INTEGER;  -- of the vector of its text and cues together, if it has any
+ALTER TABLE memories ADD COLUMN search_key INTEGER AS (coalesce(cued_key, text_key));
+CREATE INDEX memories_by_search_key ON memories (search_key);
