@@ -120,3 +120,14 @@ def test_a_correction_is_told_without_the_commit_of_the_same_lines(past):
     told = past.agent().edit(PATH, "= 60", "= 120")
     assert RULE in told
     assert FIX not in told
+
+
+@pytest.mark.parametrize(("ending", "is_told"), [("retries=3, quiet=True", False), ("retries=0", True)])
+def test_an_edit_is_judged_by_what_it_wrote_though_a_formatter_followed(past, ending, is_told):
+    past.commit("Start", {PATH: "def notify(report):\n    print(report)\n"})
+    past.commit(FIX, {PATH: "def notify(report):\n" + CALL})
+    past.index()
+    new = CALL.replace("retries=3", ending)
+    past.write(PATH, "def notify(report):\n" + new.replace(", ", ",\n        "))
+    told = past.agent().call("Edit", file_path=str(past.root / PATH), old_string=CALL, new_string=new)
+    assert (FIX in told) == is_told

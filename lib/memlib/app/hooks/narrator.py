@@ -106,8 +106,11 @@ class Narrator:
         earlier = self._swap_standings(path, now)
         if kind == "read":
             return []
-        if (old := undoing.lines_without(lines, self._edits_of(path))) is not None:
-            before, after = marks_of(old), undoing.marks_after(old, lines)
+        edits = self._edits_of(path)
+        if (old := undoing.lines_without(lines, edits)) is not None:
+            # A formatter may have rewritten what the edit put there.
+            written = [line for edit in edits for line in edit.new.split("\n")]
+            before, after = marks_of(old), undoing.marks_after(old, lines + written)
             earlier = {each.passage.id: undoing.standing(each, before) for each in touches}
             now = {each.passage.id: undoing.standing(each, after) for each in touches}
         return [
