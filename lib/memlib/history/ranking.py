@@ -23,6 +23,7 @@ LIKENESS_WEIGHT = 3.5
 RIVALS_POWER = 0.25  # how fast a tie weakens as more passages have one to the same code
 MAX_PICKS = 20
 REASON_WORTH = 0.5  # of a single line that says why
+BROAD_FILES = 10  # the message of a wider commit is seldom about any one symbol
 FEW_SYMBOLS = 2  # a prompt that names more is about none of them as a whole
 
 # For a passage to be on the task's topic.
@@ -131,7 +132,8 @@ def best_picks(ties: Ties, task: Task) -> list[Pick]:
         if is_crowded:
             closeness *= (FEW_PASSAGES / rivals[tie.name]) ** RIVALS_POWER
         score = math.sqrt(passage.worth) * (closeness + LIKENESS_WEIGHT * alike)
-        stands_out = score >= LEAST_SCORE and (alike >= CLEAR_LIKENESS or not is_crowded)
+        is_broad = passage.is_commit and passage.files > BROAD_FILES
+        stands_out = score >= LEAST_SCORE and not is_broad and (alike >= CLEAR_LIKENESS or not is_crowded)
         if (stands_out and _is_the_subject(ties, tie, task)) or _is_on_topic(ties, row, task, likeness):
             picks.append(Pick(passage, tie, score, words))
     picks = sorted(picks, key=lambda pick: -pick.score)[:MAX_PICKS]

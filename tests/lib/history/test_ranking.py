@@ -94,3 +94,19 @@ def test_a_file_too_large_to_read_is_not_taken_for_a_small_one(past):
 def test_a_symbol_of_a_small_file_needs_no_topic_even_among_many(past):
     decide(past, padding=PADDING[: PADDING.index("def step_3")])
     assert WHY in past.agent().prompt(f"{OFF_TOPIC} See downtime_minutes, step_1 and step_2.")
+
+
+@pytest.mark.parametrize(("task", "is_given"), [(ON_TOPIC, True), (OFF_TOPIC, False)])
+def test_a_small_file_that_is_read_for_a_plan_needs_a_topic(past, task, is_given):
+    decide(past, padding="")
+    agent = past.agent()
+    agent.prompt(task + STEPS)
+    assert (WHY in agent.read(PATH)) == is_given
+
+
+@pytest.mark.parametrize(("others", "is_given"), [(9, True), (10, False)])
+def test_a_broad_commit_needs_a_topic(past, others, is_given):
+    past.commit("Start", {PATH: LIMIT.format(300)})
+    past.commit(REASON, {PATH: LIMIT.format(60)} | {f"notes/{n}.txt": "a note\n" for n in range(others)})
+    past.index()
+    assert (WHY in past.agent().prompt("fix downtime_minutes")) == is_given

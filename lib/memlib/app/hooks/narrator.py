@@ -54,7 +54,7 @@ class Narrator:
         hook = self._hook
         task = task_in(hook.event.prompt)
         if len(task.words) >= MIN_REQUEST_WORDS:
-            hook.note(lambda: visits.retell(self._db, hook.session, _REQUEST, task.words | task.names), None)
+            hook.note(lambda: visits.retell(self._db, hook.session, _REQUEST, task.as_noted), None)
         if not task.words or self._is_spent():
             return None
         ties = Ties(self._history)
