@@ -15,8 +15,9 @@ from bench.common import MODELS, labelled_sets, load, print_table, throwaway_hom
 from memlib.embed.embedder import optional_embedder
 from memlib.memories.filters import Filters, memory_corpus
 from memlib.recall import relevance
+from memlib.recall.coincidence import beyond_coincidence
 from memlib.recall.evidence import gather
-from memlib.recall.prompts import parts_of
+from memlib.recall.prompts import is_wordy, parts_of, without_detail
 from support.home import jsonl, workspace_in
 
 SMALL_STORES = (3, 20)
@@ -33,6 +34,7 @@ class Trial(NamedTuple):
     acceptable: set
     needs_nothing: bool
     evidence: list
+    is_wordy: bool
 
 
 def trials_of(label, model, name, folder):
@@ -59,9 +61,19 @@ def trials_of(label, model, name, folder):
                     workspace.db.run_many(
                         "DELETE FROM memories WHERE n = ?", [(n,) for n in row_of.values() if n not in rows]
                     )
-                    evidence = list(gather(whole, case["prompt"], parts_of(case["prompt"]), embedder))
+                    prompt = case["prompt"]
+                    evidence = list(gather(whole, without_detail(prompt), parts_of(prompt), embedder))
                     workspace.db.run("ROLLBACK")
-                    yield Trial(label, name, size, relevant & rows, acceptable, not relevant, evidence)
+                    yield Trial(
+                        label,
+                        name,
+                        size,
+                        relevant & rows,
+                        acceptable,
+                        not relevant,
+                        evidence,
+                        is_wordy(prompt),
+                    )
 
 
 def remember_queries(model):
@@ -95,9 +107,8 @@ def held_out_weights(trials, without=None):
 def figures(trials, weights, threshold=relevance.THRESHOLD):
     found, useful, silent = [], [], []
     for trial in trials:
-        given = {
-            choice.row for choice in relevance.choose(trial.evidence, weights[trial.set], LIMIT, threshold)
-        }
+        evidence = beyond_coincidence(trial.evidence, weights[trial.set], strictly=trial.is_wordy)
+        given = {choice.row for choice in relevance.choose(evidence, weights[trial.set], LIMIT, threshold)}
         welcome = trial.relevant | trial.acceptable
         found += [row in given for row in trial.relevant]
         useful += [row in welcome for row in given]

@@ -16,9 +16,10 @@ from memlib.memories.model import Memory
 from memlib.memories.scopes import visible_scopes
 from memlib.memories.table import FEED
 from memlib.recall import relevance, situations, wording
+from memlib.recall.coincidence import beyond_coincidence
 from memlib.recall.eligible import injectable
 from memlib.recall.evidence import gather
-from memlib.recall.prompts import Part, parts_of
+from memlib.recall.prompts import Part, is_wordy, parts_of, without_detail
 from memlib.recall.rivals import rivals_among
 from memlib.search.corpus import Corpus
 from memlib.store.workspace import Workspace
@@ -43,7 +44,12 @@ def situation_in(prompt: str) -> str:
 
 
 def pick_memories(
-    workspace: Workspace, prompt: str, touched: Iterable[str] = (), given: Collection[str] = ()
+    workspace: Workspace,
+    prompt: str,
+    touched: Iterable[str] = (),
+    given: Collection[str] = (),
+    *,
+    is_follow_up: bool = False,
 ) -> list[Pick]:
     """`touched` are the files that the session has read or changed, and `given` the memories that it has had."""
     if not (parts := parts_of(prompt)):
@@ -55,8 +61,9 @@ def pick_memories(
     with closing(embedder) if embedder else nullcontext():
         weights = relevance.WITH_MODEL if embedder else relevance.BY_WORDS
         gathered = relevance.favouring(
-            gather(corpus, prompt, parts, embedder), rows_about(workspace.db, touched)
+            gather(corpus, without_detail(prompt), parts, embedder), rows_about(workspace.db, touched)
         )
+        gathered = beyond_coincidence(gathered, weights, strictly=is_follow_up or is_wordy(prompt))
         limit = workspace.config.number("inject.limit")
         chosen = relevance.choose(gathered, weights, limit)
         fired = _fired(workspace, corpus, prompt, parts, embedder)

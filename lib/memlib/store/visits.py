@@ -13,6 +13,7 @@ from memlib.store.database import Database
 MEMORIES, STALE, SAVES, COMPACTED, PATHS = "memory", "stale", "save", "compacted", "path"
 PASSAGES, RECOUNTED_PATHS, UNDONE = "passage", "recounted path", "undone"
 PITFALLS = "pitfall"
+BEGUN = "begun"  # noted at the first prompt that names a subject
 BUSY, IDLE, ENDED = "busy", "idle", "ended"
 FEATURES = "feature"
 REPEAT_SECONDS = 5.0

@@ -13,7 +13,14 @@ def forget_what_was_told(hook: Hook) -> None:
     event = hook.event
 
     def forget() -> None:
-        for topic in (MEMORIES, STALE, visits.PITFALLS, visits.PASSAGES, visits.RECOUNTED_PATHS):
+        for topic in (
+            MEMORIES,
+            STALE,
+            visits.PITFALLS,
+            visits.PASSAGES,
+            visits.RECOUNTED_PATHS,
+            visits.BEGUN,
+        ):
             visits.untell(hook.db, hook.session, topic)
         if not starts_again_after_compaction(event.host):
             visits.tell(hook.db, hook.session, COMPACTED, ["yes"])

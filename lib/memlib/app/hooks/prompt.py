@@ -18,7 +18,10 @@ def recall(hook: Hook) -> Reply | None:
 
     touched = visits.told(hook.db, hook.session, visits.PATHS)
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
-    picks = injection.pick_memories(hook.workspace, hook.event.prompt, touched, given)
+    is_follow_up = not hook.tell(visits.BEGUN, ["a subject"])
+    picks = injection.pick_memories(
+        hook.workspace, hook.event.prompt, touched, given, is_follow_up=is_follow_up
+    )
     unseen = hook.tell(visits.MEMORIES, [pick.memory.id for pick in picks])
     if not (picks := [pick for pick in picks if pick.memory.id in unseen]):
         return None
