@@ -1,7 +1,9 @@
 import copy
 import json
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import pytest
 
 import memlib
@@ -64,3 +66,19 @@ def test_a_memory_of_the_first_release_gets_its_diff_from_git(home):
     shown = home.mem("show", stale["id"], "--diff").stdout
     assert "Set the rate to 3" in shown
     assert "-    return 2\n+    return 3" in shown
+
+
+def test_what_the_first_release_stored_is_stemmed(home):
+    dump = (RELEASES[0] / "store.sql").read_text(encoding="utf-8")
+    store.load(home, dump)
+    with closing(apsw.Connection(str(home.db))) as db:
+        db.execute("UPDATE turns SET text = 'Копию серверов храним в Łódź', terms = 'łodz' WHERE n = 1")
+        db.execute(
+            "UPDATE memories SET text = :text WHERE state = 'active';"
+            "UPDATE revisions SET content = json_set(content, '$.text', :text)",
+            {"text": "Die Datenbanken werden gesichert"},
+        )
+
+    assert home.json("ask", "Datenbank", "--in", "memories", "--all-scopes")
+    for word in ("копия", "lodz"):
+        assert home.json("ask", word, "--in", "sessions", "--all-scopes")

@@ -32,7 +32,7 @@ from memlib.sessions import missed
 from memlib.sessions.archive import expire_outputs
 from memlib.store import activity, backups, clock, jobs, visits
 from memlib.store.workspace import Workspace
-from memlib.upkeep import checkups
+from memlib.upkeep import checkups, outdated_terms
 from memlib.upkeep.consolidation.run import run_job as run_consolidate_job
 from memlib.upkeep.distill.run import run_job as run_distill_job
 from memlib.upkeep.pitfalls import run as pitfalls
@@ -95,6 +95,7 @@ HANDLERS: dict[str, Callable[[Workspace, Json], bool]] = {
     "mirror": run_mirror_job,
     "backup": _back_up,
     "prune": _prune,
+    "terms": outdated_terms.run_job,
     "checkup": checkups.run_job,
     "capture": run_capture_job,
     "consolidate": run_consolidate_job,

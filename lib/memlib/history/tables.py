@@ -17,7 +17,7 @@ from memlib.code.index.places import index_root
 from memlib.store.connection import Connection, sidecars
 from memlib.store.workspace import Workspace
 
-FORMAT = 3  # raise it when the tables change, or what is worked out from a commit or a conversation
+FORMAT = 4  # raise it when the tables change, or what is worked out from a commit or a conversation
 
 SCHEMA = """
 -- A commit, or an episode of a conversation.

@@ -12,7 +12,7 @@ from memlib.memories.filters import Filters
 from memlib.recall.hits import HandoffHit, Hit, Request, hit_fields
 from memlib.recall.word_ranking import rank_by_words
 from memlib.search.corpus import Corpus
-from memlib.search.terms import extra_terms_of_code
+from memlib.search.terms import extra_terms
 from memlib.sessions import handoffs
 from memlib.store.connection import Connection
 from memlib.store.workspace import Workspace
@@ -45,7 +45,7 @@ def search_handoffs(workspace: Workspace, filters: Filters, request: Request) ->
             db.run_many("INSERT INTO notes VALUES (?, ?)", enumerate(texts))
             db.run_many(
                 "INSERT INTO notes_fts (rowid, text, terms) VALUES (?, ?, ?)",
-                [(row, text, extra_terms_of_code(text)) for row, text in enumerate(texts)],
+                [(row, text, extra_terms(text)) for row, text in enumerate(texts)],
             )
         ranked, lexical = rank_by_words(Corpus(db, "notes", "1", {}, []), request, request.limit)
     return [

@@ -14,6 +14,8 @@ from memlib.search.terms import WORD, fold
 MAX_QUERY_CHARACTERS = 4_000
 MAX_TERMS = 48
 PART_WEIGHT = 0.5  # of one word of a name such as getUserById, or of a compound as a phrase
+# Devanagari and Tamil. SQLite splits their words at each vowel sign, so a word is looked for as a phrase.
+_WITH_VOWEL_SIGNS = "([\u0900-\u0963\u0b80-\u0bd7]+)"
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are aren as at be because been before being between both but by
@@ -30,10 +32,14 @@ class Term(NamedTuple):
     weight: float = 1.0
     prefix: bool = False
     is_name: bool = False  # spelt like an identifier, a path or a ticket
+    spelling: str = ""  # as it was written, if folding took accents off
+    stems: tuple[str, ...] = ()  # the terms under which an index has its other forms
 
     @property
     def expression(self) -> str:
         phrase = '"' + self.text.replace('"', '""') + '"'
+        if self.stems:
+            return "(" + " OR ".join([phrase, *(f'"{stem}"' for stem in self.stems)]) + ")"
         return phrase + "*" if self.prefix else phrase
 
 
@@ -62,6 +68,8 @@ def _terms(text: str) -> Iterator[Term]:
         pieces = re.split(terms.UNSPACED, text)
         for run in pieces[1::2]:
             yield from map(Term, terms.pairs(run)) if len(run) > 1 else [Term(run, prefix=True)]
+        pieces = re.split(_WITH_VOWEL_SIGNS, " ".join(pieces[::2]))
+        yield from map(Term, pieces[1::2])
         text = " ".join(pieces[::2])
     if "++" in text or "#" in text:
         yield from (Term(terms.symbolic_term(name)) for name in re.findall(terms.SYMBOLIC, text))
@@ -76,7 +84,9 @@ def _terms(text: str) -> Iterator[Term]:
 
 def _name_terms(name: str) -> Iterator[Term]:
     parts = [part for word in WORD.findall(name) for part in terms.name_parts(word)]
-    if len(parts) < 2 or name[0].isdigit():
+    if name.isalpha() and not name.isascii():
+        yield Term(fold(name), spelling=name)
+    elif len(parts) < 2 or name[0].isdigit():
         yield from map(Term, WORD.findall(fold(name)))
     else:
         yield Term("".join(parts), is_name=True)

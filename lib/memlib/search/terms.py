@@ -1,8 +1,8 @@
 """The words that SQLite's tokenizer cannot see by itself.
 
 SQLite splits at punctuation, folds case and accents, and stems. Beside each text, mem indexes the
-parts of camelCase names, the joined form of snake_case ones, names such as C++, and the character
-pairs of scripts that are written without spaces.
+parts of camelCase names, the joined form of snake_case ones, names such as C++, the character
+pairs of scripts that are written without spaces, and the stems of other languages than English.
 """
 
 from __future__ import annotations
@@ -11,22 +11,17 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from memlib.search.letters import fold as fold
+
 WORD = re.compile(r"[^\W_]+")
 SYMBOLIC = r"\b[A-Za-z]{1,20}(?:\+\+|#)(?![A-Za-z_])"
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul. Compiled on first use, as wide ranges are slow to.
 UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3]+)"
+ANY_STEMS = "stemmed0"  # indexed with each text that has stems
 _HUMP = r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 _NAME = r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+"
 _MAX_NAME_LENGTH = 60  # longer is encoded data, not a name
 _ONLY_NAME_BYTES = bytes(byte if bytes([byte]).isalnum() or byte in b"_+#" else 32 for byte in range(256))
-
-
-def fold(word: str) -> str:
-    """Without case, accents or variant widths."""
-    if word.isascii():
-        return word.lower()
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
-    return unicodedata.normalize("NFC", bare).casefold()
 
 
 def name_parts(name: str) -> list[str]:
@@ -45,6 +40,17 @@ def pairs(run: str) -> list[str]:
 
 
 def extra_terms(text: str) -> str:
+    return " ".join([*_name_terms(text), *terms_beyond_ascii(text), *_stem_terms(text)])
+
+
+def _stem_terms(text: str) -> list[str]:
+    from memlib.search.stems import stem_terms
+
+    stems = stem_terms(text)
+    return [ANY_STEMS, *stems] if stems else []
+
+
+def _name_terms(text: str) -> list[str]:
     terms: list[str] = []
     unusual = " ".join([word for word in text.split() if "_" in word or not word[1:].islower()])
     for name in dict.fromkeys(re.findall(_NAME, unusual, re.ASCII)):
@@ -57,13 +63,14 @@ def extra_terms(text: str) -> str:
             terms += parts
     if "++" in text or "#" in text:
         terms += map(symbolic_term, re.findall(SYMBOLIC, text, re.ASCII))
-    return " ".join(terms + terms_beyond_ascii(text))
+    return terms
 
 
 def extra_terms_of_code(text: str) -> str:
     """Like `extra_terms`, and several times faster on text that repeats its names."""
     words = dict.fromkeys(text.encode().translate(_ONLY_NAME_BYTES).split())
-    return " ".join([*filter(None, map(_terms_of_word, words)), *terms_beyond_ascii(text)])
+    stems = [] if text.isascii() else _stem_terms(text)  # short names pass for another language's words
+    return " ".join([*filter(None, map(_terms_of_word, words)), *terms_beyond_ascii(text), *stems])
 
 
 @lru_cache(maxsize=50_000)
@@ -76,7 +83,7 @@ def _terms_of_word(word: bytes) -> str:
         and all(map(bytes.isalpha, parts := word.split(b"_")))
     ):
         return b"".join(parts).decode()
-    return extra_terms(word.decode())
+    return " ".join(_name_terms(word.decode()))
 
 
 def terms_beyond_ascii(text: str) -> list[str]:

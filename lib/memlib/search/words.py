@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from memlib.search.corpus import Corpus
 from memlib.search.query import STOP_WORDS, Query, Term, one_edit_away
+from memlib.search.terms import ANY_STEMS
 from memlib.store.connection import as_list
 
 MIN_ROW_BUDGET = 2_000
@@ -48,7 +49,7 @@ class WordMatches(NamedTuple):
 def match_words(corpus: Corpus, query: Query, *, typo_length: int | None = None) -> WordMatches:
     """BM25 scores by row. An unknown word of at least `typo_length` letters is taken for a typo."""
     size = corpus.db.value(f"SELECT count(*) FROM {corpus.fts}_docsize")
-    counted = [(_frequency(corpus, term.expression), term) for term in query.terms]
+    counted = [(_frequency(corpus, term.expression), term) for term in _with_stems(corpus, query.terms)]
     if typo_length and sum(frequency > 0 for frequency, _ in counted) < ENOUGH_KNOWN_WORDS:
         counted = _with_typos_mended(corpus, counted, typo_length)
     counted.sort(key=lambda pair: pair[0])
@@ -72,13 +73,37 @@ def match_words(corpus: Corpus, query: Query, *, typo_length: int | None = None)
         # BM25's odds, with its usual half counts, as FTS5 works them out.
         odds = (size - frequency + 0.5) / (frequency + 0.5)
         built_in = math.log(odds) if odds > 1 else _FTS5_MIN_IDF
-        match = TermMatch(
-            term, frequency, math.log1p(max(odds, 0)), {row: bm25 / built_in for row, bm25 in rows}
-        )
+        strengths = {row: bm25 / built_in for row, bm25 in rows}
+        if term.stems:  # bm25() adds up the word and its stems, though they are one mention
+            strengths = {row: min(strength, 1.0) for row, strength in strengths.items()}
+        match = TermMatch(term, frequency, math.log1p(max(odds, 0)), strengths)
         matches.append(match)
         for row, strength in match.strengths.items():
             scores[row] = scores.get(row, 0.0) + term.weight * match.rarity * strength
     return WordMatches(matches, scores, size)
+
+
+def _with_stems(corpus: Corpus, terms: list[Term]) -> list[Term]:
+    """An index that has only English costs one look-up, and no stemmer is loaded."""
+    if not _indexed(corpus, [ANY_STEMS]):
+        return terms
+    from memlib.search.languages import LANGUAGES
+    from memlib.search.stems import language_term, query_stems
+
+    named = _indexed(corpus, [language_term(code) for code in LANGUAGES])
+    codes = [code for code in LANGUAGES if language_term(code) in named]
+    return [
+        term
+        if term.is_name or term.prefix
+        else term._replace(stems=_indexed(corpus, query_stems(term.spelling or term.text, codes)))
+        for term in terms
+    ]
+
+
+def _indexed(corpus: Corpus, words: list[str]) -> tuple[str, ...]:
+    fts = corpus.fts
+    sql = f"SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM {fts} WHERE {fts} MATCH '\"' || value || '\"')"
+    return tuple(corpus.db.column(sql, (as_list(words),)))
 
 
 def _frequency(corpus: Corpus, expression: str) -> int:

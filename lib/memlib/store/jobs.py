@@ -14,6 +14,7 @@ PRIORITIES = {
     "capture": 10,
     "mirror": 15,
     "backup": 20,
+    "terms": 22,
     "prune": 25,
     "pitfalls": 26,
     "remote": 27,

@@ -7,6 +7,8 @@ from typing import Any
 
 from memlib.store.connection import Connection
 
+OUTDATED_TERMS = "outdated terms"  # set by a migration: by table, the last row whose search terms are old
+
 
 def get(db: Connection, key: str) -> Any:
     """What `put` left there, or None."""

@@ -54,7 +54,7 @@ let
     python3Packages = named [
       "anyio" "apsw" "click" "gguf" "grimp" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
       "llama-cpp-python" "mcp" "mypy" "numpy" "platformdirs" "pytest" "pytest-xdist" "python-dateutil"
-      "pyyaml" "safetensors"
+      "pystemmer" "pyyaml" "safetensors"
       "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-language-pack" "uvicorn" "watchfiles" "zstandard"
     ]
     // {

@@ -16,6 +16,7 @@ from memlib.store import backups
 from memlib.store.restore import Restored, restore_backup
 from memlib.store.schema import schema_version
 from memlib.store.workspace import Workspace
+from memlib.upkeep import outdated_terms
 from memlib.upkeep.pitfalls import tables as pitfalls
 
 
@@ -42,9 +43,11 @@ class Bound(Record):
 
 
 def migrate(workspace: Workspace) -> Migrated:
-    """Any command migrates when it opens the database; this one does nothing else."""
+    """Any command migrates when it opens the database; this one also waits until all is indexed anew."""
     with workspace.db.write():
         version = schema_version(workspace.db)
+    while not outdated_terms.run_job(workspace, {}):
+        pass
     return Migrated(version=version, previous=workspace.db.migrated_from or version)
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Unpack
 
 from memlib.base.coerce import Texts
-from memlib.base.errors import InvalidInputError
+from memlib.base.errors import InvalidInputError, StorageError
 from memlib.memories.filters import FilterOptions
+from memlib.store import meta
 from memlib.store.workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ class FindingMethods:
         """The hits for each query in turn."""
         from memlib.recall.sources import Finder
 
+        self._renew_terms()
         return Finder(self._workspace, filters, sources, limit).ask(queries, deep=deep)
 
     def search(
@@ -63,6 +66,7 @@ class FindingMethods:
         """Find by words, substring or typo, or by a regular expression. Loads no model."""
         from memlib.recall.sources import Finder
 
+        self._renew_terms()
         return self._noted(query, Finder(self._workspace, filters, sources, limit).search(query, regex=regex))
 
     def evaluate(self, gold: PathLike, *, k: int = 10) -> Evaluation:
@@ -88,6 +92,16 @@ class FindingMethods:
         from memlib.app.code.queries import explain
 
         return explain(self._workspace, place)
+
+    def _renew_terms(self) -> None:
+        """After an upgrade, the first search need not wait for the worker."""
+        db = self._workspace.db
+        if db.exists and meta.get(db, meta.OUTDATED_TERMS):
+            from memlib.upkeep import outdated_terms
+
+            db.needs_worker = True
+            with suppress(StorageError):  # a store that cannot be written can still be searched
+                outdated_terms.run_job(self._workspace, {})
 
     def _noted(self, query: str, hits: list[Hit]) -> list[Hit]:
         from memlib.app.sessions.log import note_query

@@ -109,3 +109,10 @@ ALTER TABLE memories ADD COLUMN cue_text TEXT NOT NULL DEFAULT '';  -- those and
 ALTER TABLE memories ADD COLUMN cued_key INTEGER;  -- of the vector of its text and cues together, if it has any
 ALTER TABLE memories ADD COLUMN search_key INTEGER AS (coalesce(cued_key, text_key));
 CREATE INDEX memories_by_search_key ON memories (search_key);
+
+-- Search terms now have stems, and fold more letters. These are the last rows that lack them.
+INSERT INTO meta SELECT 'outdated terms', json_object(
+    'memories', (SELECT max(n) FROM memories), 'facts', (SELECT max(n) FROM facts), 'turns', (SELECT max(n) FROM turns)
+) WHERE EXISTS (SELECT 1 FROM memories UNION ALL SELECT 1 FROM facts UNION ALL SELECT 1 FROM turns);
+INSERT INTO jobs (kind, settings, priority, not_before)
+SELECT 'terms', '{}', 22, '1970-01-01T00:00:00Z' FROM meta WHERE key = 'outdated terms';
