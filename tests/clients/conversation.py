@@ -97,6 +97,10 @@ class Claude(Client):
     def write(self, path, content):
         return {"tool": "Write", "input": {"file_path": str(path), "content": content}}
 
+    def delegate(self, prompt):
+        arguments = {"description": "Help", "prompt": prompt, "subagent_type": "general-purpose"}
+        return {"tool": "Agent", "input": arguments | {"run_in_background": False}}
+
 
 class Codex(Client):
     name = host = "codex"
@@ -121,6 +125,10 @@ class Codex(Client):
     def write(self, path, content):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}\n*** End Patch"
         return {"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}
+
+    def delegate(self, prompt):
+        arguments = {"task_name": "help", "message": prompt, "fork_turns": "none"}
+        return {"tool": "spawn_agent", "namespace": "collaboration", "input": arguments}
 
 
 class OpenCode1(Client):

@@ -11,6 +11,7 @@ from mem_console.options import command, complete_id, field_options, read_text_a
 from memlib.base.text import printable
 from memlib.memories.model import Saved
 from memlib.memories.scopes import scope_labels
+from memlib.recall.instructed import InstructionFiles
 
 
 @command()
@@ -56,6 +57,8 @@ def _reply(app: App, saved: Saved) -> Iterator[str]:
     checkout = app.workspace.checkout
     if saved.branch and checkout and saved.branch != checkout.branch():
         yield f"It applies only on the branch {printable(saved.branch)}, which is not checked out here."
+    if path := InstructionFiles(app.workspace).saying(saved):
+        yield f"{printable(path)} says so already. Agents that read it are not told twice."
     if saved.similar:
         yield f"It is close to these. To replace one: mem link {saved.id} ID --kind supersedes"
         heads = [

@@ -16,6 +16,7 @@ __all__ = ["MACHINE_PROMPTS", "Event", "completed_call", "read_event"]
 
 _KINDS = {
     "sessionstart": "start",
+    "subagentstart": "subagent_start",
     "userpromptsubmit": "prompt",
     "pretooluse": "before_tool",
     "posttooluse": "after_tool",
@@ -25,7 +26,7 @@ _KINDS = {
     "notification": "waiting",
     "stop": "stop",
     "sessionend": "end",
-    **dict.fromkeys(("postcompact", "subagentstart", "subagentstop"), "unused"),
+    **dict.fromkeys(("postcompact", "subagentstop"), "unused"),
 }
 _DIALOGS = ("permission_prompt", "elicitation_dialog")  # the notifications that mean waiting
 # Hosts deliver wake-ups and sub-agents' reports as prompts that begin with one of these.
@@ -110,7 +111,8 @@ def read_event(host: str, raw: bytes, features: str = "") -> Event:
         kind=kind,
         session=session,
         cwd=_text(payload, "cwd") or os.getcwd(),
-        transcript=_text(payload, "transcript_path") or None,
+        # At a sub-agent's start it may be the sub-agent's, and so not the session's.
+        transcript=None if kind == "subagent_start" else _text(payload, "transcript_path") or None,
         source=_text(payload, "source") or "startup",
         prompt="" if subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
         subagent=subagent,

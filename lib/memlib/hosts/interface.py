@@ -15,7 +15,7 @@ PLUGIN_ARGUMENT = "_session"  # added to an MCP call by mem's plugin, where the 
 class Event(Record):
     host: str
     name: str  # as the host spells it
-    kind: str  # start, prompt, before_tool, after_tool, before_compaction, waiting, stop, end or unused
+    kind: str  # start, subagent_start, prompt, before_tool, after_tool, before_compaction, waiting, stop, end or unused
     session: str
     cwd: str
     transcript: str | None
@@ -69,6 +69,10 @@ class Host:
     # Its files
     records_results = True  # its transcripts say how each tool call came out
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project, the usual one first
+    # What a session starts with: the first of these groups that the project has any file of.
+    loaded_instructions: tuple[tuple[str, ...], ...] = ()
+    imports_instructions = False  # there, `@path` brings in another file
+    instruction_characters: int | None = None  # after which it cuts one short
     settings_folders: tuple[str, ...] = ()  # by their last names
     settings_variable = ""  # moves the user's settings folder
     hook_files: tuple[str, ...] = ()  # in a settings folder, those that decide whether the gate runs
@@ -94,6 +98,10 @@ class Host:
     projects_variable = ""  # for an MCP server that it starts outside the project; comma-separated
     call_id_meta = ""  # the key in an MCP call's `_meta` that repeats the before-tool event's id
     announces_call_ids = True  # or else only a call's content ties it to its before-tool event
+
+    def user_instructions(self, env: Environment) -> str | None:
+        """The path of the instruction file that it loads in every project."""
+        return None
 
     def ignores(self, payload: Json) -> bool:
         return False

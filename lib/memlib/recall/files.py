@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from memlib.base.text import framed
@@ -14,6 +15,7 @@ from memlib.memories.anchors.drift.access import is_contradicted, worst_first
 from memlib.memories.model import Memory
 from memlib.memories.scopes import require_checkout
 from memlib.recall import wording
+from memlib.recall.instructed import InstructionFiles
 from memlib.store import visits
 from memlib.store.workspace import Workspace
 
@@ -39,7 +41,9 @@ def news_about(workspace: Workspace, paths: list[str], listener: str, tell: Tell
     given = visits.told(workspace.db, listener, visits.MEMORIES)
     stale = {memory.id: memory for memory in about if any(is_stale_in(memory, path) for path in paths)}
     flagged = _to_flag(workspace, list(stale.values()), paths, listener, tell) if stale else []
-    others = [memory for memory in about if memory.id not in stale and memory.id not in given][:MAX_MEMORIES]
+    instructions = InstructionFiles(workspace)
+    unseen = (memory for memory in about if memory.id not in stale and memory.id not in given)
+    others = list(islice((memory for memory in unseen if not instructions.saying(memory)), MAX_MEMORIES))
     new = tell(visits.MEMORIES, [memory.id for memory in [*flagged, *others]])
     others = worst_first(workspace, [memory for memory in others if memory.id in new])
     notes = standing.unmerged_notes(workspace, [*flagged, *others])

@@ -19,6 +19,7 @@ from memlib.recall import relevance, situations, wording
 from memlib.recall.coincidence import beyond_coincidence
 from memlib.recall.eligible import injectable
 from memlib.recall.evidence import gather
+from memlib.recall.instructed import InstructionFiles
 from memlib.recall.prompts import Part, is_wordy, parts_of, without_detail
 from memlib.recall.rivals import rivals_among
 from memlib.search.corpus import Corpus
@@ -74,12 +75,14 @@ def pick_memories(
         if (memory := memories.get(each.row)) and not (memory.when and memory.kind in GUESSES)
     ]
     situation = situation_in(prompt)
+    instructions = InstructionFiles(workspace)
     picks = {
         pick.memory.id: pick
         for pick in sorted([*by_text, *fired], key=lambda pick: pick.worth)
         if not irrelevance.rules_out(workspace.db, pick.memory, situation)
+        and not instructions.saying(pick.memory)
     }
-    rivals = rivals_among(workspace.db, [pick.memory for pick in picks.values() if is_advice(pick.memory)])
+    rivals = rivals_among(workspace.db, [pick.memory for pick in picks.values()])
     new = [pick._replace(rivals=rivals.get(name, ())) for name, pick in picks.items() if name not in given]
     return sorted(new, key=lambda pick: -pick.worth)[:limit]
 

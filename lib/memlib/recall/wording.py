@@ -39,6 +39,8 @@ def labels(memory: Memory, rivals: Sequence[str] = ()) -> list[str]:
         found.append(f"confidence {memory.confidence:.2f} from {memory.evidence}")
     if is_advice(memory):
         found.append(treatment(memory, rivals))
+    elif rivals:
+        found.append(f"conflicts with {' and '.join(rivals)}")
     found += [
         f"stale: {anchor.target} is {anchor.status}" for anchor in memory.about if anchor.status in STALE
     ]

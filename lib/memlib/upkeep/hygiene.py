@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
@@ -13,6 +14,7 @@ from memlib.memories.anchors.drift.access import contradiction, worst_first
 from memlib.memories.anchors.status import STALE
 from memlib.memories.rows import Row, active_rows, last_uses
 from memlib.memories.scopes import current_repository
+from memlib.recall.instructed import InstructionFiles
 from memlib.store.connection import as_list
 from memlib.store.workspace import Workspace
 from memlib.upkeep.pairs.candidates import pairs_among
@@ -23,6 +25,7 @@ KINDS = {
     "conflict": ("edit that lost to a concurrent one", "edits that lost to concurrent ones"),
     "contradiction": ("likely contradiction", "likely contradictions"),
     "duplicate": ("near-duplicate", "near-duplicates"),
+    "instructed": ("memory that an instruction file repeats", "memories that instruction files repeat"),
     "stale": ("memory with a stale anchor", "memories with stale anchors"),
     "expired": ("expired memory", "expired memories"),
     "deleted_branch": ("memory of a deleted branch", "memories of deleted branches"),
@@ -119,6 +122,16 @@ def _pairs(survey: Survey) -> Iterator[Concern]:
         yield _concern(pair.kind, rows, detail, remedies)
 
 
+def _instructed(survey: Survey) -> Iterator[Concern]:
+    """A project's file stands in only for that project's memories."""
+    files, repository = InstructionFiles(survey.workspace), current_repository(survey.workspace)
+    for row in survey.in_force.values():
+        path = files.saying_text(row.text)
+        if path and (row.scope == repository or os.path.isabs(path)):
+            remedies = {f"mem forget {row.id}": "if all of your agents read that file"}
+            yield _concern("instructed", [row], f"{path} says so already", remedies)
+
+
 def _stale(survey: Survey) -> Iterator[Concern]:
     clauses = (
         "WHERE n IN (SELECT memory FROM anchors) AND +scope IN (SELECT value FROM json_each(:scopes))"
@@ -195,6 +208,7 @@ def _unused(survey: Survey) -> Iterator[Concern]:
 CHECKS: list[Callable[[Survey], Iterator[Concern]]] = [
     _conflicts,
     _pairs,
+    _instructed,
     _stale,
     _expired,
     _of_deleted_branches,

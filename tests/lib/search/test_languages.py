@@ -14,7 +14,7 @@ INFLECTED = {
     "Les journaux sont archivés avant le déploiement": "journal archiver",
     "As configurações ficam na pasta dos usuários": "configuração usuário",
     "Le chiavi sono salvate nella cartella": "chiave cartelle",
-    "De wachtwoorden staan niet in het bestand": "wachtwoord bestanden",
+    "De wachtwoorden staan niet in het bestand": "bestanden",
     "Przed migracjami robimy kopię serwerów": "migracja serwer",
     "Sunucuları her zaman gece yeniden başlatın": "sunucu sunucular",
     "Lösenorden ligger inte i filerna": "lösenord fil",

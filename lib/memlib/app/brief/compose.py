@@ -7,6 +7,7 @@ from memlib.app.brief.section import Item, Section, Situation
 from memlib.base.record import Record
 from memlib.base.text import printable
 from memlib.hosts.replies import MAX_CONTEXT_BYTES
+from memlib.recall.rivals import contradictions
 from memlib.recall.wording import as_data
 from memlib.store.activity import BYTES_PER_TOKEN, estimate_tokens
 from memlib.store.workspace import Workspace
@@ -28,6 +29,8 @@ SECTIONS = [
     Section("Worth knowing here", remembered.notable, stored=True),
     Section("Recent sessions", continuity.recent, stored=True),
 ]
+# Some kinds of sub-agent are given no instruction files, so no pin is left out.
+FOR_SUBAGENTS = [Section("Pinned", remembered.all_pinned, stored=True)]
 
 
 class Brief(Record):
@@ -45,6 +48,7 @@ def compose_brief(
         budget = min(budget, MAX_CONTEXT_BYTES)
     here = Situation(workspace)
     offered = [(section, item) for section in sections for item in section.items(here)]
+    offered = _with_conflicts_marked(here, offered)
     kept: list[tuple[Section, Item]] = []
     text = ""
     for entry in sorted(offered, key=lambda entry: -entry[1].rank):
@@ -57,10 +61,23 @@ def compose_brief(
     return Brief(text=text, tokens=estimate_tokens(text), memories=ids, dropped=len(offered) - len(kept))
 
 
+def _with_conflicts_marked(
+    here: Situation, offered: list[tuple[Section, Item]]
+) -> list[tuple[Section, Item]]:
+    """Across sections, since a pin may contradict a preference."""
+    rivals = contradictions(here.workspace.db, [item.memory for _, item in offered if item.memory])
+    return [
+        (section, item._replace(text=remembered.line(item.memory, item.notes, rivals[item.memory.id])))
+        if item.memory and rivals[item.memory.id]
+        else (section, item)
+        for section, item in offered
+    ]
+
+
 def _lay_out(entries: list[tuple[Section, Item]]) -> str:
     own: list[str] = []
     stored: list[str] = []
-    for section in SECTIONS:
+    for section in [*SECTIONS, *FOR_SUBAGENTS]:
         if texts := [item.text for owner, item in entries if owner is section]:
             lines = stored if section.stored else own
             if section.heading:

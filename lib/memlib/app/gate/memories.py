@@ -17,6 +17,7 @@ from memlib.store import visits
 MAX_MEMORIES = 3
 MEMORY_CHARACTERS = 450
 SEARCHED_WORDS = 8
+THRESHOLD = 0.7  # above a prompt's: the words of an edit were not chosen to say what it is about
 KEPT_FOR_REMINDERS = 2  # of the session's nudges
 
 
@@ -25,7 +26,12 @@ def supply(hook: Hook, action: Action, *, beyond_lessons: bool) -> Reply | None:
     given = visits.told(hook.db, hook.listener, visits.MEMORIES)
 
     def unseen(memories: list[Memory]) -> dict[str, Memory]:
-        return {memory.id: memory for memory in memories if memory.id not in given}
+        if not (new := [memory for memory in memories if memory.id not in given]):
+            return {}
+        from memlib.recall.instructed import InstructionFiles
+
+        instructions = InstructionFiles(hook.workspace)
+        return {memory.id: memory for memory in new if not instructions.saying(memory)}
 
     found = unseen(lessons_for(hook.workspace, action))
     if beyond_lessons:
@@ -50,18 +56,31 @@ def _anchored(hook: Hook, action: Action) -> list[Memory]:
 
 
 def _by_words(hook: Hook, action: Action) -> list[Memory]:
+    from memlib.memories.confidence import GUESSES
+    from memlib.memories.irrelevance import rules_out
+    from memlib.memories.trigger_words import stem
     from memlib.recall import relevance
     from memlib.recall.eligible import injectable
     from memlib.recall.evidence import gather
     from memlib.recall.prompts import parts_of
 
-    text = " ".join(subjects.subject_of(action)[:SEARCHED_WORDS])
+    # Code repeats a name in several forms, such as `tool` and `tools`, and they are one piece of evidence.
+    by_stem: dict[str, str] = {}
+    for word in subjects.subject_of(action):
+        by_stem.setdefault(stem(word), word)
+    text = " ".join(list(by_stem.values())[:SEARCHED_WORDS])
     if not (parts := parts_of(text)) or not (corpus := injectable(hook.workspace)).has_rows():
         return []
     gathered = gather(corpus, text, parts[:1], None)
-    rows = [each.row for each in relevance.choose(gathered, relevance.BY_WORDS, MAX_MEMORIES)]
+    rows = [each.row for each in relevance.choose(gathered, relevance.BY_WORDS, MAX_MEMORIES, THRESHOLD)]
     memories = reads.by_rows(hook.workspace, rows)
-    return [memories[row] for row in rows if row in memories]
+    return [
+        memory
+        for row in rows
+        if (memory := memories.get(row))
+        and not (memory.when and memory.kind in GUESSES)
+        and not rules_out(hook.db, memory, text)
+    ]
 
 
 def _reply(hook: Hook, memories: list[Memory]) -> Reply:

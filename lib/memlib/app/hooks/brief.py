@@ -1,4 +1,4 @@
-"""The brief: at a session's start, and again once a compaction has dropped it."""
+"""The brief: at a session's start, and again once a compaction has dropped it. Sub-agents get the pins."""
 
 from __future__ import annotations
 
@@ -37,6 +37,18 @@ def owed_brief(hook: Hook) -> Reply | None:
     return brief(hook, "compact") if owed else None
 
 
+def pins(hook: Hook) -> Reply | None:
+    """A sub-agent has a task of its own, so of the brief it gets only what holds for every task."""
+    from memlib.app.brief.compose import FOR_SUBAGENTS, compose_brief
+
+    composed = compose_brief(hook.workspace, for_hook=True, sections=FOR_SUBAGENTS)
+    if not composed.memories:
+        return None
+    hook.tell(MEMORIES, composed.memories)
+    hook.log("brief", "sub-agent", composed.memories, composed.text)
+    return Reply(context=composed.text)
+
+
 def brief(hook: Hook, source: str = "") -> Reply | None:
     from memlib.app.brief.compose import compose_brief
     from memlib.code.index.requests import request_index
@@ -45,7 +57,7 @@ def brief(hook: Hook, source: str = "") -> Reply | None:
     from memlib.upkeep import checkups
 
     if hook.event.subagent:
-        return None
+        return pins(hook)
     workspace = hook.workspace
     composed = compose_brief(workspace, for_hook=True)
     ids = composed.memories

@@ -35,6 +35,12 @@ def _at_start() -> list[Step]:
     ]
 
 
+def _at_subagent_start() -> list[Step]:
+    from memlib.app.hooks import brief
+
+    return [Step(brief.pins, "hooks.start")]
+
+
 def _at_prompt() -> list[Step]:
     from memlib.app.hooks import (
         alerts,
@@ -130,6 +136,7 @@ def _at_end() -> list[Step]:
 
 STEPS: dict[str, Callable[[], list[Step]]] = {
     "start": _at_start,
+    "subagent_start": _at_subagent_start,
     "prompt": _at_prompt,
     "before_tool": _before_tool,
     "after_tool": _after_tool,

@@ -6,13 +6,11 @@ import os
 import re
 from collections.abc import Callable
 
-from memlib.app.prime.folder import MAX_CHARACTERS
 from memlib.app.prime.toolchains import Step
-from memlib.base import files
 from memlib.base.errors import MemError
 from memlib.hosts import wired_hosts
+from memlib.hosts.instructions import read_files
 
-_MAX_FILES = 50
 _RUNNER = (
     r"^(?:(?:uv|poetry|pdm|pipenv) run |python3? -m |npx |bunx |(?:bundle|pnpm) exec |(?:ba)?sh |python3? )+"
 )
@@ -29,20 +27,11 @@ def usual_files() -> list[str]:
 
 class Instructions:
     def __init__(self, root: str, warn: Callable[[str], None]) -> None:
-        texts: dict[str, str] = {}
+        def skip(error: MemError) -> None:
+            warn(f"its facts may be repeated, because {error.message}")
+
         names = dict.fromkeys(name for host in wired_hosts().values() for name in host.instruction_files)
-        waiting = [os.path.join(root, name) for name in names]
-        while waiting and len(texts) < _MAX_FILES:
-            path = os.path.realpath(waiting.pop(0))
-            if path in texts or not path.startswith(os.path.join(root, "")) or not os.path.isfile(path):
-                continue
-            try:
-                texts[path] = files.read_text(path, MAX_CHARACTERS)
-            except MemError as error:
-                warn(f"its facts may be repeated, because {error.message}")
-                continue
-            imports = re.findall(r"(?<!\S)@([\w./-]*\w)", texts[path])
-            waiting += [os.path.join(os.path.dirname(path), name) for name in imports]
+        texts = read_files([os.path.join(root, name) for name in names], root, skip, imports=True)
         self.texts = texts  # by path
         self._text = re.sub(r"[ \t]+", " ", "\n".join(texts.values()))
 

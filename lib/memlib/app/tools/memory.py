@@ -17,6 +17,7 @@ from memlib.memories.anchors.status import is_stale
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall import wording
+from memlib.recall.instructed import InstructionFiles
 from memlib.recall.sources import SOURCE_NAMES
 from memlib.sessions import handoffs
 from memlib.sessions.reads import turn_in_context
@@ -102,6 +103,12 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     reply = f"{verb} [{saved.id}].{_if_held(saved)}"
     # A clone can choose the scope's name.
     reply += "\n" + framed("Where it is.", f"in {scope} (revision {saved.revision})")
+    if path := InstructionFiles(workspace).saying(saved):
+        reply += "\n" + framed(
+            "This instruction file says so already, so mem will not repeat it to you. Forget the memory, "
+            "unless it is meant for agents or projects that lack the file.",
+            one_line(path, 200),
+        )
     if not saved.similar:
         return reply
     similar = wording.as_data(

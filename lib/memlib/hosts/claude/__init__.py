@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from memlib.base.paths import Environment
+from memlib.base.paths import Environment, absolute
 from memlib.base.record import Json
 from memlib.hosts.interface import Event, Host
 
@@ -15,6 +15,8 @@ class Claude(Host):
     answers_once = True
     cheap_model = "haiku"
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    loaded_instructions = (instruction_files, ("AGENTS.md",))
+    imports_instructions = True
     settings_folders = (".claude",)
     settings_variable = "CLAUDE_CONFIG_DIR"
     hook_files = ("settings.json", "settings.local.json")
@@ -22,6 +24,9 @@ class Claude(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     nesting_variables = ("CLAUDECODE",)
     call_id_meta = "claudecode/toolUseId"
+
+    def user_instructions(self, env: Environment) -> str | None:
+        return absolute(f"{env.get(self.settings_variable) or '~/.claude'}/CLAUDE.md")
 
     def ignores(self, payload: Json) -> bool:
         """Cursor also runs the hooks in Claude Code's settings; its own hook answers it."""

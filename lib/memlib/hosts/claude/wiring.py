@@ -20,6 +20,7 @@ _OWN_TOOLS = "mcp__mem__.*"
 HOOKS = {
     CORE: (
         Hook(event="SessionStart"),
+        Hook(event="SubagentStart"),
         Hook(event="UserPromptSubmit"),
         Hook(event="PreToolUse", matcher=_OWN_TOOLS),
         Hook(

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import ClassVar
 
-from memlib.base.paths import Environment
+from memlib.base.paths import Environment, absolute
 from memlib.base.record import Json
 from memlib.hosts.interface import Host
 
@@ -17,6 +17,8 @@ class Codex(Host):
     answers_once = True
     cheap_model = "gpt-6-luna"
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
+    loaded_instructions = (("AGENTS.override.md",), ("AGENTS.md",))
+    instruction_characters = 32_000
     settings_folders = (".codex",)
     settings_variable = "CODEX_HOME"
     hook_files = ("hooks.json", "config.toml")
@@ -24,6 +26,9 @@ class Codex(Host):
     transcript_variables = (settings_variable,)
     tool_kinds: ClassVar[Mapping[str, str]] = {"exec_command": "shell"}
     session_variable = "CODEX_SESSION_ID"
+
+    def user_instructions(self, env: Environment) -> str | None:
+        return absolute(f"{env.get(self.settings_variable) or '~/.codex'}/AGENTS.md")
 
     def sessions_in_call(self, meta: Json, arguments: Json) -> list[object]:
         return [meta.get("sessionId")]

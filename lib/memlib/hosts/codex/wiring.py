@@ -18,6 +18,7 @@ HOOKS = {
     # Codex names the session in each MCP call, so no hook has to announce the call.
     CORE: (
         Hook(event="SessionStart"),
+        Hook(event="SubagentStart"),
         Hook(event="UserPromptSubmit"),
         Hook(
             event="PostToolUse",

@@ -16,12 +16,14 @@ class Cursor(Host):
     records_results = False
     title = "Cursor"
     program = "cursor-agent"
+    loaded_instructions = (("AGENTS.md",),)
     settings_folders = (".cursor",)
     hook_files = ("hooks.json",)
     event_kinds: ClassVar[Mapping[str, str]] = {
         "beforesubmitprompt": "prompt",
         "beforemcpexecution": "before_tool",
         "beforeshellexecution": "before_tool",
+        "subagentstart": "unused",  # no answer to it reaches the sub-agent
         **dict.fromkeys(_UNUSED, "unused"),
     }
     tool_kinds: ClassVar[Mapping[str, str]] = {"delete": "edit"}

@@ -6,6 +6,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import ClassVar
 
+from memlib.base.paths import Environment, absolute
 from memlib.base.record import Json
 from memlib.hosts.interface import PLUGIN_ARGUMENT, Event, Host, Reply, filled
 
@@ -15,6 +16,7 @@ class OpenCode(Host):
     program = "opencode"
     prompt_options = ("--prompt",)
     answers_once = True
+    loaded_instructions = (("AGENTS.md",),)
     settings_folders = (".opencode", "opencode")
     hook_files = ("plugins/mem.js",)
     transcript_variables = ("XDG_DATA_HOME", "OPENCODE_DB")
@@ -23,6 +25,9 @@ class OpenCode(Host):
     can_end_session = True
     shows_toasts = True
     session_variable = "OPENCODE_SESSION_ID"
+
+    def user_instructions(self, env: Environment) -> str | None:
+        return absolute(f"{env.get('XDG_CONFIG_HOME') or '~/.config'}/opencode/AGENTS.md")
 
     def render(self, event: Event | None, reply: Reply) -> str:
         answer = filled(reply.fields())
