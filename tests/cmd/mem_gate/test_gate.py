@@ -97,6 +97,24 @@ def test_nudge_supplies_what_bears_on_a_write_once(mem, agent):
     assert agent.tries(EDIT) == {}
 
 
+def test_nudge_keeps_back_what_injection_would(home, mem):
+    note = mem.add(NOTE)
+    mem.add("The replay tool plays the routes that the testers recorded")
+    one_word = {
+        "file_path": "cli.py",
+        "content": "tools = [tool for tool in server.tools if model.available]",
+    }
+    assert Agent(home, "one word").tries(("Write", one_word)) == {}
+
+    (home.repo / "CLAUDE.md").write_text(NOTE)
+    assert Agent(home, "instructed").tries(EDIT) == {}
+    (home.repo / "CLAUDE.md").unlink()
+
+    assert note.id in context_of(Agent(home, "first").tries(EDIT))
+    mem.feedback(note.id, "irrelevant")
+    assert Agent(home, "later").tries(EDIT) == {}
+
+
 def test_nudge_supplies_memories_about_the_file_unless_there_was_a_recall(home, mem, agent):
     (home.repo / "refunds.py").write_text("x = 1\n")
     mem.add("Finance signs off every change here", about=["refunds.py"])

@@ -17,7 +17,7 @@ from memlib.store import visits
 MAX_MEMORIES = 3
 MEMORY_CHARACTERS = 450
 SEARCHED_WORDS = 8
-THRESHOLD = 0.7  # above a prompt's: the words of an edit were not chosen to say what it is about
+THRESHOLD = 0.6  # above a prompt's: the words of an edit were not chosen to say what it is about
 KEPT_FOR_REMINDERS = 2  # of the session's nudges
 
 
@@ -39,6 +39,7 @@ def supply(hook: Hook, action: Action, *, beyond_lessons: bool) -> Reply | None:
         if not found and nudges_left(hook) > KEPT_FOR_REMINDERS:
             guesses = unseen(_by_words(hook, action))
             found = guesses if guesses and spend_nudge(hook) else {}
+            _note_situation(hook, action, list(found))
     new = hook.tell(visits.MEMORIES, list(found)[:MAX_MEMORIES])
     return _reply(hook, [memory for memory in found.values() if memory.id in new]) if new else None
 
@@ -55,20 +56,33 @@ def _anchored(hook: Hook, action: Action) -> list[Memory]:
     return [memory for path in paths for memory in about.memories_about(hook.workspace, path)]
 
 
+def _situation(action: Action) -> str:
+    """Code repeats a name in several forms, such as `tool` and `tools`, and they are one piece of evidence."""
+    from memlib.memories.trigger_words import stem
+
+    by_stem: dict[str, str] = {}
+    for word in subjects.subject_of(action):
+        by_stem.setdefault(stem(word), word)
+    return " ".join(list(by_stem.values())[:SEARCHED_WORDS])
+
+
+def _note_situation(hook: Hook, action: Action, ids: list[str]) -> None:
+    """So that feedback can call a guess irrelevant to writes like this one."""
+    from memlib.memories.irrelevance import firing_note
+
+    for topic, item in (firing_note(memory_id, _situation(action)) for memory_id in ids):
+        hook.tell(topic, [item])
+
+
 def _by_words(hook: Hook, action: Action) -> list[Memory]:
     from memlib.memories.confidence import GUESSES
     from memlib.memories.irrelevance import rules_out
-    from memlib.memories.trigger_words import stem
     from memlib.recall import relevance
     from memlib.recall.eligible import injectable
     from memlib.recall.evidence import gather
     from memlib.recall.prompts import parts_of
 
-    # Code repeats a name in several forms, such as `tool` and `tools`, and they are one piece of evidence.
-    by_stem: dict[str, str] = {}
-    for word in subjects.subject_of(action):
-        by_stem.setdefault(stem(word), word)
-    text = " ".join(list(by_stem.values())[:SEARCHED_WORDS])
+    text = _situation(action)
     if not (parts := parts_of(text)) or not (corpus := injectable(hook.workspace)).has_rows():
         return []
     gathered = gather(corpus, text, parts[:1], None)
