@@ -65,3 +65,12 @@ def choice(value: str, choices: Sequence[str], what: str) -> str:
         error.word = word
         raise error
     return word
+
+
+def word_starts(text: str) -> set[str]:
+    """The first letters of its longer words: a quick way to rule out that two texts are alike."""
+    words = (word.strip("`*_\"'()[].,:;!?") for word in text.lower().split())
+    starts = {word[:4] for word in words if len(word) > 3}
+    return (
+        starts if text.isascii() else starts | {letter for letter in text if letter >= "\u0e00"}
+    )  # no spaces

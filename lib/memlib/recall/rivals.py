@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from memlib.base import times
+from memlib.base.text import word_starts
 from memlib.memories import reads
 from memlib.memories.confidence import UNTESTED
 from memlib.memories.model import Memory
-from memlib.memories.trigger_words import key_words
 from memlib.store.connection import as_list
 from memlib.store.database import Database
 
 _READ_CHARACTERS = 2_000
-_WORTH_COMPARING = 0.3  # the share of two texts' words that both have, less their numbers
+_WORTH_COMPARING = 0.25  # the share of two texts' words that both have
+_MAX_ALIKE = 4  # more are a series, such as a port for each service
 _IDS = "(SELECT value FROM json_each(:ids))"
 
 
@@ -48,9 +50,15 @@ def contradictions(db: Database, memories: Sequence[Memory]) -> dict[str, list[s
 def _opposed(memories: Sequence[Memory]) -> Iterator[tuple[str, str]]:
     """Each pair both ways round."""
     texts = {memory.id: memory.text[:_READ_CHARACTERS] for memory in memories}
-    words = {name: set(filter(str.isalpha, key_words(text))) for name, text in texts.items()}
-    for one, other in combinations(texts, 2):
-        if len(words[one] & words[other]) >= _WORTH_COMPARING * len(words[one] | words[other]):
+    starts = {name: word_starts(text) for name, text in texts.items()}
+    alike = [
+        (one, other)
+        for one, other in combinations(texts, 2)
+        if len(starts[one] & starts[other]) >= _WORTH_COMPARING * len(starts[one] | starts[other])
+    ]
+    likes = Counter(name for pair in alike for name in pair)
+    for one, other in alike:
+        if min(likes[one], likes[other]) <= _MAX_ALIKE:
             from memlib.memories.opposites import are_opposed
 
             if are_opposed(texts[one], texts[other]):
