@@ -17,7 +17,6 @@ from memlib.store import visits
 MAX_MEMORIES = 3
 MEMORY_CHARACTERS = 450
 SEARCHED_WORDS = 8
-THRESHOLD = 0.6  # above a prompt's: the words of an edit were not chosen to say what it is about
 KEPT_FOR_REMINDERS = 2  # of the session's nudges
 
 
@@ -78,6 +77,7 @@ def _by_words(hook: Hook, action: Action) -> list[Memory]:
     from memlib.memories.confidence import GUESSES
     from memlib.memories.irrelevance import rules_out
     from memlib.recall import relevance
+    from memlib.recall.coincidence import beyond_coincidence
     from memlib.recall.eligible import injectable
     from memlib.recall.evidence import gather
     from memlib.recall.prompts import parts_of
@@ -85,8 +85,9 @@ def _by_words(hook: Hook, action: Action) -> list[Memory]:
     text = _situation(action)
     if not (parts := parts_of(text)) or not (corpus := injectable(hook.workspace)).has_rows():
         return []
-    gathered = gather(corpus, text, parts[:1], None)
-    rows = [each.row for each in relevance.choose(gathered, relevance.BY_WORDS, MAX_MEMORIES, THRESHOLD)]
+    # The words of an edit were not chosen to say what it is about, so it is judged as a wordy prompt is.
+    gathered = beyond_coincidence(gather(corpus, text, parts[:1], None), relevance.BY_WORDS, strictly=True)
+    rows = [each.row for each in relevance.choose(gathered, relevance.BY_WORDS, MAX_MEMORIES)]
     memories = reads.by_rows(hook.workspace, rows)
     return [
         memory
