@@ -9,7 +9,7 @@ from typing import Any
 
 from memlib.base import times
 from memlib.base.errors import InvalidInputError, NotFoundError
-from memlib.memories import cues, sight
+from memlib.memories import sight
 from memlib.memories.anchors.status import AnchorReader
 from memlib.memories.confidence import posterior_mean
 from memlib.memories.model import Memory, Revision, Source
@@ -55,6 +55,8 @@ def select(
     ):
         fields = dict(zip(_PLAIN_COLUMNS, plain, strict=True))
         if stands_for:  # however its row was picked, it reads as it does here
+            from memlib.memories import cues
+
             seen = sight.seen_truth(workspace.db, stands_for).current
             content = cues.spelt_out(seen["content"])
             fields |= {name: content[name] for name in fields.keys() & content.keys()}
@@ -116,6 +118,8 @@ def get(workspace: Workspace, name: str) -> Memory:
 
 def revisions(db: Database, memory_ids: Sequence[str]) -> list[Revision]:
     """All revisions of these memories, oldest first."""
+    from memlib.memories import cues
+
     rows = db.rows(
         "SELECT id, parent, memory, action, time, source, content FROM revisions"
         " WHERE memory IN (SELECT value FROM json_each(?)) ORDER BY time, rowid",
