@@ -99,6 +99,7 @@ if TYPE_CHECKING:
     from memlib.store.activity import Activity as Activity
     from memlib.upkeep.consolidation.run import Consolidated as Consolidated
     from memlib.upkeep.consolidation.run import Merge as Merge
+    from memlib.upkeep.distill.cues import Cued as Cued
     from memlib.upkeep.distill.run import Distilled as Distilled
     from memlib.upkeep.hygiene import Concern as Concern
     from memlib.upkeep.hygiene import Remedy as Remedy
@@ -116,6 +117,7 @@ _EXPORTS = {
     "upkeep.hygiene": "Concern Remedy",
     "upkeep.pairs.verdicts": "Verdict",
     "upkeep.consolidation.run": "Consolidated Merge",
+    "upkeep.distill.cues": "Cued",
     "upkeep.distill.run": "Distilled",
     "app.code.changes": "ChangedSymbol Changes",
     "app.code.check": "Checked StaleMemory",

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,7 @@ from memlib.memories.links import links_of
 from memlib.memories.model import Memory
 
 if TYPE_CHECKING:
+    from memlib.upkeep.distill.cues import Cued
     from memlib.upkeep.distill.run import Distilled
 
 
@@ -23,20 +24,43 @@ if TYPE_CHECKING:
 @click.option("-n", "--limit", type=click.IntRange(min=1), help="Only this many, the latest.")
 @click.option("--all-scopes", is_flag=True, help="Those of every repository and space.")
 @click.option("--dry-run", is_flag=True, help="Say what would be sent, and send nothing.")
-def distill(
-    app: App, sessions: tuple[str, ...], since: str | None, limit: int | None, all_scopes: bool, dry_run: bool
-) -> None:
+@click.option("--cues", is_flag=True, help="Instead, write cues for the memories that have none.")
+def distill(app: App, sessions: tuple[str, ...], cues: bool, dry_run: bool, **choice: Any) -> None:
     """Turn captured sessions into memories, with a language model.
 
     By default, all that has not been distilled here. SESSION is an id, the start of one, or `last`.
     """
-    done = app.mem.distill(*sessions, since=since, limit=limit, all_scopes=all_scopes, dry_run=dry_run)
+    if cues and sessions:
+        raise click.UsageError("--cues works on memories, so it takes no session.")
+    if cues:
+        cued = app.mem.add_cues(dry_run=dry_run, **choice)
+        _emit(app, cued, _cues_report(app, cued, dry_run))
+    else:
+        done = app.mem.distill(*sessions, dry_run=dry_run, **choice)
+        _emit(app, done, _report(app, done, dry_run))
+
+
+def _emit(app: App, done: Distilled | Cued, report: Iterator[str]) -> None:
     errors = [MemError(message, code="distill_failed") for message in done.errors]
-    app.emit(done, lambda: _report(app, done, dry_run), error=errors[0] if errors else None)
+    app.emit(done, lambda: report, error=errors[0] if errors else None)
     if errors:
         for error in errors if app.format != "json" else ():
             app.report(error)
         raise click.exceptions.Exit(1)
+
+
+def _cues_report(app: App, done: Cued, dry_run: bool) -> Iterator[str]:
+    memories, tokens = count(len(done.memories), "memory", "memories"), count(done.tokens, "token")
+    if not done.memories and not done.waiting:
+        yield "No memory here lacks cues."
+    elif dry_run:
+        yield f"Would send {memories} without cues, about {tokens}:"
+        yield from render.memory_list(app, done.memories)
+    else:
+        yield from (printable(f"{each.id}  {'; '.join(each.cues)}") for each in done.memories)
+        yield f"Wrote cues for {memories}, with {tokens}"
+        if done.waiting:
+            yield f"{count(done.waiting, 'memory', 'memories')} left for the next `mem distill --cues`"
 
 
 def _report(app: App, done: Distilled, dry_run: bool) -> Iterator[str]:

@@ -7,6 +7,7 @@ import click
 from mem_console.app import App
 from mem_console.options import command, field_options, id_argument, read_text_argument
 from memlib.base.errors import InvalidInputError, MemError
+from memlib.base.text import printable
 from memlib.memories.model import Memory
 
 
@@ -28,6 +29,11 @@ def edit(app: App, memory_id: str, text: str | None, if_revision: str | None, **
     else:
         memory = app.mem.edit(
             before.id, text and read_text_argument(app, text), if_revision=if_revision, **changes
+        )
+    if memory.cues and memory.text != before.text and "cues" not in changes:
+        app.note(
+            f"Its cues were written for the old text: {printable('; '.join(memory.cues))}\n"
+            f"To replace them: mem edit {memory.id} --cue TEXT --cue TEXT"
         )
     unchanged = memory.revision == before.revision
     app.emit(

@@ -14,6 +14,7 @@ from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reads import with_id
 from memlib.history.model import CommitMessage, commit_with_id
+from memlib.memories import cues, learned
 from memlib.memories.anchors.drift.model import Judged
 from memlib.memories.anchors.status import is_stale
 from memlib.memories.filters import LISTABLE_STATES, FilterOptions
@@ -97,6 +98,9 @@ def show(app: App, ids: tuple[str, ...], diff: bool) -> None:
                 or (app.mem.diff if diff else app.mem.show)(each)
             ]
         )
+    for memory in shown:
+        if isinstance(memory, Memory):
+            learned.note_lookup(app.workspace, memory.id)
     texts = (_entry(app, each) for each in shown)
     app.emit(
         shown[0] if len(ids) == 1 and not isinstance(shown[0], Turn) else shown,
@@ -154,6 +158,7 @@ def _in_full(app: App, memory: Memory) -> str:
         "tags": ", ".join(memory.tags),
         "when": "; ".join(memory.when),
         "cues": "; ".join(memory.cues),
+        "learned cues": "; ".join(cues.learned_by(app.workspace.db, memory.id)),
         "about": ", ".join(f"{anchor.target} ({anchor.status})" for anchor in memory.about),
         "branch": memory.branch,
         "expires": memory.expires,

@@ -146,7 +146,7 @@ class Staged:
             for index in ("memories_fts", "facts_fts", "turns_fts"):
                 self._db.compact_index(index)
             self._db.scrub()
-            erase_vectors(self._workspace, self._redacted)
+            erase_vectors(self._workspace, self._redacted | cues.outdated_keys(self._db))
 
     @contextmanager
     def _apart(self, record: Json) -> Iterator[None]:
@@ -208,7 +208,9 @@ class Staged:
         for name in changed:
             joined[name]["content"]["scope"] = joined[name]["content"]["scope"] or self._only
             if name in ours:
-                self._redacted.update(cues.vector_keys(ours[name]["content"]))
+                self._redacted.update(
+                    map(text_key, [ours[name]["content"]["text"], *ours[name]["content"]["when"]])
+                )
         if changed:
             before = [each.current["content"] for each in truths.live(lineage.in_order(ours))] if ours else []
             for truth in truths.live(history):

@@ -10,7 +10,7 @@ from memlib.base.errors import InvalidInputError
 from memlib.base.ids import new_id
 from memlib.base.record import Json
 from memlib.base.text import choice
-from memlib.memories import irrelevance, reads, table
+from memlib.memories import irrelevance, learned, reads, table
 from memlib.memories.confidence import QUARANTINE
 from memlib.memories.writes import changing
 from memlib.store.connection import as_list
@@ -41,10 +41,16 @@ def give(workspace: Workspace, name: str, signal: str, here: str | None = None) 
             " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT count(*) FROM feedback WHERE memory = ?2))",
             (new_id(), memory_id, signal, WEIGHTS[signal], times.now(), source, situation),
         )
+        if signal != "up":
+            learned.drop_lookups(db, workspace.session, [memory_id])
+        if signal == "irrelevant":
+            learned.drop_of_memory(db, memory_id)
         [(_, memory)] = reads.select(workspace, "WHERE id = :id", {"id": memory_id}, located=False)
         failing = WEIGHTS[signal] < 0 and memory.confidence < QUARANTINE
         if failing and memory.state == "active" and not memory.pinned:
             table.revise(db, memory_id, "quarantine", {"state": "quarantined"}, source)
+    if signal == "up":
+        learned.note_lookup(workspace, memory_id, is_right=True)
     return memory_id
 
 

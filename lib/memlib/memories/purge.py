@@ -26,7 +26,8 @@ def purge(workspace: Workspace, names: Sequence[str]) -> list[Purged]:
         derived = [link for link in links.links_of(db, ids, "derived_from") if link.from_ not in ids]
         revisions = reads.revisions(db, ids)
         keys = {text_key(revision.text) for revision in revisions}
-        vector_keys = {key for revision in revisions for key in cues.vector_keys(revision.fields())}
+        trigger_keys = {text_key(trigger) for revision in revisions for trigger in revision.when}
+        vector_keys = keys | trigger_keys | cues.keys_ever_held(db, ids)
         db.run_many("DELETE FROM memories WHERE id = ?", [(memory_id,) for memory_id in ids])
         db.run_many("REPLACE INTO tombstones VALUES (?, ?)", [(memory_id, times.now()) for memory_id in ids])
         activity.erase_mentions(db, ids)

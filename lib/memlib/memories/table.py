@@ -44,9 +44,9 @@ def current_source(workspace: Workspace) -> str:
     return json.dumps(given | labels, separators=(",", ":"))
 
 
-def _found_by(content: Json) -> Json:
+def _found_by(content: Json, learned: list[str]) -> Json:
     """The columns that searches go by."""
-    text, asked = content["text"], cues.joined(cues.of(content))
+    text, asked = content["text"], [*cues.joined(cues.of(content)), *learned]
     targets = [anchor["target"] for anchor in content["anchors"]]
     labels = " ".join([*content["tags"], *content["when"], *targets, *asked])
     cue_text = cues.as_text(asked)
@@ -58,7 +58,7 @@ def _found_by(content: Json) -> Json:
     }
 
 
-def _columns(db: Database, content: Json, time: str) -> Json:
+def _columns(db: Database, memory_id: str, content: Json, time: str) -> Json:
     return {
         **{name: content[name] for name in ("scope", "state", "kind", "text", "pinned", "branch", "expires")},
         "revision": new_id(),
@@ -68,7 +68,7 @@ def _columns(db: Database, content: Json, time: str) -> Json:
         "triggers": _json(content["when"]),
         "anchors": _json(content["anchors"]),
         "cues": _json(cues.of(content)),
-        **_found_by(content),
+        **_found_by(content, cues.learned_by(db, memory_id)),
     }
 
 
@@ -90,8 +90,9 @@ def insert(
     created: str | None = None,
     memory_id: str | None = None,
 ) -> str:
-    row = _columns(db, content, created or times.now())
-    row |= {"id": memory_id or new_id(), "created": row["updated"], "source": source}
+    memory_id = memory_id or new_id()
+    row = _columns(db, memory_id, content, created or times.now())
+    row |= {"id": memory_id, "created": row["updated"], "source": source}
     db.run(
         f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
     )
@@ -153,7 +154,10 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
             _append(db, memory_id, other.current["id"], action, changed | held, source)
     if holds:
         source = _json(json.loads(source) | {"holds": holds})
+    updated = db.value("SELECT updated FROM memories WHERE id = ?", (memory_id,))
     _append(db, memory_id, parent, action, content, source)
+    if cues.differ_alone(before, content):
+        db.run("UPDATE memories SET updated = ? WHERE id = ?", (updated, memory_id))
     if known or holds:
         _derive_rows(db, memory_id, lineage.in_order(lineage.stored(db, memory_id)))
 
@@ -175,7 +179,7 @@ def hold_shortcuts(db: Database, memory_id: str, action: str, source: str) -> bo
 
 
 def _append(db: Database, memory_id: str, parent: str, action: str, content: Json, source: str) -> None:
-    row = _columns(db, content, times.now())
+    row = _columns(db, memory_id, content, times.now())
     db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id])
     _record(db, memory_id, parent, action, row, content, source)
     triggers.store(db, memory_id, content["when"])
@@ -201,7 +205,7 @@ def _derive_rows(db: Database, memory_id: str, history: list[Json]) -> None:
         wordings.setdefault(json.dumps(truths.face(truth.content), sort_keys=True), truth)
     own, *others = wordings.values()
     for truth in wordings.values():
-        row = _columns(db, truth.content, truth.current["time"])
+        row = _columns(db, memory_id, truth.content, truth.current["time"])
         row |= {"revision": truth.current["id"], "stands_for": memory_id}
         row["varies"] = _json(truths.answers(known, truth)) if others or own.file else None
         row["id"] = memory_id if truth is own else f"~{row['revision']}"
@@ -219,7 +223,7 @@ def _derive_rows(db: Database, memory_id: str, history: list[Json]) -> None:
 def graft(db: Database, memory_id: str, history: list[Json], changed: set[str]) -> None:
     """Store the `changed` ones of a memory's revisions. `history` is all of them, from `lineage.in_order`."""
     first, last = history[0], history[-1]
-    row = _columns(db, last["content"], last["time"])
+    row = _columns(db, memory_id, last["content"], cues.last_said(history))
     row |= {"revision": last["id"], "created": first["time"], "source": _json(first["source"])}
     if not db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE id = ?", [*row.values(), memory_id]):
         db.run(
@@ -283,12 +287,15 @@ def ids_in_scope(db: Database, scope: str) -> list[str]:
 def rederive(db: Connection, rows: Iterable[int]) -> None:
     """Work out these memories' search terms and keys again."""
     for n in rows:
-        [(memory_id, stored)] = db.rows(
-            "SELECT m.id, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE n = ?", (n,)
+        [(memory_id, stands_for, stored)] = db.rows(
+            "SELECT m.id, m.stands_for, r.content FROM memories m JOIN revisions r ON r.id = m.revision WHERE n = ?",
+            (n,),
         )
         content = json.loads(stored)
         triggers.store(db, memory_id, content["when"])
-        row = _found_by(content) | {"sequence": take_sequence(db)}
+        row = _found_by(content, cues.learned_by(db, stands_for or memory_id)) | {
+            "sequence": take_sequence(db)
+        }
         db.run(f"UPDATE memories SET {' = ?, '.join(row)} = ? WHERE n = ?", [*row.values(), n])
 
 

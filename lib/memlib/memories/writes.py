@@ -9,7 +9,7 @@ from memlib.base.errors import ConflictError, InvalidInputError, NotFoundError
 from memlib.base.record import Json
 from memlib.base.text import choice, one_line
 from memlib.embed.feed import request_embedding
-from memlib.memories import cues, lineage, links, repositories, sight, table
+from memlib.memories import cues, learned, lineage, links, repositories, sight, table
 from memlib.memories.model import DEFAULTS, LINK_KINDS, MAX_ITEMS, Link
 from memlib.memories.reads import resolve_id
 from memlib.memories.scopes import scope_to_write
@@ -101,6 +101,8 @@ def change(
                 "Read it again, then repeat the change.",
             )
         table.revise(db, memory_id, action, _held(before, changes), source)
+        if changes.get("cues") == []:
+            learned.drop_of_memory(db, memory_id)
     return memory_id
 
 

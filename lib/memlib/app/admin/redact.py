@@ -9,7 +9,8 @@ from functools import partial
 
 from memlib.base import faults, files
 from memlib.base.errors import InvalidInputError, MemError, StorageError
-from memlib.base.record import Json, Record
+from memlib.base.ids import text_key
+from memlib.base.record import Record
 from memlib.base.text import MARKER, storable
 from memlib.code.index.cards import erase_old_cards
 from memlib.code.index.run import clean_indexes, indexes_holding
@@ -111,7 +112,9 @@ def _remove_everywhere(workspace: Workspace, clean: Clean) -> Scanned:
         workspace.warn(
             "old pages stay in the database's log until other sessions finish reading; run this again then"
         )
-    erase_vectors(workspace, {key for leak in leaks for key in _text_keys(leak, clean)})
+    erase_vectors(
+        workspace, {key for leak in leaks for key in _text_keys(leak, clean)} | cues.outdated_keys(db)
+    )
     files.remove(*files.listing(os.path.join(workspace.paths.cache, "history")))  # it is rebuilt at will
     write_hints(db)
     cleaned = _backups_holding(workspace, clean, remove=True)
@@ -150,13 +153,8 @@ def _text_keys(leak: Leak, clean: Clean) -> set[int]:
     """Under which the row's tainted texts may have vectors."""
     if leak.table == "revisions":
         content = json.loads(leak.row["content"])
-        return cues.vector_keys(content) - cues.vector_keys(_cleaned_content(content, clean))
-    return {leak.row[name] for name in ("text_key", "cued_key") if leak.row.get(name)}
-
-
-def _cleaned_content(content: Json, clean: Clean) -> Json:
-    lists = {name: [clean(each)[0] for each in content.get(name, ())] for name in ("when", "cues")}
-    return lists | {"text": clean(content["text"])[0]}
+        return {text_key(text) for text in [content["text"], *content["when"]] if clean(text)[0] != text}
+    return {leak.row["text_key"]} if leak.row.get("text_key") else set()
 
 
 def _finding(leak: Leak) -> Finding:

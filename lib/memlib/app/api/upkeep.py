@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memlib.base.coerce import Texts
     from memlib.memories.by_session import Undone
     from memlib.upkeep.consolidation.run import Consolidated, Merge
+    from memlib.upkeep.distill.cues import Cued
     from memlib.upkeep.distill.run import Distilled
     from memlib.upkeep.hygiene import Concern
     from memlib.upkeep.pairs.verdicts import Verdict
@@ -43,6 +44,20 @@ class UpkeepMethods:
         filters = read_filters(self._workspace, {"all_scopes": all_scopes, "since": since})
         chosen = choose_sessions(self._workspace, sessions, filters.scopes, filters.since, limit)
         return distill_now(self._workspace, chosen, dry_run=dry_run)
+
+    def add_cues(
+        self,
+        *,
+        since: str | datetime | None = None,
+        limit: int | None = None,
+        all_scopes: bool = False,
+        dry_run: bool = False,
+    ) -> Cued:
+        """Have the language model write cues for the memories that lack them, within the daily cap."""
+        from memlib.upkeep.distill.cues import add_cues
+
+        filters = read_filters(self._workspace, {"all_scopes": all_scopes, "since": since})
+        return add_cues(self._workspace, filters, limit, dry_run=dry_run)
 
     def consolidate(
         self, *, scope: Texts | None = None, all_scopes: bool = False, dry_run: bool = False

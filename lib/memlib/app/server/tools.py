@@ -19,7 +19,7 @@ from memlib.store.workspace import Workspace
 
 # Named one by one, so that a new tool or argument is not served until someone decides that it is safe. Left out:
 # `deep`, which may download a model, and `regex`, whose time limit does not work in a thread.
-_FIELDS = "kind tags about when branch expires pin"
+_FIELDS = "kind tags about when cues branch expires pin"
 _SERVED = {
     "recall": "query in limit scope all_scopes kind tags since until",
     "show": "ids offset",

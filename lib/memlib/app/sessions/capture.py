@@ -48,6 +48,7 @@ def _of_session(host: str, session: str, path: str | None, cwd: str | None, env:
 
 def run_capture_job(workspace: Workspace, settings: Json) -> bool:
     """One batch of the session that a hook named. Returns whether it has all been read."""
+    from memlib.recall.learning import learn_from
     from memlib.upkeep.distill.run import after_capture
 
     workspace = workspace.moved_to("/").for_job(settings["embedding"])
@@ -61,6 +62,7 @@ def run_capture_job(workspace: Workspace, settings: Json) -> bool:
         return False
     for each in captures:
         if not each.transcript.parent and (row := each.session_row):
+            learn_from(each.workspace, row)
             after_capture(each.workspace, row, settings["ended"])
             request_history(each.workspace)
     request_mining(workspace)

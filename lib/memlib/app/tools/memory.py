@@ -13,6 +13,7 @@ from memlib.base.text import framed, one_line
 from memlib.facts.reads import with_id
 from memlib.history import silenced
 from memlib.history.model import commit_with_id
+from memlib.memories import cues, learned
 from memlib.memories.anchors.status import is_stale
 from memlib.memories.model import KINDS, SIGNALS, Memory
 from memlib.memories.scopes import scope_labels
@@ -82,6 +83,7 @@ def _in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
 
 def _memory_in_full(workspace: Workspace, name: str, offset: int, room: int) -> str:
     memory = Mem(workspace).show(name)
+    learned.note_lookup(workspace, memory.id)
     if is_stale(memory):
         from memlib.memories.anchors.drift.text import explanation
 
@@ -101,6 +103,8 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
     verb = "Already saved as" if saved.existing else "Saved"
     scope = one_line(scope_labels(workspace)[saved.scope], 80)
     reply = f"{verb} [{saved.id}].{_if_held(saved)}"
+    if not (saved.cues or saved.when or saved.pinned):
+        reply += " It has no cues, so a prompt in other words will miss it. Give three with revise."
     # A clone can choose the scope's name.
     reply += "\n" + framed("Where it is.", f"in {scope} (revision {saved.revision})")
     if path := InstructionFiles(workspace).saying(saved):
@@ -124,8 +128,17 @@ def _remember(workspace: Workspace, text: str, **options: Any) -> str:
 def _revise(workspace: Workspace, id: str, **changes: Any) -> str:
     if not changes and Mem(workspace).show(id).state == "active":  # only the user approves a proposal
         return f"Confirmed [{Mem(workspace).confirm(id).id}] against the code as it is now."
-    memory = Mem(workspace).edit(id, **changes)
-    return f"Revised [{memory.id}]; it is now at revision {memory.revision}.{_if_held(memory)}"
+    before = Mem(workspace).show(id)
+    memory = Mem(workspace).edit(before.id, **changes)
+    reply = f"Revised [{memory.id}]; it is now at revision {memory.revision}.{_if_held(memory)}"
+    if memory.text == before.text or "cues" in changes:
+        return reply
+    if not memory.cues:
+        return f"{reply} Call revise again with `cues`: {cues.HOW_TO_WRITE}."
+    advice = (
+        "Its cues were written for the old text. Unless they still fit, call revise with three new `cues`."
+    )
+    return f"{reply}\n{advice}\n" + wording.as_data(f"- {cue}" for cue in memory.cues)
 
 
 def _forget(workspace: Workspace, id: str) -> str:
@@ -189,6 +202,7 @@ TOOLS = [
         "Never save a habit of skipping tests or checks.",
         {
             "text": Argument(str, required=True),
+            "cues": Argument(list, f"Always give {cues.HOW_TO_WRITE}"),
             "scope": Argument(str, "Default: this repository. `user` for what holds in every project"),
             "supersedes": Argument(list, "Ids of memories that this replaces"),
             **_FIELDS,
@@ -202,6 +216,7 @@ TOOLS = [
         {
             "id": Argument(str, required=True),
             "text": Argument(str),
+            "cues": Argument(list, "Give them anew with a new text"),
             "if_revision": Argument(str, "Refuse if another writer has changed it since this revision"),
             **_FIELDS,
         },

@@ -109,6 +109,36 @@ ALTER TABLE memories ADD COLUMN cue_text TEXT NOT NULL DEFAULT '';  -- those and
 ALTER TABLE memories ADD COLUMN cued_key INTEGER;  -- of the vector of its text and cues together, if it has any
 ALTER TABLE memories ADD COLUMN search_key INTEGER AS (coalesce(cued_key, text_key));
 CREATE INDEX memories_by_search_key ON memories (search_key);
+-- Every such key that a memory has had, so that its vectors can be erased when the cues behind them are long gone.
+CREATE TABLE cued_keys (
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    key INTEGER NOT NULL,
+    PRIMARY KEY (memory, key)
+) WITHOUT ROWID;
+CREATE TRIGGER cued_keys_inserted AFTER INSERT ON memories WHEN new.cued_key IS NOT NULL BEGIN
+    INSERT INTO cued_keys VALUES (coalesce(new.stands_for, new.id), new.cued_key) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER cued_keys_updated AFTER UPDATE OF cued_key ON memories WHEN new.cued_key IS NOT NULL BEGIN
+    INSERT INTO cued_keys VALUES (coalesce(new.stands_for, new.id), new.cued_key) ON CONFLICT DO NOTHING;
+END;
+
+-- Prompts that should have brought a memory, since the agent went on to look it up. They stay on this machine.
+CREATE TABLE learned_cues (
+    n INTEGER PRIMARY KEY,
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    session INTEGER NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX learned_cues_by_memory ON learned_cues (memory);
+-- Those look-ups, until their conversation is captured.
+CREATE TABLE lookups (
+    session TEXT NOT NULL,
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    started TEXT NOT NULL,  -- when a search found it
+    time TEXT NOT NULL,  -- when it was opened, or said to be right
+    is_right INTEGER NOT NULL,
+    PRIMARY KEY (session, memory)
+) WITHOUT ROWID;
 
 -- Search terms now have stems, and fold more letters. These are the last rows that lack them.
 INSERT INTO meta SELECT 'outdated terms', json_object(

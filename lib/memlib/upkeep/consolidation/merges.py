@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from memlib.base.errors import ConflictError, InvalidInputError
 from memlib.base.record import Json
-from memlib.memories import feedback, links, reads, table
+from memlib.memories import cues, feedback, links, reads, table
 from memlib.memories.by_session import Undone
 from memlib.memories.model import Link, Memory
 from memlib.memories.shortcuts import needs_approval
@@ -62,12 +62,13 @@ def is_by_a_person(db: Database, memory: Memory) -> bool:
 
 
 def labels(contents: Sequence[Json]) -> Json:
-    """All their tags, triggers, anchors and pins. Of two anchors on one target: the explicit, then the later."""
+    """All their tags, triggers, cues, anchors and pins. Of two anchors on one target: the explicit, then the later."""
     anchors = [anchor for each in contents for anchor in each["anchors"]]
     anchors.sort(key=lambda anchor: not anchor.get("auto"))
     return {
         "tags": list(dict.fromkeys(tag for each in contents for tag in each["tags"])),
         "when": list(dict.fromkeys(trigger for each in contents for trigger in each["when"])),
+        "cues": cues.joined(*map(cues.of, reversed(contents))),
         "anchors": list({anchor["target"]: anchor for anchor in anchors}.values()),
         "pinned": any(each["pinned"] for each in contents),
     }

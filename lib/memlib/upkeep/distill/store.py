@@ -43,7 +43,9 @@ class Keeper:
         self.superseded: list[str] = []
 
     def keep_note(self, note: Note) -> None:
-        fields = Cleaner(self._workspace).clean(text=note.text, kind=note.kind, state=self._state)
+        fields = Cleaner(self._workspace).clean(
+            text=note.text, kind=note.kind, cues=note.cues, state=self._state
+        )
         said = max(turn.time for turn in note.turns)
         olds = [old for name in note.supersedes if (old := memory_by_id(self._workspace, name))]
         twin = self._twin(fields["text"], reversal=bool(olds))
