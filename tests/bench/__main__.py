@@ -8,6 +8,7 @@ QUALITY = [
     "scores",
     "ranking",
     "injection",
+    "cues",
     "learning",
     "conversations",
     "code_search",

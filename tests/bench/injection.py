@@ -42,7 +42,7 @@ def trials_of(label, model, name, folder):
     row_of = {memory["key"]: row for row, memory in enumerate(memories, 1)}
     draw = random.Random(0)
     with throwaway_home(model) as home, closing(workspace_in(home.repo)) as workspace:
-        home.mem("import", "-", "--scope", "user", stdin=jsonl(memories))
+        home.mem("import", "-", "--scope", "user", stdin=jsonl(each | {"cues": []} for each in memories))
         home.mem("embed")
         whole = memory_corpus(workspace, Filters(["user"]))
         with optional_embedder(workspace) as embedder:

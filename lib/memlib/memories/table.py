@@ -146,10 +146,7 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
         if holds or general.keys() & {"text", "anchors"}:
             general = {name: general[name] for name in general.keys() & {"scope"}}
     for other in known:
-        changed = cues.as_stored(other.content | general)
-        if changed["text"] != content["text"]:  # cues belong to a wording
-            changed = cues.as_stored(changed | {"cues": cues.of(other.content)})
-        if other is not seen and changed != other.content:
+        if other is not seen and (changed := _reached(other.content, general, content)) != other.content:
             held = {"state": "proposed"} if newly_excuses(changed, content) else {}
             _append(db, memory_id, other.current["id"], action, changed | held, source)
     if holds:
@@ -160,6 +157,14 @@ def revise(db: Database, memory_id: str, action: str, changes: Json, source: str
         db.run("UPDATE memories SET updated = ? WHERE id = ?", (updated, memory_id))
     if known or holds:
         _derive_rows(db, memory_id, lineage.in_order(lineage.stored(db, memory_id)))
+
+
+def _reached(other: Json, general: Json, revised: Json) -> Json:
+    """Another truth, with the changes that reach them all. Cues belong to one wording."""
+    changed = other | general
+    return cues.as_stored(
+        changed if changed["text"] == revised["text"] else changed | {"cues": cues.of(other)}
+    )
 
 
 def hold_shortcuts(db: Database, memory_id: str, action: str, source: str) -> bool:

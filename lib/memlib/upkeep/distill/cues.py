@@ -23,6 +23,7 @@ from memlib.store.activity import estimate_tokens
 from memlib.store.workspace import Workspace
 from memlib.upkeep.distill.prompt import CUES_SCHEMA, BadReplyError, find_object, read_cues
 from memlib.upkeep.distill.store import AGENT
+from memlib.upkeep.pairs import verdicts
 from memlib.upkeep.related import SUMMARY_TAG
 
 ACTION = "cue"
@@ -127,8 +128,9 @@ def _store(workspace: Workspace, batch: Sequence[Memory], found: dict[str, list[
     sight.look_from(workspace)
     with db.write():
         current = {each.revision for each in reads.by_ids(workspace, list(found))}
-        unchanged = [each.id for each in batch if each.revision in current]
-        for memory_id in unchanged:
-            table.revise(db, memory_id, ACTION, cleaned[memory_id], source)
+        unchanged = [each for each in batch if each.revision in current]
+        for memory in unchanged:
+            table.revise(db, memory.id, ACTION, cleaned[memory.id], source)
+            verdicts.carry_over(db, memory.revision, table.head(db, memory.id)[0])
         request_embedding(workspace)
-    return unchanged
+    return [each.id for each in unchanged]

@@ -45,6 +45,15 @@ def judged(db: Database) -> set[frozenset[str]]:
     return set(map(frozenset, db.rows("SELECT lower, higher FROM verdicts WHERE verdict != 'open'")))
 
 
+def carry_over(db: Database, old: str, new: str) -> None:
+    """What was said of a revision holds for a later one that says the same."""
+    db.run(
+        "INSERT OR IGNORE INTO verdicts SELECT min(other, ?2), max(other, ?2), verdict, time, source"
+        " FROM (SELECT iif(lower = ?1, higher, lower) AS other, * FROM verdicts WHERE ?1 IN (lower, higher))",
+        (old, new),
+    )
+
+
 def receive(db: Database, row: Json) -> None:
     """Store a verdict as the merge with another store has settled it."""
     db.run(

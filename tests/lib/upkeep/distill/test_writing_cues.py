@@ -49,3 +49,12 @@ def test_a_bad_reply_is_an_error(home, mem, model):
     mem.add("Install with npm")
     model.answers = ['{"memories": [{"id": "other", "cues": ["a b"]}]}']
     assert "cues for none" in home.mem("distill", "--cues", status=1).stderr
+
+
+def test_a_pair_that_was_judged_stays_so(home, mem, model):
+    pair = [mem.add(f"The API listens on port {port}") for port in (8000, 9000)]
+    assert pair[0].id in home.mem("hygiene").stdout
+    home.mem("hygiene", "verdict", pair[0].id, pair[1].id, "unrelated")
+    model.answers = [cues_for(pair)]
+    assert len(mem.add_cues().memories) == 2
+    assert pair[0].id not in home.mem("hygiene").stdout
