@@ -23,6 +23,7 @@ class Trigger(NamedTuple):
     key: int
     text: str
     words: str  # its key words, with spaces between
+    kind: str  # the memory's
 
 
 def split_channel(trigger: str) -> tuple[str, str]:
@@ -50,8 +51,8 @@ def exist(db: Connection) -> bool:
 def of_memories(db: Connection, condition: str, bindings: dict[str, object]) -> list[Trigger]:
     """`condition` is SQL over the memory `t`."""
     rows = db.rows(
-        "SELECT w.memory, w.text_key, w.text, w.words FROM triggers w CROSS JOIN memories t ON t.n = w.memory"
-        f" WHERE {condition}",
+        "SELECT w.memory, w.text_key, w.text, w.words, t.kind FROM triggers w"
+        f" CROSS JOIN memories t ON t.n = w.memory WHERE {condition}",
         bindings,
     )
     return list(map(Trigger._make, rows))

@@ -64,10 +64,11 @@ def pick_memories(
         gathered = relevance.favouring(
             gather(corpus, without_detail(prompt), parts, embedder), rows_about(workspace.db, touched)
         )
-        gathered = beyond_coincidence(gathered, weights, strictly=is_follow_up or is_wordy(prompt))
+        gathered = list(beyond_coincidence(gathered, weights, strictly=is_follow_up or is_wordy(prompt)))
         limit = workspace.config.number("inject.limit")
         chosen = relevance.choose(gathered, weights, limit)
-        fired = _fired(workspace, corpus, prompt, parts, embedder)
+        chances = {each.row: each.chance for each in relevance.choose(gathered, weights, len(gathered), 0)}
+        fired = _fired(workspace, corpus, prompt, parts, embedder, chances)
     memories = reads.by_rows(workspace, [each.row for each in chosen])
     by_text = [
         Pick(memory, each.words, f"{memory.id}: {each.describe()}", each.chance * UNTESTED)
@@ -88,10 +89,15 @@ def pick_memories(
 
 
 def _fired(
-    workspace: Workspace, corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | None
+    workspace: Workspace,
+    corpus: Corpus,
+    prompt: str,
+    parts: list[Part],
+    embedder: Embedder | None,
+    chances: dict[int, float],
 ) -> list[Pick]:
     candidates = triggers.of_memories(workspace.db, corpus.condition, corpus.bindings)
-    fits = situations.fits(candidates, visible_scopes(workspace), prompt, parts, embedder)
+    fits = situations.fits(candidates, visible_scopes(workspace), prompt, parts, embedder, chances)
     passed = sorted((fit for fit in fits if fit.margin >= 0), key=lambda fit: -fit.margin)[:MAX_FIRED]
     memories = reads.by_rows(workspace, [fit.trigger.row for fit in passed]) if passed else {}
     return [

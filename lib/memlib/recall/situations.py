@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlib.memories import triggers
+from memlib.memories.confidence import GUESSES
 from memlib.memories.trigger_words import key_words
 from memlib.memories.triggers import Trigger
 from memlib.recall.evidence import vector_of
 from memlib.recall.prompts import Part, ends_of, is_everyday
+from memlib.recall.relevance import THRESHOLD
 
 if TYPE_CHECKING:
     from memlib.embed.embedder import Embedder
@@ -21,6 +24,10 @@ NEAREST_UNRELATED = 5
 ALL_WORDS = 3.5  # what having all of its words adds
 ENOUGH_WORDS = 0.65  # the share of them that fires a trigger without a vector
 EVERYDAY_WEIGHT = 0.5
+# Among many triggers, some are near any prompt by chance, so beyond a few the bar rises with their logarithm.
+CROWDING = 2.0
+FEW = 6
+FEW_GUESSES = 24  # predictions and behaviours have no other way to come, and are counted apart
 
 
 class Fit(NamedTuple):
@@ -38,7 +45,10 @@ def fits(
     prompt: str,
     parts: list[Part],
     embedder: Embedder | None,
+    chances: Mapping[int, float],
 ) -> Iterator[Fit]:
+    """`chances` says, by row, how likely the other evidence makes it that the prompt needs a memory."""
+    crowds = Counter(each.kind in GUESSES for each in candidates if not triggers.split_channel(each.text)[0])
     said = [key_words(part.query.text) for part in parts]
     meaning = _closeness(scopes, parts, embedder) if embedder and candidates else {}
     whole = " ".join(ends_of(prompt).lower().split())
@@ -51,9 +61,19 @@ def fits(
             continue
         share = max(_share(wanted, words) for words in said)
         if trigger.key in meaning:
-            yield Fit(trigger, meaning[trigger.key] + ALL_WORDS * share - ENOUGH)
+            margin = meaning[trigger.key] + ALL_WORDS * share - ENOUGH
         else:
-            yield Fit(trigger, ALL_WORDS * (share - ENOUGH_WORDS))
+            margin = ALL_WORDS * (share - ENOUGH_WORDS)
+        is_spelt_out = len(wanted) > 1 and any(words.issuperset(wanted) for words in said)
+        if not is_spelt_out:
+            margin -= _doubt(trigger, crowds[trigger.kind in GUESSES], chances.get(trigger.row, 0.0))
+        yield Fit(trigger, margin)
+
+
+def _doubt(trigger: Trigger, crowd: int, chance: float) -> float:
+    """How much higher the bar is in a crowd. The other evidence for the memory takes it down again."""
+    few = FEW_GUESSES if trigger.kind in GUESSES else FEW
+    return CROWDING * math.log(max(crowd / few, 1)) * max(1 - chance / THRESHOLD, 0)
 
 
 def _share(wanted: list[str], said: set[str]) -> float:

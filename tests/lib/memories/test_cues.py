@@ -115,7 +115,7 @@ def test_editing_them_in_an_export_is_an_edit(home, mem):
 @pytest.fixture
 def clone(home):
     clone = Teammate(home, home.repo, home.db)
-    (home.repo / ".mem/memories").mkdir(parents=True)
+    clone.mem.sync_init()
     (home.repo / "cart.py").write_text("def total():\n    return 19\n")
     clone.commit()
     return clone
@@ -123,6 +123,7 @@ def clone(home):
 
 def test_a_shared_file_carries_them_both_ways(clone):
     saved = clone.mem.add(TEXT, cues=CUES[:1])
+    clone.mem.share(saved.id)
     clone.sync()
     clone.reword(saved.id, CUES[0], CUES[1])
     clone.sync()
@@ -135,6 +136,7 @@ def test_a_shared_file_carries_them_both_ways(clone):
 
 def test_a_branchs_wording_has_its_own(clone):
     saved = clone.mem.add("Totals include 19% VAT", about="cart.py::total", cues="germans overcharged")
+    clone.mem.share(saved.id)
     clone.sync()
     clone.commit()
     branch = clone.worktree("vat")

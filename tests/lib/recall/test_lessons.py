@@ -7,8 +7,11 @@ from bench.learning import ROUNDS, injected, simulate
 from memlib.base.ids import text_key
 from memlib.embed.embedder import optional_embedder
 from memlib.hosts.actions import Action
+from memlib.memories import reads, triggers
 from memlib.memories.trigger_words import key_words
+from memlib.recall import situations
 from memlib.recall.lessons import lessons_for
+from memlib.recall.prompts import parts_of
 from support.home import jsonl, workspace_in
 from support.hooks import Session, context_of
 
@@ -85,6 +88,27 @@ def test_a_prediction_fires_by_the_meaning_of_its_trigger(each_model, home, mem)
     assert key_words(paraphrase).isdisjoint(key_words("upgrading dependencies"))
     assert "one at a time" in injected(home, paraphrase)
     assert not injected(home, "why is the login form losing focus?")
+
+
+def test_among_many_plain_triggers_a_loose_fit_is_not_enough(home, mem):
+    loose = mem.add("Take care", kind="lesson", when="zanzibar quillwort marmalade")
+    exact = mem.add("Start it first", kind="lesson", when="error:quillwort jam")
+    habit = mem.add("Wants it short", kind="prediction", when="zanzibar quillwort marmalade")
+    prompt = (
+        "could someone please tidy the gardening leaflet's paragraph on quillwort jam from sunny zanzibar"
+    )
+
+    def fired_by(prompt):
+        with closing(workspace_in(home.repo)) as workspace:
+            candidates = triggers.of_memories(workspace.db, "1", {})
+            fits = situations.fits(candidates, [], prompt, parts_of(prompt), None, {})
+            rows = [fit.trigger.row for fit in fits if fit.margin >= 0]
+            return {each.id for each in reads.by_rows(workspace, rows).values()}
+
+    assert fired_by(prompt) == {loose.id, exact.id, habit.id}
+    mem.add("Other matters", kind="lesson", when=[f"subject{number}" for number in range(40)])
+    assert fired_by(prompt) == {exact.id, habit.id}
+    assert loose.id in fired_by("order quillwort marmalade from zanzibar")
 
 
 def test_a_prediction_says_how_far_to_trust_it(home, mem):
