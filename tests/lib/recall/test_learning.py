@@ -93,7 +93,7 @@ def test_erasing_the_prompt_reaches_its_cue(home, mem, converse, erase):
     session = converse("quillwort workouts keep reappearing", *opening(saved))
     assert learned(home, saved)
     if erase == "purge":
-        home.mem("session", "forget", session, "--purge", "--yes")
+        home.mem("session", "forget", session, "--purge")
     else:
         mem.redact("quillwort")
     assert not any(b"quillwort" in path.read_bytes() for path in home.data.glob(home.db.name + "*"))
