@@ -5,6 +5,7 @@ import statistics
 import memlib
 from bench.common import MODELS, labelled_sets, load, print_table, throwaway_home
 from memlib.recall import memory_search
+from support.home import jsonl
 
 DEPTH = 50
 
@@ -36,7 +37,7 @@ def reciprocal_ranks(folder, model):
     )
     key_of = {memory["text"]: memory["key"] for memory in memories}
     with throwaway_home(model) as home, memlib.open(cwd=home.repo) as mem:
-        mem.import_jsonl(folder / "memories.jsonl")
+        home.mem("import", "-", stdin=jsonl(each | {"cues": []} for each in memories))
         mem.embed()
         answers = list(mem.ask_each([case["prompt"] for case in cases], limit=DEPTH))
     for name, variant in VARIANTS.items():
