@@ -1,7 +1,8 @@
-"""Finding the files that answer a question: NDCG@10, with each signal left out in turn.
+"""Finding the files that answer a question: NDCG@10, on sets that the weights never saw and on those that they did.
 
-The queries for Django, Rich and pytest are mem's own, model-labelled; the other sets are scored if they lie beside
-the checkout. Embedding Django takes several minutes. Give the names of sets as arguments to score only those.
+Signals are left out in turn on the second kind only, so that no choice rests on the first. The queries for Flask, httpx
+and axios are scored if they lie beside the checkout; the rest are mem's own, model-labelled. Embedding Django takes
+several minutes. Give the names of sets as arguments to score only those.
 """
 
 import math
@@ -9,6 +10,8 @@ import shutil
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -19,14 +22,23 @@ from support.home import CACHE
 
 OWN = Path(__file__).parent / "data"
 PIP = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+NPM = ["npm", "pack", "--silent"]
 SETS = {
     "Flask": (SHARED / "data/code-search/flask.jsonl", [*PIP, "--no-binary", "flask", "flask==3.1.2"]),
     "httpx": (SHARED / "data/code-search/httpx.jsonl", [*PIP, "--no-binary", "httpx", "httpx==0.28.1"]),
-    "axios": (SHARED / "data/code-search/axios.jsonl", ["npm", "pack", "--silent", "axios@1.13.2"]),
+    "axios": (SHARED / "data/code-search/axios.jsonl", [*NPM, "axios@1.13.2"]),
     "Django": (OWN / "django-code-search.jsonl", [*PIP, "django==5.2.7"]),
     "Rich": (OWN / "rich-code-search.jsonl", [*PIP, "rich==15.0.0"]),
     "pytest": (OWN / "pytest-code-search.jsonl", [*PIP, "pytest==9.2.0"]),
+    "watcher": (OWN / "watcher-code-search.jsonl", [*NPM, "@parcel/watcher@2.5.1"]),
 }
+HELD_OUT = {
+    "Uvicorn": (OWN / "uvicorn-code-search.jsonl", [*PIP, "--no-binary", "uvicorn", "uvicorn==0.35.0"]),
+    "Paramiko": (OWN / "paramiko-code-search.jsonl", [*PIP, "paramiko==3.5.1"]),
+    "markdown-it": (OWN / "markdown-it-code-search.jsonl", [*NPM, "markdown-it@14.1.0"]),
+    "canvas": (OWN / "canvas-code-search.jsonl", [*NPM, "canvas@3.1.0"]),
+}
+POINTED = OWN / "pointed-code-search.jsonl"  # kinds of query that the sets seldom ask for
 
 
 def fetch(name, command):
@@ -43,40 +55,63 @@ def fetch(name, command):
 
 
 def ndcg(mem, cases):
-    """Each labelled file counts once, where it first appears."""
+    """Each labelled file or symbol counts once, where it first appears."""
     scores = []
     answers = mem.ask_each([case["query"] for case in cases], sources="code", limit=10)
     for case, hits in zip(cases, answers, strict=True):
-        paths = [hit.path for hit in hits]
-        gain = sum(1 / math.log2(paths.index(path) + 2) for path in case["files"] if path in paths)
-        scores.append(gain / sum(1 / math.log2(rank + 2) for rank in range(len(case["files"]))))
+        wanted = case.get("symbols") or case["files"]
+        found = [hit.symbol if "symbols" in case else hit.path for hit in hits]
+        gain = sum(1 / math.log2(found.index(each) + 2) for each in wanted if each in found)
+        scores.append(gain / sum(1 / math.log2(rank + 2) for rank in range(len(wanted))))
+    return scores
+
+
+def percent(scores):
     return f"{100 * statistics.mean(scores):.1f}"
 
 
-def ablate(mem, cases):
-    yield "all signals", ndcg(mem, cases)
-    for signal in WEIGHTS:
-        with mock.patch.dict(WEIGHTS, {signal: 0.0}):
-            yield f"without {signal}", ndcg(mem, cases)
-
-
-def score_set(source, cases):
+@contextmanager
+def indexed(source):
     with throwaway_home() as home, memlib.open(cwd=home.repo) as mem:
         shutil.copytree(source, home.repo, dirs_exist_ok=True)
         mem.index()
-        early = ndcg(mem, cases)
-        mem.embed()
-        return dict(ablate(mem, cases)) | {"before the vectors are ready": early}
+        yield mem
+
+
+def chosen(sets):
+    for name, (queries, command) in sets.items():
+        if queries.exists() and name in (sys.argv[1:] or sets):
+            yield name, fetch(name, command), load(queries)
+
+
+def held_out_rows():
+    for name, source, cases in chosen(HELD_OUT):
+        with indexed(source) as mem:
+            early = ndcg(mem, cases)
+            mem.embed()
+            yield name, len(cases), percent(ndcg(mem, cases)), percent(early)
+
+
+def ablations():
+    """For each ranking, the scores of each set, and of each kind of pointed query."""
+    rankings = {"all signals": {}} | {f"without {signal}": {signal: 0.0} for signal in WEIGHTS}
+    scores = {ranking: defaultdict(list) for ranking in rankings}
+    for name, source, own in chosen(SETS):
+        cases = own + [case for case in load(POINTED) if case["set"] == name]
+        with indexed(source) as mem:
+            mem.embed()
+            for ranking, changes in rankings.items():
+                with mock.patch.dict(WEIGHTS, changes):
+                    for case, score in zip(cases, ndcg(mem, cases), strict=True):
+                        scores[ranking][case.get("kind", name)].append(score)
+    return scores
 
 
 def main():
-    columns = {
-        name: score_set(fetch(name, command), load(queries))
-        for name, (queries, command) in SETS.items()
-        if queries.exists() and name in (sys.argv[1:] or SETS)
-    }
-    rows = [[row, *(column[row] for column in columns.values())] for row in next(iter(columns.values()))]
-    print_table(["Ranking", *columns], rows)
+    print_table(["Held out", "Queries", "NDCG@10", "Before the vectors are ready"], held_out_rows())
+    scores = ablations()
+    rows = [[ranking, *map(percent, columns.values())] for ranking, columns in scores.items()]
+    print_table(["In-sample", *scores["all signals"]], rows)
 
 
 if __name__ == "__main__":

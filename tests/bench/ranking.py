@@ -1,6 +1,8 @@
-"""How high `ask` ranks the memories that a prompt needs, with each signal left out in turn."""
+"""How high `ask` ranks the memories that a prompt needs, or that a phrase quotes, with each signal left out in turn."""
 
+import random
 import statistics
+from collections import defaultdict
 
 import memlib
 from bench.common import MODELS, labelled_sets, load, print_table, throwaway_home
@@ -8,6 +10,8 @@ from memlib.recall import memory_search
 from support.home import jsonl
 
 DEPTH = 50
+QUOTED_WORDS = 3
+KINDS = ("prompts", "quotations")
 
 
 def standardised_sum(hits):
@@ -30,39 +34,45 @@ VARIANTS = {"all signals": without(None)} | {
 VARIANTS["standardised sum"] = standardised_sum
 
 
+def quotations(memories):
+    """A few words in a row from each memory, as someone might half remember it."""
+    draw = random.Random(0)
+    for memory in memories:
+        words = memory["text"].split()
+        start = draw.randrange(len(words) - QUOTED_WORDS + 1)
+        phrase = " ".join(words[start : start + QUOTED_WORDS])
+        yield {"prompt": phrase, "relevant": [each["key"] for each in memories if phrase in each["text"]]}
+
+
 def reciprocal_ranks(folder, model):
-    memories, cases = (
-        load(folder / "memories.jsonl"),
-        [c for c in load(folder / "prompts.jsonl") if c["relevant"]],
-    )
+    memories = load(folder / "memories.jsonl")
+    cases = [("prompts", case) for case in load(folder / "prompts.jsonl") if case["relevant"]]
+    cases += [("quotations", case) for case in quotations(memories)]
     key_of = {memory["text"]: memory["key"] for memory in memories}
     with throwaway_home(model) as home, memlib.open(cwd=home.repo) as mem:
         home.mem("import", "-", stdin=jsonl(each | {"cues": []} for each in memories))
         mem.embed()
-        answers = list(mem.ask_each([case["prompt"] for case in cases], limit=DEPTH))
+        answers = list(mem.ask_each([case["prompt"] for _, case in cases], limit=DEPTH))
     for name, variant in VARIANTS.items():
-        for case, hits in zip(cases, answers, strict=True):
+        for (kind, case), hits in zip(cases, answers, strict=True):
             scores = variant(hits)
             keys = [key_of[hit.text] for hit in sorted(hits, key=lambda hit, scores=scores: -scores[hit.id])]
-            yield name, max((1 / (keys.index(key) + 1) for key in case["relevant"] if key in keys), default=0)
+            ranks = [keys.index(key) + 1 for key in case["relevant"] if key in keys]
+            yield name, kind, 1 / min(ranks) if ranks else 0
 
 
 def main():
-    ranks = {
-        label: [pair for folder in labelled_sets().values() for pair in reciprocal_ranks(folder, model)]
-        for label, model in MODELS.items()
-    }
+    ranks = defaultdict(list)
+    for label, model in MODELS.items():
+        for folder in labelled_sets().values():
+            for variant, kind, rank in reciprocal_ranks(folder, model):
+                ranks[variant, f"{label}, {kind}"].append(rank)
+    columns = [f"{label}, {kind}" for kind in KINDS for label in MODELS]
     rows = [
-        [
-            variant,
-            *(
-                f"{100 * statistics.mean(rank for name, rank in ranks[label] if name == variant):.1f}"
-                for label in MODELS
-            ),
-        ]
+        [variant, *(f"{100 * statistics.mean(ranks[variant, column]):.1f}" for column in columns)]
         for variant in VARIANTS
     ]
-    print_table(["Mean reciprocal rank", *MODELS], rows)
+    print_table(["Mean reciprocal rank", *columns], rows)
 
 
 if __name__ == "__main__":

@@ -32,13 +32,12 @@ WEIGHTS = {
     "file's support": 0.5,
     "file's meaning": 0.75,
     "file's words": 5.0,
-    "use": 0.5,
-    "header": -2.5,
     "test or example": -7.0,
     "copy": -7.0,
     "not code": -7.0,
     "same file": -4.0,
 }
+RETIRED = {"use": 0.0}  # release 0.1.0 had it in every hit's `explain`, so programs may look it up
 CANDIDATES = 100
 MATCHES_PER_CANDIDATE = 10  # a file's words are counted over many more pieces than are ranked
 # A piece needs one of these to be a hit at all.
@@ -71,7 +70,7 @@ def search_code(workspace: Workspace, index: CodeIndex, request: Request) -> lis
     if request.everywhere or not related:
         relevant &= related
     places = _places(corpus, [*(rows | cosines.keys())])
-    signals = _signals(corpus, places, matching, query, lexical, cosines)
+    signals = _signals(places, matching, query, lexical, cosines)
     relevant |= {*signals["definition"], *signals["named file"]}
     ranked = fuse(places.keys() & relevant, signals, WEIGHTS, len(places))
     ranked = code_signals.spread_over_files(ranked, places, "same file", WEIGHTS["same file"])
@@ -114,14 +113,14 @@ def _with_enough_words(lexical: Lexical) -> list[int]:
 
 
 def _signals(
-    corpus: Corpus, places: Places, matching: Places, query: Query, lexical: Lexical, cosines: Signal
+    places: Places, matching: Places, query: Query, lexical: Lexical, cosines: Signal
 ) -> dict[str, Signal]:
     shares = {row: lexical.share.get(row, 0.0) for row in places}
     scale_words, scale_meaning = standardised([*shares.values()]), standardised([*cosines.values()])
     words = {row: scale_words(share) for row, share in shares.items()}
     trust = code_signals.embedded_share(places, shares, cosines) ** 2
     meaning = {row: trust * scale_meaning(cosine) for row, cosine in cosines.items()}
-    matches, symbols = lexical.words.terms, {place.symbol for place in places.values() if place.owner}
+    matches = lexical.words.terms
     return {
         "words": words,
         "meaning": meaning,
@@ -134,8 +133,6 @@ def _signals(
         "file's support": code_signals.file_support(places, words),
         "file's meaning": code_signals.file_support(places, meaning),
         "file's words": code_signals.file_words(places, matching, matches),
-        "use": code_signals.use(places, chunk_queries.count_files_using(corpus.db, symbols)),
-        "header": code_signals.header(places),
         "test or example": code_signals.in_role(places, query, roles.TEST, roles.EXAMPLE),
         "copy": code_signals.in_role(places, query, roles.COPY),
         "not code": code_signals.in_role(places, query, roles.PROSE, roles.DATA),
@@ -159,7 +156,7 @@ def _hits(corpus: Corpus, ranked: list[Ranked], places: Places, lexical: Lexical
                 symbol=place.symbol,
                 kind=place.kind or "file",
                 text=text,
-                **hit_fields("code", each, lexical.words_in(each.row)),
+                **hit_fields("code", each._replace(parts=each.parts | RETIRED), lexical.words_in(each.row)),
             )
         )
     return hits

@@ -18,7 +18,6 @@ MIN_STEM = 4
 FILE_SUPPORTERS = 3
 MAX_PATHS = 3
 HALF_ENOUGH_MENTIONS = 2
-MANY_FILES = 20
 MAX_ENDING = 3  # the letters by which two forms of one word may differ
 PATH_AMONG_WORDS = 0.6  # a path in a sentence may be only context; alone, it is what is wanted
 PER_FOLDER_DEEPER = 0.8  # of files with one name, the one nearest the root is usually meant
@@ -185,21 +184,6 @@ def file_words(places: Places, matching: Places, matches: Sequence[TermMatch]) -
             weights[path] += match.term.weight * match.rarity * strength / (strength + HALF_ENOUGH_MENTIONS)
     whole = sum(match.term.weight * match.rarity for match in matches if match.strengths) or 1.0
     return {row: weights[place.path] / whole for row, place in places.items()}
-
-
-def use(places: Places, files_using: Mapping[str, int]) -> Signal:
-    """What many other files use is more often what is meant."""
-    return {
-        row: math.log1p(min(files_using.get(place.symbol, 0), MANY_FILES)) for row, place in places.items()
-    }
-
-
-def header(places: Places) -> Signal:
-    """It is in a C or C++ header, and the file that implements that was found too."""
-    paths = {place.path for place in places.values()}
-    implemented = {_stem(path) for path in paths if path.endswith((".c", ".cc", ".cpp", ".cxx"))}
-    headers = {path for path in paths if path.endswith((".h", ".hh", ".hpp")) and _stem(path) in implemented}
-    return {row: 1.0 for row, place in places.items() if place.path in headers}
 
 
 def in_role(places: Places, query: Query, *marked: str) -> Signal:

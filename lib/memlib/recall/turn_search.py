@@ -30,8 +30,6 @@ WEIGHTS = {
     "follows a match": 0.55,
     "follows a match by two": 0.45,
     "precedes a match": 0.3,
-    "precedes a match by two": 0.15,
-    "session's words": 3.0,
     "session's best": 0.6,
     "speaker": 1.8,
     "period": 10.0,
@@ -42,6 +40,9 @@ WEIGHTS = {
     "corrects a match": 0.6,
     "tool call": -3.0,
 }
+RETIRED = {
+    "session's words": 0.0
+}  # release 0.1.0 had it in every hit's `explain`, so programs may look it up
 WEIGHTS_BY_WORDS = {"words": 1, "exact": 0.5}  # for `search`, whose shares are not standardised
 TURNS_PER_HIT = 2  # spares, since the turns that a forked session repeats are dropped
 CANDIDATES = 120
@@ -180,8 +181,6 @@ class _Search:
             "follows a match": turn_signals.from_neighbours(own, neighbours, after=True, step=1),
             "follows a match by two": turn_signals.from_neighbours(own, neighbours, after=True, step=2),
             "precedes a match": turn_signals.from_neighbours(own, neighbours, after=False, step=1),
-            "precedes a match by two": turn_signals.from_neighbours(own, neighbours, after=False, step=2),
-            "session's words": turn_signals.session_words(places, matches),
             "session's best": turn_signals.session_best(chosen, own),
             "speaker": turn_signals.spoken_by(chosen, speakers),
             "period": turn_signals.in_period(chosen, self.period),
@@ -198,7 +197,8 @@ class _Search:
         kept = chosen.keys() & {*related, *beside, *corrections, *signals["period"]}
         ranked = fuse(kept, signals, WEIGHTS, len(kept))
         said = signals["own words"].keys() & {*related, *corrections}
-        return _ahead_of_calls(ranked, said, signals["tool call"])[: self.request.limit * TURNS_PER_HIT]
+        ranked = _ahead_of_calls(ranked, said, signals["tool call"])[: self.request.limit * TURNS_PER_HIT]
+        return [each._replace(parts=each.parts | RETIRED) for each in ranked]
 
     def _surprise(self, cosines: Signal) -> Signal:
         embedder = self.request.embedder

@@ -12,13 +12,11 @@ from memlib.search.corpus import Corpus
 from memlib.search.fusion import Signal
 from memlib.search.periods import Period
 from memlib.search.terms import WORD, fold
-from memlib.search.words import TermMatch
 from memlib.sessions.corpus import Place
 
 Places = Mapping[int, Place]
 LATE_MENTION_DAYS = 10  # people speak of a thing for a while after it happens
 LATE_MENTION = 0.6  # just after the period, against 1 inside it
-HALF_ENOUGH_MENTIONS = 0.5  # low, so that having each word once beats repeating one
 FULL_LENGTH = 300  # characters, beyond which a turn is no likelier to answer
 LENGTH_PADDING = 10  # bounds the penalty of an empty turn
 CORRECTION_REACH = 6  # turns, from a call
@@ -57,21 +55,6 @@ def from_neighbours(
     """What a turn gets from the match that lies `step` turns before it (if it comes `after` the match) or behind it."""
     sides = {row: pair[after] for row, pair in neighbours.items()}
     return {side[step - 1]: max(own[row], 0) for row, side in sides.items() if len(side) >= step}
-
-
-def session_words(places: Places, matches: list[TermMatch]) -> Signal:
-    """How much of the query a turn's whole session has."""
-    covered: dict[int, float] = defaultdict(float)
-    for match in matches:
-        mentions: dict[int, float] = defaultdict(float)
-        for row in match.strengths.keys() & places.keys():
-            mentions[places[row].session] += match.strengths[row]
-        for session, strength in mentions.items():
-            covered[session] += (
-                match.term.weight * match.rarity * strength / (strength + HALF_ENOUGH_MENTIONS)
-            )
-    most = max(covered.values(), default=0) or 1
-    return {row: covered[place.session] / most for row, place in places.items()}
 
 
 def session_best(places: Places, own: Signal) -> Signal:

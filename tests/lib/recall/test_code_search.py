@@ -70,10 +70,8 @@ def test_a_file_is_found_by_its_path(home, mem, query):
     assert paths(mem.ask(query, sources="code"))[0] == "shop/views.py"
 
 
-def test_what_other_files_use_comes_before_its_namesakes(home, mem):
-    files = {f"shop/{name}.py": "def slug(text):\n    return text\n" for name in "abc"}
-    write(home.repo, files | {"shop/page.py": "from shop.b import slug\n\nslug('title')\n"})
-    assert paths(mem.ask("slug", sources="code"))[0] == "shop/b.py"
+def test_an_explanation_keeps_the_fields_of_the_first_release(mem):
+    assert mem.ask("refundPayment", sources="code")[0].explain["use"] == 0
 
 
 def test_words_that_the_code_never_uses_do_not_hide_weaker_matches(mem):
@@ -87,12 +85,6 @@ def test_a_pasted_message_leads_to_where_it_is_raised(home, mem):
         home.repo, {"shop/cart.py": raised, "shop/offers.py": "def coupon(order):\n    return order.valid\n"}
     )
     assert paths(mem.ask("coupon is not valid for this order", sources="code"))[0] == "shop/cart.py"
-
-
-def test_an_implementation_comes_before_its_header(home, mem):
-    body = "int pop(void) {\n  /* wakes a sleeper */\n  return head->next->value + offset;\n}\n"
-    write(home.repo, {"src/queue.c": body, "include/queue.h": "/* wakes a sleeper */\nint pop(void);\n"})
-    assert paths(mem.ask("wake sleeper", sources="code")) == ["src/queue.c", "include/queue.h"]
 
 
 def test_tests_come_last_unless_asked_for(mem):

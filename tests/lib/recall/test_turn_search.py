@@ -56,6 +56,11 @@ def test_an_answer_is_found_through_the_question_before_it(home, mem):
     assert set(texts(mem.ask("broker"))) == {"Which broker did we settle on?", "NATS, for its simplicity."}
 
 
+def test_an_explanation_keeps_the_fields_of_the_first_release(home, mem):
+    stock(home, [turn("a", 1, "Which broker did we settle on?")])
+    assert mem.ask("broker")[0].explain["session's words"] == 0
+
+
 def test_a_named_speaker_and_a_named_time_count(home, mem):
     moments = {
         "yesterday": times.now(-times.DAY),

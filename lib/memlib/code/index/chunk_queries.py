@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from memlib.code.facts import GUESS
-from memlib.store.connection import Connection, as_list
+from memlib.store.connection import Connection
 
 
 def rows_with_name_words(db: Connection, expressions: Sequence[str], limit: int) -> list[int]:
@@ -26,19 +25,6 @@ def rows_opening_files(db: Connection, path_end: str, limit: int) -> list[int]:
         "SELECT min(n) FROM chunks WHERE substr('/' || path, -length(:end)) = :end"
         " GROUP BY path ORDER BY length(path) LIMIT :limit",
         {"end": f"/{path_end}", "limit": limit},
-    )
-
-
-def count_files_using(db: Connection, symbols: Iterable[str]) -> dict[str, int]:
-    """For each symbol that other files use, how many do."""
-    return dict(
-        db.rows(
-            "SELECT target, count(DISTINCT file) FROM ("
-            " SELECT target, substr(origin, 1, instr(origin || '::', '::') - 1) AS file FROM edges"
-            " WHERE target IN (SELECT value FROM json_each(?)) AND confidence >= ?"
-            ") WHERE instr(target, file || '::') != 1 GROUP BY target",
-            (as_list(symbols), GUESS),
-        )
     )
 
 
