@@ -1,6 +1,6 @@
 """Finding the turns that answer a question, and fitting the weights. Needs the LoCoMo files.
 
-Each question is asked once, and its hits are ranked again from their signals. In the held-out rows, each conversation
+Each question is asked once, and its hits are ranked again from their signals. When cross-validated, each conversation
 is scored with weights fitted on the others. `--fit` prints the weights for all of them together, and `--deep N` also
 scores every Nth question with and without the reranker.
 """
@@ -72,7 +72,7 @@ def fit(trials, names):
     return dict(zip(names, weights.tolist(), strict=True))
 
 
-def held_out(trials, names):
+def cross_validated(trials, names):
     weights = {
         conversation: fit([t for t in trials if t.conversation != conversation], names)
         for conversation in {t.conversation for t in trials}
@@ -102,9 +102,9 @@ def report(pairs):
     trials = [trial for trial, _ in pairs]
     names = [name for name in WEIGHTS if name not in UNTRIED]
     results = {"as shipped, in-sample": [measure(trial) for trial in trials]}
-    results["held out"] = held_out(trials, names)
+    results["cross-validated"] = cross_validated(trials, names)
     for name in names:
-        results[f"held out, without {name}"] = held_out(trials, [each for each in names if each != name])
+        results[f"without {name}"] = cross_validated(trials, [each for each in names if each != name])
     if reranked := [(trial, deep) for trial, deep in pairs if deep]:
         results["the questions put to `--deep`"] = [measure(trial) for trial, _ in reranked]
         results["the same with `--deep`"] = [measure(deep) for _, deep in reranked]
