@@ -90,6 +90,8 @@ def pitfalls(here: Situation) -> Iterator[Item]:
     )
     root = here.workspace.checkout.root if here.workspace.checkout else here.workspace.cwd
     for place, (memory_id, text, footing) in enumerate(rows):
+        if here.instructions.saying_text(text):
+            continue
         needed = [entry.partition("::")[0].split("|") for entry in footing.split()]
         if all(any(os.path.exists(os.path.join(root, path)) for path in paths) for paths in needed):
             advice = f"- [{memory_id}] {one_line(text, MAX_NOTABLE_CHARACTERS)}"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memlib.app.tools.memory import TOOLS
 from memlib.recall.instructed import InstructionFiles
 from support.home import jsonl, workspace_in
 from support.hooks import Session, context_of
@@ -117,6 +118,15 @@ def test_injection_leaves_it_out_and_hygiene_lists_it(home, mem):
     assert "CLAUDE.md says so already" in home.mem("add", RULE, "--scope", "user").stdout
     listed = [each for each in home.json("hygiene") if each["kind"] == "instructed"]
     assert [(each["ids"], each["detail"]) for each in listed] == [([memory.id], "CLAUDE.md says so already")]
+
+
+def test_remember_tells_the_agent_of_its_own_file_only(home):
+    (home.repo / "CLAUDE.md").write_text(FILE)
+    workspace = workspace_in(home.repo)
+    workspace.author = "agent"
+    [remember] = [tool for tool in TOOLS if tool.name == "remember"]
+    for workspace.host, is_told in (("claude", True), ("codex", False)):
+        assert ("says so already" in remember.run(workspace, RULE)) == is_told
 
 
 @pytest.mark.parametrize(
