@@ -70,8 +70,11 @@ def _term(stem: str, code: str) -> str:
 def _stems(words: list[str], code: str) -> list[str]:
     import Stemmer
 
+    name = LANGUAGES[code].name
+    if name not in Stemmer.algorithms():  # each release of Snowball adds languages
+        return words
     # A stemmer must not be shared between threads, and one without a cache takes microseconds to make.
-    stems: list[str] = Stemmer.Stemmer(LANGUAGES[code].name, 0).stemWords(words)
+    stems: list[str] = Stemmer.Stemmer(name, 0).stemWords(words)
     return stems
 
 
