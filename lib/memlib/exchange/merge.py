@@ -6,7 +6,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import groupby, islice
 from typing import IO
 
@@ -17,6 +17,7 @@ from memlib.base.record import Json, Record
 from memlib.embed.feed import request_embedding
 from memlib.embed.vectors import erase_vectors
 from memlib.exchange import conversations, identities, rows
+from memlib.exchange.jsonl import at_line
 from memlib.exchange.records import refusal, scope_holders
 from memlib.exchange.validation import Checker
 from memlib.facts import table as fact_table
@@ -90,7 +91,8 @@ class Staged:
         self.counts: Counter[str] = Counter()
         self.total = 0
 
-    def add(self, given: object) -> None:
+    def add(self, given: object, line: tuple[str, int] | None = None) -> None:
+        """`line` is the file and the number to name, should the record not fit what is stored."""
         try:
             record = self._checker.check(given)
         except InvalidInputError as error:
@@ -106,7 +108,7 @@ class Staged:
             self.scopes.setdefault(holder["scope"], "")
         if (stage := _STAGES.get(record["type"], _LAST_STAGE)) not in self._stages:
             self._stages[stage] = self._stack.enter_context(files.scratch_file(self._db.path))
-        self._stages[stage].write(json.dumps(record) + "\n")
+        self._stages[stage].write(json.dumps(record | {"line": line}) + "\n")
         self.total += 1
 
     @property
@@ -151,8 +153,10 @@ class Staged:
     @contextmanager
     def _apart(self, record: Json) -> Iterator[None]:
         """Where records may be refused, one that fails leaves nothing behind and stops no other."""
+        line = record.pop("line")
         if self._refused is None:
-            yield
+            with at_line(*line) if line else nullcontext():
+                yield
             return
         try:
             with self._db.savepoint():

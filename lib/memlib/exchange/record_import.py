@@ -106,7 +106,7 @@ def _check(
     for number, record in read_objects(file, name):
         with at_line(name, number):
             if _is_record(record):
-                staged.add(record)
+                staged.add(record, (name, number))
                 continue
             if "id" in record and lineage.is_purged(workspace.db, ascii(record["id"])[1:-1]):
                 staged.counts["skipped"] += 1  # from a listing made before the purge

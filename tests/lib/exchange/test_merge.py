@@ -254,7 +254,7 @@ def test_an_export_is_piped_elsewhere_and_may_be_edited_on_the_way(home, mem):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"parent": "gone"}, "history before"),
+        ({"parent": "gone"}, "line 3: the history before"),
         ({"time": "soon"}, "line 3: `revisions`: `time`"),
         ({"id": "a b"}, "not an id"),
         ({"content": {"text": "x", "scope": "repo:unknown"}}, "which repository"),

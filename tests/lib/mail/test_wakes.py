@@ -216,7 +216,7 @@ def test_mail_leaves_room_for_memories(workspace, mem):
 
 
 def test_mail_that_was_taken_arrives_though_a_later_step_fails(home, workspace, monkeypatch):
-    monkeypatch.setattr("memlib.recall.injection.pick_memories", lambda *_: 1 / 0)
+    monkeypatch.setattr("memlib.recall.injection.pick_memories", lambda *_, **__: 1 / 0)
     monkeypatch.delenv("MEM_DEBUG")
     send(workspace, "the build is green")
 
