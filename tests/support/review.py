@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import select
+import signal
 import struct
 import termios
 
@@ -72,6 +73,11 @@ def conflict(home, mem):
     return saved
 
 
+def _take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a suite that runs in the background ignores it
+
+
 class Terminal:
     """A program with a real terminal of its own."""
 
@@ -83,7 +89,7 @@ class Terminal:
             env={"TERM": "xterm"} | (env or {}),
             **dict.fromkeys(("stdin", "stdout", "stderr"), self.device),
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=_take_terminal,
         )
         self.printed, self._read = b"", 0
 

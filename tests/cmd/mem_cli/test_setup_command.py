@@ -73,16 +73,8 @@ def test_moving_the_installation_changes_no_setting(home):
     assert link.resolve() == new / "mem"
     assert json.loads(home.run(link, "setup", "claude", "--json").stdout)["data"]["links"] == []
     hooks = json.loads((home.repo / HOOK_FILES[0]).read_text())["hooks"]
-    assert [len(groups) for groups in hooks.values()] == [
-        2,
-        1,
-        1,
-        1,
-        1,
-        2,
-        1,
-        1,
-    ]  # start and stop have a waiter
+    doubled = {event: len(groups) for event, groups in hooks.items() if len(groups) != 1}
+    assert doubled == {"SessionStart": 2, "Stop": 2}  # these have a waiter
 
 
 def test_every_command_runs_from_a_path_with_spaces_that_is_not_on_path(home):
