@@ -99,7 +99,12 @@ def memory_corpus(workspace: Workspace, filters: Filters, state: str = "active")
         tests.append("t.updated <= :until")
     collections = [feed.collection(scope) for feed in (FEED, cues.FEED) for scope in filters.scopes]
     return Corpus(
-        workspace.db, "memories", " AND ".join(tests), bindings, collections, key_column="search_key"
+        workspace.db,
+        "memories",
+        " AND ".join(tests),
+        bindings,
+        collections,
+        key_columns=("search_key", "unlearned_key"),
     )
 
 

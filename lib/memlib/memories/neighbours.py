@@ -54,7 +54,7 @@ def _near_in_meaning(corpus: Corpus, memory: Memory, embedder: Embedder) -> dict
         return {}
     notes = embedder.calibration.notes
     unrelated = float((notes @ notes.T).mean())
-    by_text = corpus._replace(key_column="text_key")  # what two memories say, whatever their cues
+    by_text = corpus._replace(key_columns=("text_key",))  # what two memories say, whatever their cues
     nearest = Meaning(by_text, embedder, chunks[0]).nearest(CANDIDATES)
     scaled = {row: (cosine - unrelated) / max(1 - unrelated, 1e-6) for row, cosine in nearest.items()}
     return {row: similarity for row, similarity in scaled.items() if similarity >= NEAR_IN_MEANING}

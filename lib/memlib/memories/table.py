@@ -46,7 +46,8 @@ def current_source(workspace: Workspace) -> str:
 
 def _found_by(content: Json, learned: list[str]) -> Json:
     """The columns that searches go by."""
-    text, asked = content["text"], [*cues.joined(cues.of(content)), *learned]
+    text, written = content["text"], cues.joined(cues.of(content))
+    asked = [*written, *learned]
     targets = [anchor["target"] for anchor in content["anchors"]]
     labels = " ".join([*content["tags"], *content["when"], *targets, *asked])
     cue_text = cues.as_text(asked)
@@ -55,6 +56,7 @@ def _found_by(content: Json, learned: list[str]) -> Json:
         "text_key": text_key(text),
         "cue_text": cue_text,
         "cued_key": cues.key_of(text, cue_text),
+        "unlearned_key": text_key(cues.as_text(written) + text) if learned else None,
     }
 
 

@@ -21,7 +21,7 @@ class Corpus(NamedTuple):
     collections: list[str]  # where its vectors are
     text_columns: tuple[str, ...] = ("text",)  # what a substring or a pattern is looked for in
     span: tuple[int, int] = (0, 1 << 62)  # no row outside it passes, so the index need not visit them
-    key_column: str = "text_key"  # under which a row's vector is kept
+    key_columns: tuple[str, ...] = ("text_key",)  # under which a row's vectors are kept
 
     @property
     def fts(self) -> str:

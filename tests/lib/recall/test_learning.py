@@ -5,8 +5,11 @@ import pytest
 
 from memlib.app.tools.memory import TOOLS
 from memlib.app.worker import run_slice
+from memlib.embed.embedder import Embedder, find_model
 from memlib.memories import cues
 from memlib.memories.learned import MAX_LEARNED
+from memlib.recall.eligible import injectable
+from memlib.search.meaning import Meaning
 from support.claude_log import ClaudeLog
 from support.home import workspace_in
 from support.hooks import Session
@@ -59,6 +62,25 @@ def test_a_prompt_that_needed_a_search_brings_the_memory_next_time(home, minilm,
     assert PROMPT in home.mem("show", saved.id).stdout
     assert "reappearing" not in home.mem("export").stdout
     assert mem.show(saved.id).revision == saved.revision
+
+
+@pytest.mark.parametrize("written", [[], ["deleted rows come back"]])
+def test_a_learned_cue_takes_a_memory_no_further_from_other_prompts(home, minilm, mem, converse, written):
+    saved = mem.add(TEXT, cues=written)
+
+    def closeness():
+        with closing(workspace_in(home.repo)) as workspace:
+            while run_slice(workspace):
+                pass
+            with closing(Embedder(workspace, find_model(workspace, download=False))) as embedder:
+                meaning = Meaning(injectable(workspace), embedder, embedder.model.embed_queries([TEXT])[0])
+                [(row, cosine)] = meaning.nearest(1).items()
+                return cosine, meaning.of([row])[row]
+
+    before = closeness()
+    converse(PROMPT, *opening(saved))
+    assert learned(home, saved) == [PROMPT]
+    assert closeness() == pytest.approx(before, abs=1e-4)
 
 
 def test_what_shows_no_need_teaches_nothing(home, mem, converse):
