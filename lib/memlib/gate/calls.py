@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 
+from memlib.base.hashing import blake2b
 from memlib.base.record import Json
 from memlib.base.text import storable
 from memlib.hosts.actions import Action
@@ -25,7 +25,7 @@ def _arguments(action: Action) -> Json:
 
 def digest_of(session: str | None, action: Action) -> bytes:
     call = [action.tool, action.cwd, action.command.strip(), action.paths, action.content, _arguments(action)]
-    return hashlib.blake2b(json.dumps([session, *call], sort_keys=True).encode(), digest_size=16).digest()
+    return blake2b(json.dumps([session, *call], sort_keys=True).encode(), digest_size=16).digest()
 
 
 def _spelt_out(value: object, name: str = "") -> str:

@@ -10,6 +10,7 @@ from support.hooks import Session
 SLOW = {"click", "dataclasses", "hashlib", "inspect", "numpy", "subprocess"}
 HOOK, GATE = ["mem", "hook", "--host", "claude"], ["mem-gate", "--host", "claude"]
 INSTALL = {"tool_name": "Bash", "tool_input": {"command": "npm install left-pad"}}
+RESET = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
 STATUS = {"tool_name": "Bash", "tool_input": {"command": "git status"}}
 READ = {"tool_name": "Read", "tool_input": {"file_path": "uptime/gaps.py"}}
 EDIT = {
@@ -54,6 +55,7 @@ def among(loaded, names):
         (HOOK, "PostToolUse", INSTALL, "gate.rules mail.wakes hosts.callers history.requests"),
         (HOOK, "Stop", {}, "recall search history gate.rules"),
         (GATE, "PreToolUse", INSTALL, "history code.index store.jobs base.secrets"),
+        (GATE, "PreToolUse", RESET, "history code.index recall"),
         (["mem", "search", "pnpm"], "", {}, "gate app.hooks.boundary llm"),
     ],
 )
