@@ -6,11 +6,11 @@ The small tables are summed up in parts, and a part whose sum differs is sent ag
 
 from __future__ import annotations
 
-import hashlib
 import zlib
 from typing import Any
 
 from memlib.base.errors import InvalidInputError
+from memlib.base.hashing import blake2b
 from memlib.base.record import Json
 from memlib.exchange.rows import FEEDBACK, TABLES, Table, quoted
 from memlib.store.database import Database
@@ -28,7 +28,7 @@ def _sums(db: Database, table: Table) -> dict[str, int]:
     sums: dict[str, int] = {}
     columns = ", ".join([quoted(table.key + table.others), *table.scopes])
     for row in db.stream(f"SELECT {columns} FROM {table.name} t"):
-        part, digest = str(_part(row[0])), hashlib.blake2b(repr(row).encode(), digest_size=6).digest()
+        part, digest = str(_part(row[0])), blake2b(repr(row).encode(), digest_size=6).digest()
         sums[part] = sums.get(part, 0) ^ int.from_bytes(digest)
     return sums
 

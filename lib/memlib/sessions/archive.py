@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from memlib.base.hashing import blake2b
 from memlib.base.ids import text_key
 from memlib.base.record import Json
 from memlib.base.text import one_line, storable
@@ -102,7 +102,7 @@ def prepare(
         output = clean(turn.output, output_limit, redactor) if turn.output and keeps_output else None
         if text or turn.role == "tool":
             name = storable(turn.id)
-            digest = hashlib.blake2b(prefix + name.encode(), digest_size=10).digest()
+            digest = blake2b(prefix + name.encode(), digest_size=10).digest()
             speaker, tool = (
                 clean(label, 200, redactor) if label else None for label in (turn.speaker, turn.tool)
             )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
 from memlib.base import files, times
+from memlib.base.hashing import blake2b
 from memlib.base.record import Json, Record
 from memlib.exchange import records
 from memlib.exchange.remote.client import RecordsRefusedError, Server
@@ -93,7 +93,7 @@ def _digest(record: Any) -> bytes | None:
     except (LookupError, TypeError):  # the merge has refused it
         return None
     plain = json.dumps(record | {"scope": None}, sort_keys=True)
-    return hashlib.blake2b(plain.encode(), digest_size=12).digest()
+    return blake2b(plain.encode(), digest_size=12).digest()
 
 
 def _push(server: Server, scopes: bytes, lines: list[bytes], refused: list[str]) -> int:

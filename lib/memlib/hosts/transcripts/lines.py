@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from hashlib import blake2b
 from typing import BinaryIO, ClassVar
 
 from memlib.base.errors import MemError
+from memlib.base.hashing import blake2b
 from memlib.base.record import Json
 from memlib.hosts.transcripts.forks import Origin, without_copies
 from memlib.hosts.transcripts.parser import Parser

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from hashlib import blake2b
 from typing import BinaryIO, ClassVar
 
+from memlib.base.hashing import blake2b
 from memlib.base.record import Json
 from memlib.hosts.transcripts.calls import Call
 from memlib.hosts.transcripts.places import record_at
