@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.common import print_table, throwaway_home, time_against_python
+from bench.common import cache_of, print_table, throwaway_home, time_against_python
 from support.home import CACHE
 
 DJANGO = CACHE / "django-5.2.7"
@@ -49,7 +49,7 @@ def timed(home, *command):
 
 
 def forget_indexes(home):
-    for path in (home.data / "cache/code").glob("*"):
+    for path in (cache_of(home) / "code").glob("*"):
         path.unlink()
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+from memlib.base import paths
 from support.home import E5, MINILM, PROJECT, Home, read_jsonl
 
 MODELS = {"MiniLM": MINILM, "e5": E5}
@@ -46,6 +47,11 @@ def throwaway_home(model=MINILM):
             home.prefetch(model)
         with mock.patch.dict(os.environ, home.env, clear=True):
             yield home
+
+
+def cache_of(home):
+    """Asked of mem: a benchmark that cleared the wrong folder would time a warm run as a cold one."""
+    return Path(paths.locate(home.env).cache)
 
 
 def run_once(home, command, stdin=""):

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 
-from bench.common import peak_megabytes, print_table, run_once, throwaway_home, time_against_python
+from bench.common import cache_of, peak_megabytes, print_table, run_once, throwaway_home, time_against_python
 from bench.filler import NOTES, fill_with_memories
 from bench.speed import assert_no_faults, hook
 
@@ -52,7 +52,7 @@ def invent(home, commits):
 
 def measure(home):
     def afresh():
-        shutil.rmtree(home.data / "cache/mem/history", ignore_errors=True)
+        shutil.rmtree(cache_of(home) / "history", ignore_errors=True)
         return INDEX
 
     floor, seconds = (

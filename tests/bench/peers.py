@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import peers_install
 from bench.code_index import EDITED, edit, fetch_django, timed
-from bench.common import labelled_sets, load, print_table, throwaway_home
+from bench.common import cache_of, labelled_sets, load, print_table, throwaway_home
 from bench.peers_install import CODEGRAPH, FOLDER, MEMPALACE, ONNX_MINILM, THEHOOK, is_installed
 from support.home import jsonl
 
@@ -84,7 +84,7 @@ def print_costs(costs):
 
 
 def code_round(home, program, index, update, look_up):
-    for folder in (home.data / "cache/code", home.repo / ".codegraph"):
+    for folder in (cache_of(home) / "code", home.repo / ".codegraph"):
         shutil.rmtree(folder, ignore_errors=True)
     yield "full index of Django", timed(home, *OFFLINE, *program, index)
     added = edit(home.repo)
