@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -82,7 +83,7 @@ class _Walk:
         self._done: list[Settled] = []
 
     def run(self) -> None:
-        with self._keyboard:
+        with self._keyboard, suppress(KeyboardInterrupt):
             self._show(self._next())
             while (self._item or self._done) and (key := self._key()) not in ("q", END):
                 if not self._item and key in ("\n", " "):
@@ -135,16 +136,14 @@ class _Walk:
     def _key(self) -> str:
         """The search goes on while the item is read."""
         shown = ""
-        while True:
-            if (prompt := self._prompt()) != shown:
-                print(f"\r\x1b[K{(shown := prompt)}", end="", flush=True)
-            if self._keyboard.has_key() or not self._queue.look_further():
-                break
-        print(f"\r\x1b[K{self._prompt()}", end="", flush=True)
         try:
+            while True:
+                if (prompt := self._prompt()) != shown:
+                    print(f"\r\x1b[K{(shown := prompt)}", end="", flush=True)
+                if self._keyboard.has_key() or not self._queue.look_further():
+                    break
+            print(f"\r\x1b[K{self._prompt()}", end="", flush=True)
             return self._keyboard.key()
-        except KeyboardInterrupt:
-            return END
         finally:
             print("\r\x1b[K", end="", flush=True)
 

@@ -1,3 +1,4 @@
+import signal
 import termios
 
 import pytest
@@ -78,6 +79,18 @@ def test_stray_input_does_nothing_and_the_terminal_is_put_back(home, mem, end):
         assert modes & termios.ECHO
         assert modes & termios.ICANON
     assert mem.show(saved.id).revision == saved.revision
+
+
+def test_ctrl_c_ends_the_review_while_it_is_busy(home, mem):
+    unclear(home, mem)
+    with Terminal(home, "mem", "review") as terminal:
+        terminal.until("1 of 1 > ")
+        # Each key draws the prompt again, which is more than the terminal holds unread.
+        terminal.press("7" * 4000, "1 of 1 > ")
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.until("0 settled, 0 skipped, 1 left.")
+        assert terminal.process.wait() == 0
+        assert termios.tcgetattr(terminal.device)[3] & termios.ECHO
 
 
 def test_an_item_that_changes_under_review_is_shown_again(home, mem):
