@@ -127,7 +127,10 @@ def _latest_here(workspace: Workspace, scope: str | None) -> Handoff | None:
 
 
 def _taken_up(db: Database, handoff: Handoff) -> tuple[str, str] | None:
-    """When, and by which session: the first that was briefed or began here after it, and then did real work."""
+    """When, and by which session: the first that was briefed or began here after it, and then did real work.
+
+    Times are whole seconds, so work in the handoff's own second may have come before it, and does not count.
+    """
     rows = db.rows(
         """
         WITH readers AS MATERIALIZED (
@@ -138,11 +141,11 @@ def _taken_up(db: Database, handoff: Handoff) -> tuple[str, str] | None:
             WHERE scope = :scope AND ended >= :time AND worktree = :worktree AND nullif(branch, 'HEAD') IS :branch
                 AND parent IS NULL AND state = 'active' AND id IS NOT :session
         )
-        SELECT (SELECT time FROM turns WHERE session = r.n AND role = 'user' AND time >= since
+        SELECT (SELECT time FROM turns WHERE session = r.n AND role = 'user' AND time >= since AND time > :time
                 ORDER BY n LIMIT 1 OFFSET :prompts - 1) AS moment, id
         FROM readers r WHERE moment IS NOT NULL
         UNION ALL
-        SELECT (SELECT time FROM turns WHERE files IS NOT NULL AND NOT failed AND time >= since
+        SELECT (SELECT time FROM turns WHERE files IS NOT NULL AND NOT failed AND time >= since AND time > :time
                 AND session IN (SELECT r.n UNION ALL SELECT n FROM sessions WHERE parent = r.id)) AS moment, id
         FROM readers r WHERE moment IS NOT NULL
         ORDER BY 1 LIMIT 1

@@ -182,6 +182,13 @@ def test_real_work_spends_it_except_for_those_who_were_handed_it(home, mem, work
     assert mem.handoff().status == "taken"
 
 
+def test_work_in_the_second_it_was_written_does_not_take_it_up(home, mem):
+    written = mem.handoff(goal=GOAL).time
+    turns = [edited("a.py"), *(said("user", "Go on") for _ in range(5))]
+    archived(home.repo, "unnamed author", [turn._replace(time=written) for turn in turns])
+    assert mem.handoff().status == "open"
+
+
 def test_a_long_one_is_shortened_and_the_brief_writes_nothing(home, mem):
     mem.handoff(goal=GOAL, state="é" * 7000, next="Add jitter")
     pin = mem.add("pinned", pin=True)
