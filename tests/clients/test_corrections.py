@@ -39,7 +39,8 @@ def test_a_rule_typed_in_a_dialog(home, client):
 eventually sh -c 'tmux capture-pane -p | grep -q "Do you want to proceed"'
 for keys in Up Tab '{RULE}' Enter; do sleep 0.5; tmux send-keys "$keys"; done
 {ASKED}"""
-    play(home, [client], scene, client.shell("touch asked"), client.shell("ls"))
+    # The client writes its transcript a moment late, and the mock answers sooner than any model.
+    play(home, [client], scene, client.shell("touch asked"), client.shell("sleep 1"))
     assert not (home.repo / "asked").exists()
 
 
