@@ -18,9 +18,14 @@ def type_command(home, client, name, text):
         arguments = [*client.arguments(None), "--command", name]
         client.arguments = lambda _: arguments
         return client.talk(text)
-    play(
-        home, [client], f"open {client.name} '/{name} {text}'; told {text}; idle opencode", {"text": "Saved."}
-    )
+    # A prompt given at the start may be sent before the commands are loaded, so wait until this one is offered.
+    scene = f"""open {client.name} ''
+shows() {{ tmux capture-pane -p | grep -qF -- "$1"; }}
+eventually shows 'Ask anything'
+tmux send-keys -l '/{name[:-1]}'; eventually shows '/{name}'
+tmux send-keys -l '{name[-1]} {text}'; eventually shows '{text}'
+tmux send-keys Enter; told {text}; idle opencode"""
+    play(home, [client], scene, {"text": "Saved."})
     log = read_jsonl((home.root / "requests.jsonl").read_text())
     return Conversation("", [], [json.dumps(entry["body"]) for entry in log if entry["turn"]])
 
