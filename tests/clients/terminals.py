@@ -1,7 +1,7 @@
 """Sessions that stay open: each client's own screen, in tmux, inside the rig.
 
-A scene is a shell script. It has `open NAME PROMPT` for each client, `told TEXT`, which waits until the model has
-been sent that, and `idle HOST`, which waits until mem has seen that host's session come to rest.
+A scene is a shell script. It has `open NAME PROMPT` for each client, and three ways to wait: `shows TEXT`, until the
+screen has that; `told TEXT`, until the model has been sent it; `idle HOST`, until mem has seen the session rest.
 """
 
 import json
@@ -27,6 +27,7 @@ eventually() {
   echo "never: $*"; for name in $(tmux ls -F '#S'); do tmux capture-pane -pt "$name"; done; exit 1
 }
 open() { tmux new -d -x 140 -y 50 -s "$1" sh "$HOME/$1.sh" "$2"; }
+shows() { eventually sh -c 'tmux capture-pane -p | grep -qF -- "$1"' sh "$1"; }
 told() { eventually grep -qF -- "$1" "$HOME/requests.jsonl"; }
 """
 

@@ -36,7 +36,7 @@ def test_a_rule_in_a_prompt(home, client):
 def test_a_rule_typed_in_a_dialog(home, client):
     home.mem("setup", client.host, "--global")
     scene = f"""open claude hello
-eventually sh -c 'tmux capture-pane -p | grep -q "Do you want to proceed"'
+shows 'Do you want to proceed'
 for keys in Up Tab '{RULE}' Enter; do sleep 0.5; tmux send-keys "$keys"; done
 {ASKED}"""
     # The client writes its transcript a moment late, and the mock answers sooner than any model.

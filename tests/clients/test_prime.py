@@ -23,8 +23,7 @@ def test_after_a_yes_the_primer_skill_reaches_the_model(home, client):
         [client],
         f"""
         tmux new -d -x 140 -y 50 -s prime {command}
-        asked() {{ tmux capture-pane -pt prime | grep -qF 'Start {client.host} with'; }}
-        eventually asked
+        shows 'Start {client.host} with'
         tmux send-keys -t prime y Enter
         told 'Follow the skill mem-prime-project'
         """,

@@ -20,10 +20,9 @@ def type_command(home, client, name, text):
         return client.talk(text)
     # A prompt given at the start may be sent before the commands are loaded, so wait until this one is offered.
     scene = f"""open {client.name} ''
-shows() {{ tmux capture-pane -p | grep -qF -- "$1"; }}
-eventually shows 'Ask anything'
-tmux send-keys -l '/{name[:-1]}'; eventually shows '/{name}'
-tmux send-keys -l '{name[-1]} {text}'; eventually shows '{text}'
+shows 'Ask anything'
+tmux send-keys -l '/{name[:-1]}'; shows '/{name}'
+tmux send-keys -l '{name[-1]} {text}'; shows '{text}'
 tmux send-keys Enter; told {text}; idle opencode"""
     play(home, [client], scene, {"text": "Saved."})
     log = read_jsonl((home.root / "requests.jsonl").read_text())
