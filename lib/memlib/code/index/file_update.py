@@ -11,8 +11,9 @@ from memlib.code.contents import text_fingerprint
 from memlib.code.facts import Definition, ParsedFile
 from memlib.code.index import snapshot
 from memlib.code.index.chunks import chunks_of
+from memlib.code.languages.detection import language_of
 from memlib.code.parse.gists import gist_in
-from memlib.code.parse.parser import language_of, parse_file
+from memlib.code.parse.parser import parse_file
 from memlib.code.resolve.project import RecordingProject, packed
 from memlib.code.source import decoded, is_bundle, read_source
 from memlib.store.redactions import Redactor

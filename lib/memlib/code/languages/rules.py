@@ -59,17 +59,20 @@ class Style(NamedTuple):
 
 
 class Language(NamedTuple):
-    name: str  # also that of its grammar
+    name: str
     extensions: tuple[str, ...]  # with the dot
     queries: tuple[str, ...]  # files in this folder, which are joined
 
     # The names that an @import binds, with their values. STAR takes every member, "" binds nothing,
     # and a name after EXPORTED is exported again.
-    read_import: Callable[[Node], Iterable[tuple[str, Expression]]]
+    read_import: Callable[[Node], Iterable[tuple[str, Expression]]] = lambda node: ()
     # (module, importing file, project) to the module's files.
-    find_module: Callable[[str, str, Project], list[str]]
+    find_module: Callable[[str, str, Project], list[str]] = lambda module, path, project: []
     # The text of a type to a value of it, usually (NAME, "a", "B", INSTANCE); None if it names no one type.
-    read_type: Callable[[str], Expression | None]
+    read_type: Callable[[str], Expression | None] = lambda text: None
+
+    grammar: str = ""  # in the language pack, if it is not `name`
+    definitions_only: bool = False  # its query finds no uses, so it has no edges
 
     # The nodes of expressions, by type. A child is given by its field, or its index among named children.
     names: frozenset[str] = frozenset({"identifier"})

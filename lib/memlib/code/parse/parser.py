@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from memlib.code import languages
 from memlib.code.facts import Definition, ParsedFile
+from memlib.code.languages.detection import language_of
 from memlib.code.languages.rules import (
     DEFINED,
     INTERNAL,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node, Parser, Query, Tree
 
 # Raise it with any change to the engine or to a language that alters a parse.
-PARSER_VERSION = "3"
+PARSER_VERSION = "4"
 
 _MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprints
 _MAX_SIGNATURE = 300
@@ -44,11 +45,6 @@ _MAX_DOC = 400
 _WEAK_KINDS = {"function": 1, "interface": 2, "module": 3, "variable": 4, "type": 5, "declared": 6}
 # Words or marks, with no quote before them: a string is one token, whatever it holds.
 _THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?!["'])|[=:.]++)){3}""")
-
-
-def language_of(path: str) -> str | None:
-    language = languages.by_extension().get(os.path.splitext(path)[1].lower())
-    return language.name if language else None
 
 
 def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | None:
@@ -95,8 +91,8 @@ def _grammar(name: str) -> tuple[Parser, Query]:
 
     from memlib.base.grammars import grammar_of
 
-    grammar = grammar_of(name)
     language = languages.by_name()[name]
+    grammar = grammar_of(language.grammar or name)
     texts = _remark_patterns(grammar, language.style)
     for file_name in language.queries:
         with open(os.path.join(languages.FOLDER, file_name), encoding="utf-8") as file:

@@ -99,7 +99,7 @@ def _last_seen(tree: Worktree, path: str, name: str, commit: str | None) -> _Gon
 
 def _new_symbols(tree: Worktree, gone: _Gone, paths: Iterable[str]) -> list[tuple[float, str, Body]]:
     """Those of its kind that were not there beside it, the most alike first."""
-    from memlib.code.parse.parser import language_of
+    from memlib.code.languages.detection import language_of
 
     kinds = ("function", "method") if gone.kind in ("function", "method") else (gone.kind,)
     ranked = []
