@@ -4,6 +4,12 @@ Each of those judges gives a row for every call that it can follow within the li
 the call's file and line, the target's file, line and name, and whether the target is a function or a
 class. Only those count towards recall; an edge to a variable that is called is merely not false.
 An edge that the judge does not confirm counts as false, even where the judge has no answer.
+
+`--folder` scores any project: the folder holds sources/ and calls.json, which one of the judges in
+call_judges/ wrote. In their rows an initialiser has the name "", as each language spells it differently.
+Rows that end in the same word, not in true, are one call: naming any of their targets finds it.
+A judge that sees only what ran, or was compiled, lists those [file, line] in ran.json, and edges from
+other lines are left out of precision.
 """
 
 import argparse
@@ -65,7 +71,7 @@ def judge_typescript(name, version, sources, scratch):
 
 
 def judged(language, name, version):
-    """The library's files and the judge's calls. Both are kept, as judging takes a minute or so."""
+    """A folder with the library's files and the judge's calls. Both are kept, as judging takes a minute or so."""
     folder = FOLDER / f"{name.replace('/', '-')}-{version}"
     sources, verdict = folder / "sources", folder / "calls.json"
     if not verdict.exists():
@@ -74,8 +80,7 @@ def judged(language, name, version):
         judge = judge_python if language == "Python" else judge_typescript
         with tempfile.TemporaryDirectory() as scratch:
             verdict.write_bytes(judge(name, version, sources, Path(scratch)))
-    files = {path.relative_to(sources).as_posix(): path for path in sources.rglob("*") if path.is_file()}
-    return {key: path.read_bytes() for key, path in files.items()}, json.loads(verdict.read_bytes())
+    return folder
 
 
 def true_calls(project, rows):
@@ -83,7 +88,7 @@ def true_calls(project, rows):
     places = defaultdict(list)
     for symbol, definition in project.symbols().items():
         name = definition.name.rpartition(".")[2].rstrip("0123456789").removesuffix("#")
-        for spelling in {name, definition.name.rpartition(".")[2]}:
+        for spelling in {"", name, definition.name.rpartition(".")[2]}:
             places[symbol.partition("::")[0], spelling].append((definition, symbol))
     calls = {}
     for path, line, target_path, target_line, name, counts in rows:
@@ -97,26 +102,49 @@ def true_calls(project, rows):
     return calls
 
 
-def measure(files, rows, explain):
+def print_mistakes(verdict, keys, files, truth):
+    targets = defaultdict(list)
+    for path, line, target in truth:
+        targets[path, line].append(target.partition("::")[2])
+    for path, line, target in sorted(keys):
+        text = files[path].split(b"\n")[line - 1].strip().decode(errors="replace")
+        print(verdict, f"{path}:{line}", target, text, "| judge:", *targets[path, line][:6])
+
+
+def measure(folder, explain):
+    sources, ran = folder / "sources", folder / "ran.json"
+    files = {
+        path.relative_to(sources).as_posix(): path.read_bytes()
+        for path in sources.rglob("*")
+        if path.is_file()
+    }
     project = MemoryProject(files)
-    truth = true_calls(project, rows)
+    truth = true_calls(project, json.loads((folder / "calls.json").read_bytes()))
     edges, guesses = set(), set()
     for edge in project.references():
         if edge.kind == "calls":
             key = (edge.origin.partition("::")[0], edge.line, edge.target)
             (edges if edge.confidence >= GUESS else guesses).add(key)
-    wanted = {key for key, counts in truth.items() if counts}
+    wanted = defaultdict(set)
+    for (path, line, target), counts in truth.items():
+        if counts:
+            wanted[path, line, target if counts is True else counts].add((path, line, target))
+    missed = [min(keys) for keys in wanted.values() if not keys & edges]
+    unseen = set()
+    if ran.exists():
+        seen = {(path, line) for path, line in json.loads(ran.read_bytes())}
+        unseen = {key for key in edges | guesses if key[:2] not in seen}
     if explain:
-        for verdict, keys in ("unconfirmed", edges - truth.keys()), ("missed", wanted - edges):
-            for path, line, target in sorted(keys):
-                print(verdict, f"{path}:{line}", target, files[path].split(b"\n")[line - 1].strip().decode())
+        print_mistakes("unconfirmed", edges - unseen - truth.keys(), files, truth)
+        print_mistakes("missed", missed, files, truth)
     return Counter(
-        edges=len(edges),
-        confirmed=len(edges & truth.keys()),
+        edges=len(edges - unseen),
+        confirmed=len((edges - unseen) & truth.keys()),
         wanted=len(wanted),
-        found=len(wanted & edges),
-        guesses=len(guesses),
-        good_guesses=len(guesses & truth.keys()),
+        found=len(wanted) - len(missed),
+        guesses=len(guesses - unseen),
+        good_guesses=len((guesses - unseen) & truth.keys()),
+        unseen=len(edges & unseen),
     )
 
 
@@ -128,6 +156,7 @@ def row(name, tally):
         *(name, tally["edges"], share("confirmed", "edges")),
         *(tally["wanted"], share("found", "wanted")),
         *(tally["guesses"], share("good_guesses", "guesses")),
+        tally["unseen"] or "",
     ]
 
 
@@ -135,18 +164,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="languages or libraries; all by default")
     parser.add_argument("--explain", action="store_true", help="list each unconfirmed edge and missed call")
+    parser.add_argument("--folder", type=Path, nargs="+", default=[], help="score these projects instead")
     options = parser.parse_args()
-    rows = []
+    rows = [row(folder.name, measure(folder, options.explain)) for folder in options.folder]
     for language, libraries in LIBRARIES.items():
         tallies = {
-            f"{name} {version}": measure(*judged(language, name, version), options.explain)
+            f"{name} {version}": measure(judged(language, name, version), options.explain)
             for name, version in libraries.items()
-            if not options.only or {language, name} & set(options.only)
+            if not (options.only or options.folder) or {language, name} & set(options.only)
         }
         if len(tallies) > 1:
             tallies[f"**{language}**"] = sum(tallies.values(), Counter())
         rows += [row(name, tally) for name, tally in tallies.items()]
-    print_table(["Library", "Edges", "Precision", "True calls", "Recall", "Guesses", "Confirmed"], rows)
+    heads = ["Library", "Edges", "Precision", "True calls", "Recall", "Guesses", "Confirmed", "Not judged"]
+    print_table(heads, rows)
 
 
 if __name__ == "__main__":
