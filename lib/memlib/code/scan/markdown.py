@@ -27,7 +27,7 @@ class _Heading(NamedTuple):
     body: int
 
 
-def parse_markdown(text: str, *, exact: bool) -> ParsedFile:
+def parse(text: str, *, exact: bool) -> ParsedFile:
     """A section holds those below it. The page's title, if it has just one, is no part of their names."""
     front_matter = re.match(_FRONT_MATTER, text)
     lines = text.split("\n")

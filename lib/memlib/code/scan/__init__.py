@@ -1,0 +1,1 @@
+"""Languages whose grammars fail on real files. Each module has `parse(text, exact=)`, in place of a query."""
