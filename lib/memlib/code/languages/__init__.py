@@ -8,8 +8,10 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
 
     @definition.KIND  with @name. It is a scope too. A function in a type becomes a method. Definitions
                       of one name in one scope, such as overloads, become one symbol.
-                      class, interface, struct, enum, trait, object and module have members; a property
-                      is a method that is called by naming it; a type is an alias of its @type.
+                      class, interface, struct, enum, trait, object and module have members, as have a mixin
+                      (a module that is a type) and an extension (a part of a type that is defined elsewhere).
+                      A property is a method that is called by naming it, a constant holds its @result, and a
+                      type is an alias of its @type.
                       A variable (as @variable below) or an object is a symbol only outside functions
                       and types.
     @name.unbound     instead of @name, where the name does not enter the scope
@@ -21,13 +23,20 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
                       symbol, it is a nameless function, which shares `this` if there is an @arrow.
     @declaration.KIND with @name: a prototype. It is no symbol, and leads to the only definition.
     @internal         a definition that other files' prototypes do not lead to, as with `static` in C
+    @parameters       a node for `Language.read_parameters`; a type has them if it is its own initialiser
+    @extended         the type to which it adds itself as an extension method
+    @partial          a type that says that it has other parts
+    @static, @shared  with `Language.sided_methods`: a method of the type, or of both it and its instances
 
 Alone, each of these speaks of the definition around it.
 
     @doc              its docstring; without one, the comments above it serve
-    @base             a type that it inherits from; it may also come with the definition
+    @base             a type that it inherits from; with @mixin, ahead of the earlier ones, and with @static too, for
+                      the type itself
     @returns          its declared result
     @result           an expression that it returns
+
+The last three may also come with the definition.
 
 Scopes.
 
@@ -41,6 +50,7 @@ Names. One that is bound to different things in one scope is unknown, unless its
     @variable         a local, a parameter or, directly in a type, a field. It may come with @type, and
                       with @value, of which it takes the @member if there is one. `@value.METHOD` is the
                       result of calling that method on the value, and `@item` is instead an item of it.
+    @unset            with @variable: it has no value until one is assigned
     @after            with @variable: the name is in scope only after this node, and hides an earlier one
     @generic          with @variable: a type parameter, which the methods of its type see
     @assigned         likewise, for a name that was declared in this scope or an outer one
@@ -63,6 +73,7 @@ Exports, where `Language.explicit_exports` is set.
 Uses.
 
     @call             what is called; with @receiver, the name of a method of that
+    @arguments        with @call: a node for `Language.read_arguments`
     @reference        an expression or a type that is named without being called
 """
 

@@ -16,10 +16,13 @@ Expression = tuple[str, ...]
 NAME = "name"  # a name in scope
 MODULE = "module"  # a module, as `Language.find_module` takes it
 THIS = "this"  # the instance of the type around it; the argument is ""
+BARE = "bare"  # a local variable if there is one, and else the result of that method of `this`
 UNKNOWN = "unknown"
 # Parsing turns names and `this` into these two where it can.
 DEFINED = "defined"  # a definition of this file
 WITHIN = "within"  # the first step is a member of this type or namespace, or of one around it, or a name
+
+TYPE_NAME = "%"  # before a name that means a type, whatever else is called so
 
 # Any other step is the name of a member.
 CALL = "()"
@@ -31,17 +34,29 @@ ITEM = "[0]"  # and back
 POINTER = "&"  # from an instance to a smart pointer, whose own members are not the instance's
 ARROW = "->"  # and back
 
-# Keys of `ParsedFile.exports`. Any other is a qualified name, whose entry is (kind, value, bases, hidden).
+# Keys of `ParsedFile.exports`. Any other is a qualified name, whose entry is (kind, value, bases, hidden),
+# followed by its overloads and its side where the language has these.
 STAR = "*"  # the expressions whose members are all imported
 PUBLIC = "<public>"
 INTERNAL = "<internal>"  # the definitions to which no other file's prototype leads
 EXPORTED = "="  # before a name that is exported explicitly
 DEFAULT = "=default"
 METHOD = "."  # before a method's own name: the qualified names that end so
+EXTENSION = "+"  # before an extension method's own name: qualified names, each with the type that it extends
+HEIR = "^"  # before the qualified name of a type that may be in parts, in each part that has bases
+PARTIAL = "<partial>"  # the types that say that they have other parts
 # Among a type's bases, before those that it only implements.
 CONTRACTS: Expression = (UNKNOWN, "<contracts>")
 
-TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "object"})
+TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "object", "mixin", "extension"})
+SHOWN_KINDS = {"object": "variable", "mixin": "module"}
+
+# The side of a method, where a type and its instances have different ones.
+OF_INSTANCE, OF_TYPE = 1, 2
+
+ANY_LABEL = "*"  # of an argument that fits any parameter
+REQUIRED, OPTIONAL, REPEATED = range(3)
+Parameter = tuple[str, int]  # its label, and how many arguments it takes
 
 
 class Style(NamedTuple):
@@ -91,20 +106,31 @@ class Language(NamedTuple):
     prepare: Callable[[bytes], bytes] | None = None
     # For a match with a @_refine, its captures, with other nodes where a query cannot reach them; {} drops it.
     refine: Callable[[dict[str, list[Node]]], dict[str, list[Node]]] | None = None
-    # How to read a @name, @name.unbound, @owner, @variable or member, if not by its text.
+    # How to read a member, or a capture of a name or a type, if not by its text.
     spellings: Mapping[str, Callable[[Node], str]] = {}
+    # To tell overloads apart: what a definition's @parameters take, and the labels of a call's @arguments.
+    read_parameters: Callable[[Node], Iterable[Parameter]] = lambda node: ()
+    read_arguments: Callable[[Node], Iterable[str]] = lambda node: ()
 
     style: Style = Style()
+    # Where `prepare` hides part of a file, the tokens of all of it, given its text without comments.
+    file_tokens: Callable[[bytes], list[bytes]] | None = None
     wrappers: frozenset[str] = frozenset()  # parents that belong to a definition, as with decorators
     preludes: frozenset[str] = frozenset()  # and siblings before it that do
 
     initialisers: tuple[str, ...] = ()  # "" stands for the name of the class
+    inherits_initialisers: bool = True
     call_method: str = ""  # what calling an instance calls
     empty_bases: frozenset[str] = frozenset()  # outside types that are known to hide no inherited member
     implicit_this: bool = False  # a bare name may be a member of the types and namespaces around it
     members_in_body: bool = True  # directly in a type's body, a bare name may be one of its members
     bare_modules: bool = False  # a name that nothing binds may be a module
     open_types: bool = False  # a type's methods may be in other files
+    # (file, qualified name, project) to the file that stands for all the parts of that type.
+    home: Callable[[str, str, Project], str] | None = None
+    sided_methods: bool = False  # a @static method is not an instance's, nor is any other the type's
+    extension_methods: bool = False
+    modules_are_types: bool = False  # a module that has a file is the definition of its last name there
     explicit_exports: bool = False
     private_prefix: str = ""  # of names that a star import leaves out
     submodule: Callable[[str, str], str] | None = None  # (module, name) to the module of that name in it

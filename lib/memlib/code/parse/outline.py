@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memlib.code.languages.rules import (
+    BARE,
     CALL,
     CONTRACTS,
     DEFAULT,
@@ -98,7 +99,7 @@ class Outline:
             elif role.startswith("export"):
                 self._export(role, captures, scope)
             else:
-                self._note(role, captures[role][0], scope)
+                self._note(role, captures, scope)
 
     def _place_uses(self, uses: list[tuple[str, Captures]]) -> None:
         read, places, scope_after = self._read, self._places, self._scope_after
@@ -108,10 +109,18 @@ class Outline:
             scope = scope_after[bisect_right(places, start * _SPAN - end) - 1]
             while start >= scope.end and scope.parent is not None:
                 scope = scope.parent
-            used = (
-                (*read(captures["receiver"][0]), self._text(node)) if "receiver" in captures else read(node)
-            )
-            self.uses.append((scope, _USES[role], used, end - 1))
+            if "receiver" in captures:
+                used = (*read(captures["receiver"][0]), self._spell(role, captures))
+            else:
+                used = read(node)
+            if used[0] == BARE and len(used) == 2:
+                if self.meanings.is_local(used[1], scope):
+                    continue
+                used = (THIS, "", used[1])
+            kind = _USES[role]
+            if "arguments" in captures:
+                kind += "(" + ",".join(self.language.read_arguments(captures["arguments"][0]))
+            self.uses.append((scope, kind, used, end - 1))
 
     def _open(self, role: str, start: int, end: int, captures: Captures, parent: Scope) -> Scope:
         if not _is_held(captures, parent):
@@ -135,7 +144,11 @@ class Outline:
         if mark := self._export_marks.get(captures[role][0].byte_range):
             self._export_definition(mark, scope, parent)
         if "base" in captures:
-            self._note("base", captures["base"][0], scope)
+            self._note("base", captures, scope)
+        if "returns" in captures:
+            self._note("returns", captures, scope)
+        if "result" in captures:
+            self._note("result", captures, scope)
         self.scopes.append(scope)
         return scope
 
@@ -171,8 +184,8 @@ class Outline:
         return _read_type(self.language.read_type, self._text(node))
 
     def _value(self, captures: Captures) -> tuple[int, Expression | None]:
-        if "type" in captures:
-            return DECLARED, self.read_type(captures["type"][0])
+        if declared := self._spell("type", captures):
+            return DECLARED, _read_type(self.language.read_type, declared)
         if "item" in captures:
             return ASSIGNED, (*self._read(captures["item"][0]), ITEM)
         for name, nodes in captures.items():
@@ -184,7 +197,7 @@ class Outline:
                     value += (self._text(captures["member"][0]),)
                 return ASSIGNED, value if name == "value" else (*value, name.partition(".")[2], CALL)
         # A declaration without a value leaves it to the assignments; a parameter could be anything.
-        return ASSIGNED, None if "definition.variable" in captures else NOTHING
+        return ASSIGNED, None if "definition.variable" in captures or "unset" in captures else NOTHING
 
     def _bind(self, role: str, captures: Captures, scope: Scope) -> None:
         name = self._spell(role, captures)
@@ -229,7 +242,7 @@ class Outline:
     def _bind_late(self) -> None:
         """These need to know every declaration, even those below them."""
         for role, captures, scope in self._late:
-            name = self._text(captures[role][0])
+            name = self._spell(role, captures)
             if role == "assigned":
                 holder = self.meanings.holder(name, scope)
             elif "receiver" not in captures or self._is_this(self._text(captures["receiver"][0]), scope):
@@ -252,7 +265,8 @@ class Outline:
             if role == "export.whole":
                 self.stars.append((value, scope))
 
-    def _note(self, role: str, node: Node, scope: Scope) -> None:
+    def _note(self, role: str, captures: Captures, scope: Scope) -> None:
+        node = captures[role][0]
         if role == "import":
             self._import(node, scope)
         elif role == "outer":
@@ -262,20 +276,31 @@ class Outline:
         elif role == "contracts":
             scope.bases.append(CONTRACTS)
         elif role == "public":
-            self.public.append(self._text(node).strip("\"'"))
+            self.public.append(self._spell(role, captures).strip("\"'"))
         elif role == "doc":
             scope.captures["doc"] = [node]
         elif role == "base":
-            base = self.read_type(node)
-            scope.bases.append(base[:-1] if base[-1] == INSTANCE else base)
-            self.uses.append((scope, "extends", scope.bases[-1], node.start_byte))
+            self._inherit(captures, scope)
         elif role == "returns":
-            scope.bind(RESULT, DECLARED, self.read_type(node), scope)
+            if declared := self._spell(role, captures):
+                scope.bind(RESULT, DECLARED, _read_type(self.language.read_type, declared), scope)
         elif node.type not in self.language.nulls and not node.is_extra:
             function = scope
             while function.kind == "scope" and function.parent is not None:
                 function = function.parent
             function.bind(RESULT, ASSIGNED, self._read(node), scope)
+
+    def _inherit(self, captures: Captures, scope: Scope) -> None:
+        node = captures["base"][0]
+        base = self.read_type(node)
+        base = base[:-1] if base[-1] == INSTANCE else base
+        if "mixin" not in captures:
+            scope.bases.append(base)
+        elif scope.kind in TYPES:
+            scope.bases.insert(0, (*base, TYPE) if "static" in captures else base)
+        else:
+            return
+        self.uses.append((scope, "extends", base, node.start_byte))
 
     def _import(self, node: Node, scope: Scope) -> None:
         for name, value in self.language.read_import(node):

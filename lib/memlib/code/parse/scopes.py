@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from memlib.code.languages.rules import (
+    BARE,
+    CALL,
     DEFINED,
     INSTANCE,
     NAME,
@@ -121,6 +123,7 @@ class Meanings:
 
     def __init__(self, language: Language) -> None:
         self._implicit_this, self._members_in_body = language.implicit_this, language.members_in_body
+        self._sided_methods = language.sided_methods
         self._known: dict[tuple[Scope, str], Expression] = {}
         self._depth = 0
 
@@ -137,10 +140,20 @@ class Meanings:
             scope = scope.parent
         return None
 
+    def is_local(self, name: str, scope: Scope) -> bool:
+        holder = self.holder(name, scope)
+        return holder is not None and any(trust < IMPORTED for trust, _, _ in holder.names[name])
+
     def rewrite(self, expression: Expression, scope: Scope) -> tuple[Expression, bool]:
         """Also whether its head names something itself, as a local variable does not."""
         head = expression[0]
+        if head == BARE:
+            is_local = self.is_local(expression[1], scope)
+            start = (NAME, expression[1]) if is_local else (THIS, "", expression[1], CALL)
+            return self.rewrite(start + expression[2:], scope)
         if head == THIS:
+            if self._sided_methods and len(expression) > 2 and type_around(scope) is None:
+                return (NAME, *expression[2:]), False  # outside any type, methods are functions
             return self.this(scope) + expression[2:], False
         if head != NAME:
             return expression, True
@@ -185,6 +198,8 @@ class Meanings:
         scope = type_around(start)
         if scope is None:
             return NOTHING
+        if self._sided_methods:
+            return _sided_this(start, scope)
         if scope.owner is None:
             return (DEFINED, scope.name, INSTANCE)
         if scope.owner[0] != NAME or scope.parent is None:
@@ -200,6 +215,16 @@ class Meanings:
                 return scope.name.rpartition(".")[0]
             scope = scope.parent
         return ""
+
+
+def _sided_this(start: Scope, around: Scope) -> Expression:
+    """The type itself in its body and its static methods. A block in its body may be run on anything."""
+    scope, in_block = start, False
+    while scope is not around and scope.kind != "function" and scope.parent is not None:
+        scope, in_block = scope.parent, in_block or scope.kind == "scope.closure"
+    if scope is around:
+        return NOTHING if in_block else (DEFINED, around.name)
+    return (DEFINED, around.name) if "static" in scope.captures else (DEFINED, around.name, INSTANCE)
 
 
 def type_around(start: Scope) -> Scope | None:

@@ -12,17 +12,21 @@ from memlib.code.languages.rules import (
     POINTER,
     SUPER,
     TYPE,
+    TYPE_NAME,
     TYPES,
     UNKNOWN,
     WITHIN,
     Expression,
 )
-from memlib.code.resolve.lookup import HOLDERS, MODULE_FILES, Lookup, Value
+from memlib.code.resolve.lookup import FOREIGN, HOLDERS, MODULE_FILES, Lookup, Value
+from memlib.code.resolve.overloads import chosen, fits
 
 CERTAIN = 1.0
 BY_NAME = 0.3
 
-_NO_SYMBOL = frozenset({MODULE_FILES, CONTAINER, INSTANCE, SUPER, POINTER, "field", "declared"})
+_NO_SYMBOL = frozenset(
+    {MODULE_FILES, CONTAINER, INSTANCE, SUPER, POINTER, FOREIGN, "field", "declared", "extension"}
+)
 _OPERATIONS = frozenset({CALL, INSTANCE, SUPER, TYPE})
 # Built-in types have these, so they are not worth even a guess.
 _COMMONPLACE = frozenset(dir(dict) + dir(list) + dir(set) + dir(str)) | frozenset(
@@ -75,25 +79,34 @@ class _Resolver:
         value = lookup.evaluate(self._path, expression)
         if use == "extends":
             return _edge(lookup.unwrap(lookup.settle(value)) or value, use)
-        edges = self._calls(value, written) if use == "calls" else []
+        use, has_arguments, labels = use.partition("(")
+        arguments = (labels.split(",") if labels else []) if has_arguments else None
+        if use == "calls" and (has_arguments or self._language.home) and self._ends_in_name(expression):
+            value = chosen(lookup.namesakes(self._path, expression), arguments, self._path)
+        edges = self._calls(value, written, arguments) if use == "calls" else []
         # Whatever else the expression names on its way, as `A` in `A.create()`.
         shortest = 3 if expression[0] == WITHIN else 2
-        for length in range(max(shortest, len(expression) - written + 1), len(expression) + 1):
+        for length in range(
+            max(shortest, len(expression) - written + 1), len(expression) + 1 - bool(has_arguments)
+        ):
             if expression[length - 1] not in _OPERATIONS and expression[length : length + 1] != (CALL,):
                 edges += self._mention(lookup.evaluate(self._path, expression[:length]), "references")
         return edges
+
+    def _ends_in_name(self, expression: Expression) -> bool:
+        return expression[-1] not in _OPERATIONS and not expression[-1].startswith(TYPE_NAME)
 
     def _mention(self, value: Value | None, kind: str) -> list[_Edge]:
         """A C++ namespace belongs to no one file."""
         return [] if value and value.kind == "module" and self._language.implicit_this else _edge(value, kind)
 
-    def _calls(self, named: Value | None, written: int) -> list[_Edge]:
+    def _calls(self, named: Value | None, written: int, arguments: list[str] | None) -> list[_Edge]:
         lookup, language = self._lookup, self._language
         value = lookup.unwrap(lookup.settle(named))
         if value is not None and value.kind == INSTANCE:
             value = lookup.member(value, language.call_method) if language.call_method else None
         elif value is not None and (value.kind in TYPES or value.kind == SUPER):
-            found = next(filter(None, (lookup.member(value, name) for name in language.initialisers)), None)
+            found = self._initialiser(value, arguments)
             if value.kind == SUPER:
                 value = found or next(iter(lookup.lineage(value)[1:]), None)
                 return _edge(value, "calls") if value and value.path else []
@@ -103,6 +116,15 @@ class _Resolver:
         # A variable that holds some function is the nearest thing to it that has a name.
         return _edge(named, "calls") if written and named and named.kind == "variable" else []
 
+    def _initialiser(self, value: Value, arguments: list[str] | None) -> Value | None:
+        if arguments is not None and fits(value, arguments):
+            return None  # the type's own parameters take them
+        instance = value if value.kind == SUPER else value._replace(kind=INSTANCE)
+        found = (
+            each for name in self._language.initialisers for each in self._lookup.members(instance, name)
+        )
+        return chosen(found, arguments, self._path)
+
     def _imports(self, expression: Expression) -> list[_Edge]:
         """To the last module on the way, and to the symbol that is taken from it."""
         first = 3 if expression[0] == WITHIN else 2
@@ -111,6 +133,8 @@ class _Resolver:
         ]
         modules = [value for value in values if value and value.kind == MODULE_FILES and value.bases]
         files = modules[-1].bases if modules else ()
+        if self._language.modules_are_types and values[-1] and values[-1].kind != MODULE_FILES:
+            files = (values[-1].path,)
         return [(file, "imports", CERTAIN) for file in files] + self._mention(values[-1], "imports")
 
     def _guess(self, name: str) -> list[_Edge]:

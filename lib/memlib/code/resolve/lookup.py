@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from posixpath import splitext
 from typing import Any, NamedTuple
 
@@ -15,27 +16,35 @@ from memlib.code.languages.rules import (
     DEFAULT,
     DEFINED,
     EXPORTED,
+    EXTENSION,
+    HEIR,
     INSTANCE,
     INTERNAL,
     ITEM,
     MODULE,
     NAME,
+    OF_INSTANCE,
+    OF_TYPE,
     POINTER,
     PUBLIC,
     STAR,
     SUPER,
     TYPE,
+    TYPE_NAME,
     TYPES,
+    UNKNOWN,
     WITHIN,
     Expression,
     Language,
+    Parameter,
 )
 
 _MAX_DEPTH = 40  # of definitions that lead to others; each takes a few frames of the stack
-HOLDERS = ("variable", "field", "property")
+HOLDERS = ("variable", "field", "property", "constant")
 MODULE_FILES = "files"
 _IMPLEMENTED = "implemented"  # in a lineage, what follows gives no initialiser
-_FOREIGN = "foreign"  # a base from outside the project
+FOREIGN = "foreign"  # a base from outside the project, or an instance of such a type
+_NAMED_TYPES = TYPES | {"type", MODULE_FILES}
 
 
 class Value(NamedTuple):
@@ -44,6 +53,8 @@ class Value(NamedTuple):
     name: str
     value: Expression | None = None  # what it holds or returns
     bases: tuple[Any, ...] = ()  # for a module, its files
+    overloads: tuple[tuple[Parameter, ...], ...] = ()  # none if they are not known
+    sides: int = 0
 
 
 class Lookup:
@@ -54,6 +65,7 @@ class Lookup:
         self._values: dict[tuple[str, Expression], Value | None] = {}
         self._entries: dict[tuple[str, str], Any] = {}
         self._lineages: dict[tuple[str, str], list[Value]] = {}
+        self._homes: dict[tuple[str, str], str] = {}
         self._depth = 0
 
     def export(self, path: str, key: str) -> Any:
@@ -71,7 +83,7 @@ class Lookup:
             return self._values.get(key)
         self._values[key] = None  # which ends a cycle
         self._depth += 1
-        if len(expression) == (3 if expression[0] == WITHIN else 2):
+        if _is_head(expression):
             value = self._head(path, expression)
         else:
             value = self.evaluate(path, expression[:-1])
@@ -79,6 +91,8 @@ class Lookup:
                 value = self.evaluate(path, result)
             else:
                 value = value and self._step(value, expression[-1])
+            if value is None and expression[-1] == INSTANCE and self._language.extension_methods:
+                value = None if expression[0] == UNKNOWN else _foreign(expression[-2])
         self._depth -= 1
         self._values[key] = value
         return value
@@ -99,13 +113,20 @@ class Lookup:
 
     def _head(self, path: str, expression: Expression) -> Value | None:
         head, argument = expression[:2]
+        if expression[-1].startswith(TYPE_NAME) and head in (NAME, WITHIN):
+            plain = (*expression[:-1], expression[-1].removeprefix(TYPE_NAME))
+            return next((each for each in self.namesakes(path, plain) if each.kind in _NAMED_TYPES), None)
         if head == NAME:
             return self._name(path, argument)
         if head == DEFINED:
             return self._definition(path, argument, hidden=True)
         if head == MODULE:
             files = self._language.find_module(argument, path, self._project)
-            return Value(MODULE_FILES, path, argument, None, tuple(files))
+            if files and self._language.modules_are_types:
+                return self._declared_in(files[0], argument.rpartition(".")[2]) or _module(
+                    path, argument, files
+                )
+            return _module(path, argument, files)
         return self._within(path, argument, expression[2]) if head == WITHIN else None
 
     def _definition(self, path: str, key: str, hidden: bool = False) -> Value | None:
@@ -120,7 +141,30 @@ class Lookup:
                 homes = [file for file in homes if file.rpartition(".")[0] == path.rpartition(".")[0]]
             if len(homes) == 1:
                 return self._definition(homes[0], key)
-        return Value(entry[0], path, key, entry[1], entry[2])
+        if self._language.home and entry[0] in TYPES and not entry[3]:
+            path = self._home(path, key)
+            entry = self.export(path, key)
+        return Value(entry[0], path, key, entry[1], entry[2], *entry[4:])
+
+    def _home(self, path: str, key: str) -> str:
+        if (path, key) not in self._homes:
+            home = self._language.home
+            self._homes[path, key] = home(path, key, self._project) if home else path
+        return self._homes[path, key]
+
+    def _parts(self, owner: Value, key: str) -> list[str]:
+        """Of the files that hold a part of a type, those that export the key. The asking file goes first."""
+        files = [
+            file
+            for file in self._project.files_exporting(key)
+            if file == owner.path
+            or (
+                self.is_kin(file)
+                and self.export(file, owner.name)
+                and self._home(file, owner.name) == owner.path
+            )
+        ]
+        return sorted(files, key=lambda file: file != self._path)
 
     def _defines(self, path: str, key: str) -> bool:
         is_function = self.export(path, key)[0] in ("function", "method")
@@ -185,18 +229,42 @@ class Lookup:
         public = self.export(path, PUBLIC)
         return name in public if public else not name.startswith(prefix)
 
-    def _within(self, path: str, context: str, name: str) -> Value | None:
-        while context:
-            around = self._definition(path, context, hidden=True) or self.evaluate(path, (NAME, context))
-            if around is None and "." in context:
-                around = self.evaluate(path, (NAME, *context.split(".")))
+    def _within(self, path: str, innermost: str, name: str) -> Value | None:
+        for context, around in self._surroundings(path, innermost):
             # In a class, its own name means the class and not its initialiser.
             if around and around.kind in TYPES and name == context.rpartition(".")[2]:
                 return around
             if found := (around and self._step(around, name)) or self._definition(path, f"{context}.{name}"):
                 return found
-            context = context.rpartition(".")[0]
         return self.evaluate(path, (NAME, name))
+
+    def _surroundings(self, path: str, context: str) -> Iterator[tuple[str, Value | None]]:
+        while context:
+            around = self._definition(path, context, hidden=True) or self.evaluate(path, (NAME, context))
+            if around is None and "." in context:
+                around = self.evaluate(path, (NAME, *context.split(".")))
+            if around is None and self._language.extension_methods:  # the type that a method extends
+                around = self.evaluate(path, (NAME, context.rpartition(".")[2], INSTANCE))
+            yield context, around
+            context = context.rpartition(".")[0]
+
+    def namesakes(self, path: str, expression: Expression) -> Iterator[Value]:
+        """All that the last name may mean, the nearest first, where `evaluate` gives only that one."""
+        name = expression[-1]
+        if not _is_head(expression):
+            if receiver := self.settle(self.evaluate(path, expression[:-1])):
+                yield from self.members(receiver, name)
+        elif expression[0] in (NAME, WITHIN):
+            for _, around in self._surroundings(path, expression[1] if expression[0] == WITHIN else ""):
+                yield from self.members(around, name) if around else ()
+            visible = self._language.visible
+            for file in [path, *(visible(path, name, self._project) if visible else ())]:
+                if found := self._definition(file, name) if file == path else self._declared_in(file, name):
+                    yield found
+        if nearest := self.evaluate(
+            path, (NAME, name) if _is_head(expression) and expression[0] == WITHIN else expression
+        ):
+            yield nearest
 
     def settle(self, value: Value | None) -> Value | None:
         """From a variable to what it holds."""
@@ -250,7 +318,7 @@ class Lookup:
             return item
         if step in self._language.container_methods:
             return self._step(container, CONTAINER)
-        return container if step in self._language.item_methods else None
+        return container if step in self._language.item_methods else self.member(container, step)
 
     def _in_alias(self, alias: Value, name: str) -> Value | None:
         aliased = self.evaluate(alias.path, alias.value)
@@ -263,6 +331,8 @@ class Lookup:
             return aliased
         if value.kind in TYPES or value.kind == "type" or (step == INSTANCE and value.kind == "function"):
             return Value(INSTANCE, value.path, value.name, None, value.bases)
+        if value.kind == FOREIGN:
+            return None
         if value.kind == INSTANCE and step == CALL:
             value = self.member(value, self._language.call_method) if self._language.call_method else None
         return self.evaluate(value.path, value.value) if value and step == CALL else None
@@ -293,18 +363,74 @@ class Lookup:
         return found
 
     def member(self, value: Value, name: str) -> Value | None:
+        return next(self.members(value, name), None)
+
+    def members(self, value: Value, name: str) -> Iterator[Value]:
+        """In the order in which they are searched."""
+        if value.kind == MODULE_FILES:
+            return
+        if value.kind != CONTAINER:
+            yield from self._inherited(value, name)
+        if self._language.extension_methods and name:
+            yield from self._extensions(value, name)
+
+    def _inherited(self, value: Value, name: str) -> Iterator[Value]:
+        language = self._language
+        side = OF_TYPE if value.kind in TYPES else OF_INSTANCE
         for owner in self.lineage(value)[value.kind == SUPER :]:
-            if owner.kind == _FOREIGN:
-                return None  # it may well have a member of this name
+            if owner.kind == FOREIGN:
+                return  # it may well have a member of this name
             if owner.kind == _IMPLEMENTED:
-                if name in self._language.initialisers:
-                    return None
+                if name in language.initialisers:
+                    return
                 continue
-            if "" in self._language.initialisers and name == owner.name.rpartition(".")[2]:
-                return owner  # and not its initialiser
-            if found := self._own_member(owner, name or owner.name.rpartition(".")[2]):
-                return found
-        return None
+            own_name = owner.name.rpartition(".")[2]
+            if "" in language.initialisers and name == own_name:
+                yield owner  # and not its initialiser
+                return
+            found = self._own_members(owner, name or own_name)
+            yield from (each for each in found if not each.sides or each.sides & side)
+            if language.sided_methods and side == OF_TYPE:
+                yield from self._lent_to_type(owner, name)
+            if name in language.initialisers and not language.inherits_initialisers:
+                return
+
+    def _lent_to_type(self, owner: Value, name: str) -> Iterator[Value]:
+        """A mixin of the type itself gives it the methods that it would give an instance."""
+        for path, base in self._bases(owner):
+            if base[-1] == TYPE and (mixin := self.evaluate(path, (*base[:-1], INSTANCE))):
+                yield from self._inherited(mixin, name)
+
+    def _extensions(self, value: Value, name: str) -> Iterator[Value]:
+        """Those of the type itself first, and last those of any type, unless a foreign one may have the member."""
+        visible = self._language.visible
+        offered: dict[tuple[str, str] | None, list[Value]] = {}
+        for file in visible(self._path, EXTENSION + name, self._project) if visible else ():
+            for key, extended in self.export(file, EXTENSION + name):
+                if method := self._definition(file, key):
+                    offered.setdefault(self._identity(file, extended), []).append(method)
+        if not offered:
+            return
+        owners = [value] if value.kind == CONTAINER else self.lineage(value)
+        for owner in owners:
+            yield from offered.get((owner.path, owner.name), ())
+        if value.kind == INSTANCE:
+            yield from offered.get(None, ())
+
+    def _identity(self, path: str, instance: Expression) -> tuple[str, str] | None:
+        """All containers are alike. None is a type parameter."""
+        if instance[-1] == CONTAINER:
+            return ("", "")
+        found = self.evaluate(path, instance)
+        return (found.path, found.name) if found else None if instance[-1] == INSTANCE else ("", UNKNOWN)
+
+    def _own_members(self, owner: Value, name: str) -> list[Value]:
+        if self._language.home:
+            key = f"{owner.name}.{name}"
+            found = [self._definition(file, key) for file in self._parts(owner, key)]
+        else:
+            found = [self._own_member(owner, name)]
+        return [each for each in found if each]
 
     def _own_member(self, owner: Value, name: str) -> Value | None:
         key = f"{owner.name}.{name}"
@@ -332,16 +458,44 @@ class Lookup:
             own = self._lineages[key] = [self._definition(*key, hidden=True) or value]
             if self._depth <= _MAX_DEPTH:
                 self._depth += 1
-                ancestors = [ancestor for base in value.bases for ancestor in self._ancestors(value, base)]
+                ancestors = [
+                    ancestor
+                    for path, base in self._bases(value)
+                    for ancestor in self._ancestors(path, value.name, base)
+                ]
+                if own[0].kind == "extension":
+                    ancestors.append(_foreign(value.name))
                 self._depth -= 1
                 last_first = dict.fromkeys(ancestor for ancestor in reversed(ancestors) if ancestor != own[0])
                 self._lineages[key] = own + list(last_first)[::-1]
         return self._lineages[key]
 
-    def _ancestors(self, heir: Value, base: Expression) -> list[Value]:
+    def _bases(self, heir: Value) -> list[tuple[str, Expression]]:
+        """Each with the file that names it."""
+        bases = [(heir.path, base) for base in heir.bases]
+        for file in self._parts(heir, HEIR + heir.name) if self._language.home else ():
+            bases += [(file, base) for base in self.export(file, heir.name)[2] if file != heir.path]
+        return bases
+
+    def _ancestors(self, path: str, heir: str, base: Expression) -> list[Value]:
         if base == CONTRACTS:
-            return [Value(_IMPLEMENTED, "", heir.name)]
-        found = self.unwrap(self.settle(self.evaluate(heir.path, base)))
+            return [Value(_IMPLEMENTED, "", heir)]
+        if base[-1] == TYPE and self._language.sided_methods:
+            return []
+        found = self.unwrap(self.settle(self.evaluate(path, base)))
         if found is not None and (found.kind in TYPES or found.kind in ("function", "type")):
             return self.lineage(found)
-        return [] if base[-1] in self._language.empty_bases else [Value(_FOREIGN, "", base[-1])]
+        foreign = _foreign(base[-1])
+        return [] if foreign.name in self._language.empty_bases else [foreign]
+
+
+def _is_head(expression: Expression) -> bool:
+    return len(expression) == (3 if expression[0] == WITHIN else 2)
+
+
+def _module(path: str, name: str, files: list[str]) -> Value:
+    return Value(MODULE_FILES, path, name, None, tuple(files))
+
+
+def _foreign(name: str) -> Value:
+    return Value(FOREIGN, "", name.removeprefix(TYPE_NAME))
