@@ -19,7 +19,7 @@ def redact(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
     if len(text) < _SHORTEST_TEXT:
         return text, kinds
     for _ in range(_MOST_PASSES):  # until nothing changes, so that a text reads the same in every store
-        lowered = text.replace("İ", "I").lower()  # the one letter that grows in lower case
+        lowered = _in_lower_ascii(text)
         finds = sorted(
             [*formats.find(text, lowered), *places.find(text, lowered), *names.find(text, lowered)],
             key=lambda find: find.start,
@@ -37,3 +37,9 @@ def redact(text: str, *, keep_lines: bool = False) -> tuple[str, list[str]]:
             break
         text = "".join(parts) + text[done:]
     return text, list(dict.fromkeys(kinds))
+
+
+def _in_lower_ascii(text: str) -> str:
+    """Where cues are looked for. Any other character is a `?`, so each stays in its place."""
+    plain = text.replace("İ", "I").replace("\u212a", "K")  # the Kelvin sign
+    return plain.encode("ascii", "replace").lower().decode()

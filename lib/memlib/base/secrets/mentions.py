@@ -39,6 +39,11 @@ class Mention:
         self.lead, self.name, self.joint, self.signs = lead, name, joint, signs
         self.value, self.after, self.is_bare = value, after, is_bare
 
+    def is_running_text(self) -> bool:
+        """As in "password reset". Most mentions are, and this is quick to tell."""
+        is_word = self.is_bare and self.value.isalpha() and len(self.value) < 16
+        return is_word and self.joint in ("sentence", "space") and not self._is_flag_or_directive()
+
     def holds_secret(self, kind: str) -> bool:
         if self.name in ("PASS", "PWD") and (
             self.signs != "=" or not looks_chosen(self.value) or "/" in self.value

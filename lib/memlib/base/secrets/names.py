@@ -41,11 +41,10 @@ _VALUE = (
 _LONG_VALUE = r"[\w+/=%.:~-]{16}"
 _LINE_MARK = r"^(?: *\d+[\t→:]|[\w./-]+:\d+:|\+)"  # what a file viewer, grep or a diff puts before a line
 _OTHER_ASCII_NAMES = (*"passwort kennwort contrasena senha wachtwoord parola".split(), "mot de passe")
-_OTHER_NAMES = (
-    *_OTHER_ASCII_NAMES,
-    *"contraseña hasło lösenord şifre jelszó пароль 密码 密碼 パスワード 비밀번호".split(),
-    "password è",
-)
+_OTHER_NAMES = {  # each with one of its letters, which is far quicker to look for
+    **{"contraseña": "ñ", "hasło": "ł", "lösenord": "ö", "şifre": "ş", "jelszó": "ó", "пароль": "ь"},
+    **{"密码": "密", "密碼": "密", "パスワード": "パ", "비밀번호": "밀", "password è": "è"},
+}
 _IS = r":|：|是|为|為|は|[는은] | (?:ist|lautet|es|est|é|è|is|är|to|это|[-—–]) "
 # A password is taken to be ASCII, since some scripts put no space after it.
 _OTHER_TOLD = (
@@ -67,7 +66,10 @@ def find(text: str, lowered: str) -> Iterator[Find]:
 
 def _in_other_tongues(text: str, lowered: str) -> Iterator[Find]:
     """Their sentences are not understood, so the value must be assigned or look like a password."""
-    for name in filter(lowered.__contains__, _OTHER_ASCII_NAMES if text.isascii() else _OTHER_NAMES):
+    others = [name for name, letter in _OTHER_NAMES.items() if letter in text or letter.upper() in text]
+    if others:
+        lowered = text.replace("İ", "I").lower()  # the one letter that grows in lower case
+    for name in filter(lowered.__contains__, (*_OTHER_ASCII_NAMES, *others)):
         for named in re.finditer(name, lowered):
             match = _compiled(_OTHER_TOLD).match(text, named.end())
             is_password = match and (match[1].isdecimal() or looks_chosen(match[1]))
@@ -124,14 +126,16 @@ def _value_after(text: str, start: int, end: int, kind: str) -> Find | None:
         value = _trimmed(match["bare"], lead, name, joint) if is_bare else match[match.lastindex or 0]
         after = text[place + len(value) : place + len(value) + _LONGEST_NAME].partition("\n")[0].rstrip()
         mention = Mention(lead, name, joint, joined[0], value[:_JUDGED_CHARACTERS], after, is_bare=is_bare)
-        if len(value) >= 4 and is_literal(mention.value) and mention.holds_secret(kind):
+        if len(value) < 4 or mention.is_running_text():
+            continue
+        if is_literal(mention.value) and mention.holds_secret(kind):
             return Find(place, place + len(value), PASSWORD if re.search("(?i)pass|pw|pin", name) else KEY)
     return None
 
 
 def _trimmed(value: str, lead: str, name: str, joint: str) -> str:
     """A value without quotes ends before the next parameter, and before the punctuation around it."""
-    if joint == "element":
+    if joint == "element" or value.isalnum():
         return value
     value = re.split(r"&(?:amp;|&|[\w.-]+=)|[;,][\w.-]+[=:]", value)[0]
     if lead.endswith((";", "(", ",", ", ", "{")) or not name.isupper():

@@ -24,6 +24,7 @@ class _Rule(NamedTuple):
     pattern: str
     confirms: Callable[[str], bool] = is_literal
     gate: str = ""  # a second cue, which many rules share so that one look dismisses them all
+    sign: str = ""  # as it is written; for a pattern that is slow, and whose cue is common
 
 
 def _is_random(value: str) -> bool:
@@ -66,13 +67,13 @@ _RULES = (
         _is_more_than_a_name,
         "@",
     ),
-    _Rule("password in a URL", "://", r"://[\w.-]{0,99}:([^\s/@]{6,99})…$", _is_chosen, "…"),
+    _Rule("password in a URL", "://", r"://[\w.-]{0,99}:([^\s/@]{6,99})…$", _is_chosen, sign="…"),
     _Rule("password in a URL", "@tcp(", r"\w:([^\s:\"'`]{3,200})@tcp\(", gate="@"),
     _Rule("password in a URL", "jdbc:oracle", r"jdbc:oracle:\w+:\w+/([^\s@]{3,200})@", gate="@"),
     _Rule("token in a URL", "sig=", r"[?&;]sig=([\w%+/=-]{16,})", _is_random, "="),
     _Rule("token in a URL", "appid=", r"[?&]appid=(\w{24,})", _is_random, "="),
     _Rule("token in a URL", "code=", r"[?&]code=([\w%/=-]{24,})", _is_random, "="),
-    _Rule("token in a URL", "signature=", r"[Ss]ignature=([\w%+/=~-]{24,})", _is_random),
+    _Rule("token in a URL", "signature=", r"[Ss]ignature=([\w%+/=~-]{24,})", _is_random, "="),
     _Rule(
         "webhook",
         "hooks.slack.com",
@@ -102,7 +103,7 @@ _RULES = (
     _Rule(PASSWORD, "sshpass", rf"sshpass{_OPTIONS} +-p ?{_ARGUMENT}", gate="pass"),
     _flag("curl", r"-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =]", value=_AFTER_USER),
     _Rule(KEY, "curl", rf"""curl{_SAME_COMMAND}-u ["']?([\w-]{{16,}}):["'\s]""", _is_random, " -"),
-    _Rule(PASSWORD, "http", rf"\b(?:https?|xh){_SAME_COMMAND}-a {_AFTER_USER}", gate=" -"),
+    _Rule(PASSWORD, "http", rf"\b(?:https?|xh){_SAME_COMMAND}-a {_AFTER_USER}", gate=" -", sign="-a "),
     _Rule(PASSWORD, "--auth", rf"--auth[ =]{_AFTER_USER}", gate="auth"),
     _Rule(PASSWORD, "creds", rf"--[\w-]{{0,9}}creds[ =]{_AFTER_USER}", gate="cred"),
     _flag("smbclient", "-U ?", value=_AFTER_USER),
@@ -113,7 +114,7 @@ _RULES = (
     _Rule(PASSWORD, "redis", rf"redis[^\n]{{0,99}} AUTH (?:\w+ )?{_ARGUMENT}", _is_chosen, "auth"),
     _Rule(KEY, "--with-token", rf"echo {_ARGUMENT} *\|[^\n|]{{0,99}}--with-token", _is_random, "|"),
     _Rule(KEY, "secret ", rf"secret (?:put|set|create) \S+ <<< ?{_ARGUMENT}", gate="<<<"),
-    _Rule(PASSWORD, "password for", rf"(?i:set password for) \S+ = (?:PASSWORD\()?{_QUOTED}", gate="pass"),
+    _Rule(PASSWORD, "t password for ", rf"(?i:set password for) \S+ = (?:PASSWORD\()?{_QUOTED}", gate="pass"),
     _Rule(PASSWORD, "mysqli", rf"mysqli(?:_connect)?\((?:[^,\n]{{1,99}}, ?){{2}}{_QUOTED}", gate="mysql"),
     _Rule(PASSWORD, "new pdo(", rf"PDO\((?:[^,\n]{{1,200}}, ?){{2}}{_QUOTED}"),
     _Rule(
@@ -208,8 +209,8 @@ _COOKIE = r"""(?:^|; ?)([\w.-]+)=([^\s;"'\\`]{8,})"""
 
 def find(text: str, lowered: str) -> Iterator[Find]:
     for gate in filter(lowered.__contains__, _BY_GATE):
-        for kind, cue, pattern, confirms, _ in _BY_GATE[gate]:
-            if cue not in lowered:
+        for kind, cue, pattern, confirms, _, sign in _BY_GATE[gate]:
+            if sign not in text or (cue != gate and cue not in lowered):
                 continue
             for match in re.finditer(pattern, text):
                 if confirms(match[match.lastindex or 0]):
