@@ -75,7 +75,7 @@ def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Conte
     chunks = chunks_of(path, allowed, parsed, redactor)
     if not parsed:
         # The fingerprint that an anchor keeps, by which it follows a renamed file.
-        return Content(chunks, digest.hex() if language_of(path) else text_fingerprint(data))
+        return Content(chunks, digest.hex() if language_of(path, data) else text_fingerprint(data))
     definitions = _without_secrets(parsed.definitions, redactor)
     symbols = tuple(
         (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))
@@ -93,13 +93,14 @@ def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Conte
 
 
 def _without_secrets(definitions: list[Definition], redactor: Redactor) -> list[Definition]:
-    """A signature can hold a default value, and a variable's holds its value."""
+    """A signature can hold a default value, a variable's holds its value, and a heading may say anything."""
     text = "\n".join(f"{each.signature}\n{each.doc}" for each in definitions)
     if not redactor.redact(text)[1]:
         return definitions
     return [
         each._replace(signature=redactor.redact(each.signature)[0], doc=redactor.redact(each.doc)[0])
         for each in definitions
+        if not redactor.redact(each.name)[1]
     ]
 
 

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from memlib.base import files
 from memlib.base.errors import MemError, StorageError
 from memlib.base.record import Json, Record
+from memlib.code.depths import Reading, readings
 from memlib.code.facts import GUESS
 from memlib.code.index import places
 from memlib.code.index.tables import IndexDatabase
@@ -21,6 +22,7 @@ class Indexed(Record):
     symbols: int
     edges: int  # less the guesses
     languages: dict[str, int]  # how many files of each
+    readings: list[Reading]  # how deeply each is read, with those that `languages` counts as text
     skipped: dict[str, int]  # how many files for each reason
     skipped_files: dict[str, list[str]]
     updated: int  # files that this run found new or changed
@@ -60,6 +62,7 @@ def _summary(db: IndexDatabase, root: str, updated: int, removed: int) -> Indexe
         symbols=db.value("SELECT count(*) FROM symbols"),
         edges=db.value("SELECT count(*) FROM edges WHERE confidence >= ?", (GUESS,)),
         languages=languages,
+        readings=readings(db),
         skipped={reason: len(paths) for reason, paths in skipped.items()},
         skipped_files=skipped,
         updated=updated,

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from contextlib import closing
 from functools import cache, cached_property
+from importlib import import_module
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from memlib.code import languages
 from memlib.code.facts import Definition, ParsedFile
@@ -18,6 +20,7 @@ from memlib.code.languages.rules import (
     INTERNAL,
     METHOD,
     PUBLIC,
+    SHOWN_KINDS,
     STAR,
     TYPES,
     UNKNOWN,
@@ -25,6 +28,7 @@ from memlib.code.languages.rules import (
     Style,
     text_of,
 )
+from memlib.code.parse.dispatch import add_dispatch
 from memlib.code.parse.gists import Gists, cut, gist
 from memlib.code.parse.matches import Matches
 from memlib.code.parse.outline import Outline
@@ -42,16 +46,27 @@ _MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprin
 _MAX_SIGNATURE = 300
 _MAX_DOC = 400
 # Which of several definitions of one name speaks for them all; any other kind comes first.
-_WEAK_KINDS = {"function": 1, "interface": 2, "module": 3, "variable": 4, "type": 5, "declared": 6}
+_WEAK_KINDS = {
+    "function": 1,
+    "extension": 2,
+    "interface": 2,
+    "module": 3,
+    "variable": 4,
+    "type": 5,
+    "declared": 6,
+}
 # Words or marks, with no quote before them: a string is one token, whatever it holds.
 _THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?!["'])|[=:.]++)){3}""")
 
 
 def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | None:
     """None if the file is in no language that mem parses. Unless `exact`, a fingerprint may be only its gist."""
-    name = language_of(path)
+    name = language_of(path, data)
     if name is None:
         return None
+    if not languages.by_name()[name].queries:
+        scanner = import_module(f"memlib.code.scan.{name}")
+        return cast(ParsedFile, scanner.parse(decoded(data).replace("\r\n", "\n"), exact=exact))
     from tree_sitter import QueryCursor
 
     language = languages.by_name()[name]
@@ -79,7 +94,7 @@ def _facts(outline: Outline, source: _Source) -> ParsedFile:
     return ParsedFile(
         outline.language.name,
         [source.define(parts) for parts in named.values() if _chief(parts).kind != "declared"],
-        source.fingerprint(),
+        source.fingerprint(outline.language.file_tokens),
         _exports(outline, named),
         _uses(outline, source),
     )
@@ -117,6 +132,8 @@ def _remark_patterns(grammar: Language, style: Style) -> list[str]:
 def _chief(parts: list[Scope]) -> Scope:
     if len(parts) == 1:
         return parts[0]
+    if marked := [part for part in parts if "chief" in part.captures]:
+        return marked[0]
     return min(parts, key=lambda part: (_WEAK_KINDS.get(part.kind, 0), part.start - part.end))
 
 
@@ -139,7 +156,9 @@ class _Source:
     def _tokens(self) -> Tokens:
         return Tokens(self._tree, self._data, self._style)
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, file_tokens: Callable[[bytes], list[bytes]] | None) -> str:
+        if file_tokens:
+            return fingerprint(file_tokens(cut(self._data, 0, len(self._data), self._comment_spans)))
         if self._exact:
             return fingerprint(self._tokens.of_file())
         return gist(self._gists.text(0, len(self._data)))
@@ -161,7 +180,7 @@ class _Source:
         start, end = self._extent(parts, chief)
         return Definition(
             chief.name,
-            "method" if is_method else "variable" if chief.kind == "object" else chief.kind,
+            "method" if is_method else SHOWN_KINDS.get(chief.kind, chief.kind),
             self.line(start),
             self.line(end - 1),
             self._signature(chief),
@@ -207,7 +226,9 @@ class _Source:
                     break
                 text = self._data[start:end].decode("utf-8", "replace") + "\n" + text
             if text:
-                text = re.sub(r"(?m)\*+/$|^[ \t]*(?:/[/*]+!?|\*+(?!/)|#+)", "", text[: 4 * _MAX_DOC])
+                text = re.sub(
+                    r"(?m)\*+/$|^[ \t]*(?:/[/*]+!?|\*+(?!/)|#+|--+(?: [|^])?)", "", text[: 4 * _MAX_DOC]
+                )
         return " ".join(text[: 4 * _MAX_DOC].split())[:_MAX_DOC]
 
 
@@ -232,6 +253,7 @@ def _exports(outline: Outline, named: dict[str, list[Scope]]) -> dict[str, Any]:
         exports[INTERNAL] = sorted(internal)
     if outline.public:
         exports[PUBLIC] = sorted(set(outline.public))
+    add_dispatch(outline, named, exports)
     return exports
 
 
@@ -272,7 +294,7 @@ def _uses(outline: Outline, source: _Source) -> list[tuple[str, str, Expression,
         expression, named = rewrite(written, (scope.parent or scope) if kind == "extends" else scope)
         count = len(written) - 2 + named
         if expression[0] == UNKNOWN:
-            if kind != "calls" or len(written) == 2:
+            if not kind.startswith("calls") or len(written) == 2:
                 continue
             expression = (*NOTHING, expression[-1])
         elif kind == "references" and not count:
