@@ -41,10 +41,11 @@ _VALUE = (
 _LONG_VALUE = r"[\w+/=%.:~-]{16}"
 _LINE_MARK = r"^(?: *\d+[\t→:]|[\w./-]+:\d+:|\+)"  # what a file viewer, grep or a diff puts before a line
 _OTHER_ASCII_NAMES = (*"passwort kennwort contrasena senha wachtwoord parola".split(), "mot de passe")
-_OTHER_NAMES = {  # each with one of its letters, which is far quicker to look for
-    **{"contraseña": "ñ", "hasło": "ł", "lösenord": "ö", "şifre": "ş", "jelszó": "ó", "пароль": "ь"},
-    **{"密码": "密", "密碼": "密", "パスワード": "パ", "비밀번호": "밀", "password è": "è"},
-}
+_OTHER_NAMES = (
+    *"contraseña hasło lösenord şifre jelszó пароль 密码 密碼 パスワード 비밀번호".split(),
+    "password è",
+)
+_RAREST_LETTERS = {name: max(name) for name in _OTHER_NAMES}  # which are far quicker to look for
 _IS = r":|：|是|为|為|は|[는은] | (?:ist|lautet|es|est|é|è|is|är|to|это|[-—–]) "
 # A password is taken to be ASCII, since some scripts put no space after it.
 _OTHER_TOLD = (
@@ -66,7 +67,7 @@ def find(text: str, lowered: str) -> Iterator[Find]:
 
 def _in_other_tongues(text: str, lowered: str) -> Iterator[Find]:
     """Their sentences are not understood, so the value must be assigned or look like a password."""
-    others = [name for name, letter in _OTHER_NAMES.items() if letter in text or letter.upper() in text]
+    others = [name for name, letter in _RAREST_LETTERS.items() if letter in text or letter.upper() in text]
     if others:
         lowered = text.replace("İ", "I").lower()  # the one letter that grows in lower case
     for name in filter(lowered.__contains__, (*_OTHER_ASCII_NAMES, *others)):

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node, Parser, Query, Tree
 
 # Raise it with any change to the engine or to a language that alters a parse.
-PARSER_VERSION = "4"
+PARSER_VERSION = "5"
 
 _MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprints
 _MAX_SIGNATURE = 300
