@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -85,7 +86,12 @@ class Matches:
         return node.start_byte
 
 
-def _role(captures: Captures) -> str:
+def concerns_definitions(captures: set[str]) -> bool:
+    """Whether a pattern with these captures can change a definition's name, extent, doc or fingerprint."""
+    return _role(captures) not in _ROLES or not captures.isdisjoint(("remark", "doc", "after", "function"))
+
+
+def _role(captures: Collection[str]) -> str:
     for name in captures:
         if name.startswith(("definition.", "declaration.", "scope")):
             return name

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache, cached_property
+from functools import cached_property
 from importlib import import_module
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
@@ -37,12 +36,11 @@ from memlib.code.parse.tokens import COMMENTS, Tokens, fingerprint
 from memlib.code.source import decoded
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Parser, Query, Tree
+    from tree_sitter import Node, Tree
 
 # Raise it with any change to the engine or to a language that alters a parse.
 PARSER_VERSION = "5"
 
-_MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprints
 _MAX_SIGNATURE = 300
 _MAX_DOC = 400
 # Which of several definitions of one name speaks for them all; any other kind comes first.
@@ -59,34 +57,38 @@ _WEAK_KINDS = {
 _THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?!["'])|[=:.]++)){3}""")
 
 
-def parse_file(path: str, data: bytes, *, exact: bool = True) -> ParsedFile | None:
-    """None if the file is in no language that mem parses. Unless `exact`, a fingerprint may be only its gist."""
+def parse_file(
+    path: str, data: bytes, *, exact: bool = True, only_definitions: bool = False
+) -> ParsedFile | None:
+    """None if the file is in no language that mem parses. Unless `exact`, a fingerprint may be only its gist.
+
+    With `only_definitions`, which is quicker, it has no exports and no uses.
+    """
     name = language_of(path, data)
     if name is None:
         return None
     if not languages.by_name()[name].queries:
         scanner = import_module(f"memlib.code.scan.{name}")
         return cast(ParsedFile, scanner.parse(decoded(data).replace("\r\n", "\n"), exact=exact))
-    from tree_sitter import QueryCursor
+    from memlib.code.parse.queries import matcher_of
 
     language = languages.by_name()[name]
-    parser, query = _grammar(name)
+    matcher = matcher_of(name)
     # Stored fingerprints take cp1252's curly quotes and dashes as Latin-1 does.
     data = decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
     prepared = language.prepare(data) if language.prepare else data
-    tree = parser.parse(prepared)
-    cursor = QueryCursor(query)
-    cursor.set_max_start_depth(_MAX_DEPTH)
-    matches = Matches(language, cursor.matches(tree.root_node), len(prepared) + 1)
+    tree = matcher.parser.parse(prepared)
+    found = matcher.matches(tree.root_node, only_definitions=only_definitions)
+    matches = Matches(language, found, len(prepared) + 1)
     remarks = matches.remarks
     # A comment inside some other node, such as a macro's body, is found only among the tokens.
     exact = exact or not {node.type for node in remarks} <= COMMENTS | language.style.strings
     source = _Source(tree, data, prepared, language.style, remarks, exact=exact)
     with closing(Outline(language, matches, prepared)) as outline:
-        return _facts(outline, source)
+        return _facts(outline, source, only_definitions)
 
 
-def _facts(outline: Outline, source: _Source) -> ParsedFile:
+def _facts(outline: Outline, source: _Source, only_definitions: bool) -> ParsedFile:
     named: dict[str, list[Scope]] = {}
     for scope in outline.scopes:
         if scope.name:
@@ -95,38 +97,9 @@ def _facts(outline: Outline, source: _Source) -> ParsedFile:
         outline.language.name,
         [source.define(parts) for parts in named.values() if _chief(parts).kind != "declared"],
         source.fingerprint(outline.language.file_tokens),
-        _exports(outline, named),
-        _uses(outline, source),
+        {} if only_definitions else _exports(outline, named),
+        [] if only_definitions else _uses(outline, source),
     )
-
-
-@cache
-def _grammar(name: str) -> tuple[Parser, Query]:
-    from tree_sitter import Parser, Query
-
-    from memlib.base.grammars import grammar_of
-
-    language = languages.by_name()[name]
-    grammar = grammar_of(language.grammar or name)
-    texts = _remark_patterns(grammar, language.style)
-    for file_name in language.queries:
-        with open(os.path.join(languages.FOLDER, file_name), encoding="utf-8") as file:
-            texts.append(file.read())
-    return Parser(grammar), Query(grammar, "\n".join(texts))
-
-
-def _remark_patterns(grammar: Language, style: Style) -> list[str]:
-    """For comments and docstrings."""
-
-    def known(kinds: frozenset[str]) -> list[str]:
-        ids = {kind: grammar.id_for_node_kind(kind, True) for kind in sorted(kinds)}
-        return [kind for kind, number in ids.items() if number and grammar.node_kind_is_visible(number)]
-
-    return [f"({kind}) @remark" for kind in known(COMMENTS)] + [
-        f"({parent} ({kind}) @remark)"
-        for parent in known(style.docstring_parents)
-        for kind in known(style.strings)
-    ]
 
 
 def _chief(parts: list[Scope]) -> Scope:
