@@ -1,23 +1,44 @@
-// Prints the calls within the TypeScript sources in a folder, as the compiler's checker sees them.
+// Prints the calls within the TypeScript and Vue sources in a folder, as the compiler's checker sees them.
 // It knows nothing of mem. Its output is described in call_edges.py.
+// Vue files need @vue/language-core and @volar/typescript, which vue-tsc is made of, and `vue` in a node_modules above.
 
 const { relative, resolve } = require("node:path");
 const ts = require("typescript");
 
 const root = resolve(process.argv[2]);
-const files = ts.sys.readDirectory(root, [".ts", ".tsx"]);
-const program = ts.createProgram(files, {
+const files = ts.sys.readDirectory(root, [".ts", ".tsx", ".vue"]);
+const options = {
   target: ts.ScriptTarget.ESNext,
   module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   jsx: ts.JsxEmit.Preserve,
   strict: true,
   types: [],
-});
+};
+const program = files.some((file) => file.endsWith(".vue")) ? vueProgram() : ts.createProgram(files, options);
 const checker = program.getTypeChecker();
 
+function vueProgram() {
+  const vue = require("@vue/language-core");
+  const { proxyCreateProgram } = require("@volar/typescript/lib/node/proxyCreateProgram");
+  const plugin = vue.createVueLanguagePlugin(ts, options, vue.resolveVueCompilerOptions({}), (name) => name);
+  Object.assign(options, { allowNonTsExtensions: true, allowJs: true });
+  const create = proxyCreateProgram(ts, ts.createProgram, () => [plugin]);
+  return create({ rootNames: files, options, host: ts.createCompilerHost(options) });
+}
+
+// A Vue file is checked as generated code after as many blanks as it is long. What only that code has, has no line.
 function lineAt(node, position) {
-  return node.getSourceFile().getLineAndCharacterOfPosition(position).line + 1;
+  const file = node.getSourceFile();
+  const language = program.__volar__?.language;
+  const script = language?.scripts.get(file.fileName);
+  if (script?.generated) {
+    const { code } = script.generated.languagePlugin.typescript.getServiceScript(script.generated.root);
+    const [written] = language.maps.get(code, script).toSourceLocation(position - script.snapshot.getLength());
+    if (!written) return undefined;
+    position = written[0];
+  }
+  return file.getLineAndCharacterOfPosition(position).line + 1;
 }
 
 function declarationsOf(node) {
@@ -71,4 +92,4 @@ function visit(node) {
 }
 
 for (const file of files) visit(program.getSourceFile(file));
-console.log(JSON.stringify(calls));
+console.log(JSON.stringify(calls.filter(([, line, , targetLine]) => line && targetLine)));
