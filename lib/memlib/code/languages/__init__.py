@@ -75,6 +75,7 @@ Uses.
     @call             what is called; with @receiver, the name of a method of that
     @arguments        with @call: a node for `Language.read_arguments`
     @reference        an expression or a type that is named without being called
+    @type             with either: it is read as a type
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Java's packages and types. A package is known by its declaration, whatever folder holds it."""
+"""Java's imports and types."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from memlib.code.languages.common import nearest, without_type_arguments
+from memlib.code.languages import jvm
+from memlib.code.languages.common import without_type_arguments
 from memlib.code.languages.rules import (
     CALL,
     INSTANCE,
     MODULE,
     NAME,
-    PUBLIC,
     STAR,
     SUPER,
     THIS,
@@ -26,8 +26,6 @@ from memlib.code.parse.scopes import MAX_STEPS, NOTHING, read_expression
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from memlib.code.facts import Project
-
 _MAX_LENGTH = 300  # of a qualified name
 
 
@@ -36,53 +34,21 @@ def _variable(name: str) -> str:
     return name if name[:1].isupper() else f"${name}"
 
 
-def _qualified(names: list[str]) -> Expression:
-    """Packages are in lower case, so the first capital starts the type."""
-    at = next((at for at, name in enumerate(names) if name[:1].isupper()), len(names) - 1)
-    return (MODULE, ".".join(names[: at + 1]), *names[at:]) if at else (NAME, *names)
-
-
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
     parts = {child.type: child for child in node.children}
     names = "".join(text_of(parts.get("scoped_identifier") or parts.get("identifier")).split()).split(".")
     if "asterisk" in parts:
-        yield STAR, (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else _qualified(names)
+        yield STAR, (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else jvm.qualified(names)
     elif len(names) > 1:
-        value = _qualified(names)
+        value = jvm.qualified(names)
         yield names[-1], value
         if "static" in parts and (field := _variable(names[-1])) != names[-1]:
             yield field, (*value[:-1], field)
 
 
-def _package(path: str, project: Project) -> str:
-    return "".join(project.export(path, PUBLIC) or ())
-
-
-def _declaring(package: str, name: str, path: str, project: Project) -> list[str]:
-    files = [file for file in project.files_exporting(name) if file.endswith(".java")]
-    files = [
-        file
-        for file in files
-        if _package(file, project) == package and project.export(file, name)[0] != "alias"
-    ]
-    return nearest(files, path)
-
-
-def _find_module(module: str, path: str, project: Project) -> list[str]:
-    """The file of a type. Importing a whole package depends on no file in particular."""
-    package, _, name = module.rpartition(".")
-    return [] if name == "*" else _declaring(package, name, path, project)
-
-
-def _visible(path: str, name: str, project: Project) -> list[str]:
-    stars = [star[1][:-2] for star in project.export(path, STAR) or () if star[1].endswith(".*")]
-    packages = [_package(path, project), *stars]
-    return next(filter(None, (_declaring(package, name, path, project) for package in packages)), [])
-
-
 def _read_type(text: str) -> Expression | None:
     name = "".join(without_type_arguments(re.sub(r"@[\w.]+(\([^()]*\))?", "", text)).split())
-    return (*_qualified(name.split(".")), INSTANCE) if re.fullmatch(r"[\w$.]+", name) else None
+    return (*jvm.qualified(name.split(".")), INSTANCE) if re.fullmatch(r"[\w$.]+", name) else None
 
 
 def _instance(node: Node | None) -> Expression:
@@ -133,7 +99,7 @@ LANGUAGES: list[Language] = [
         extensions=(".java",),
         queries=("java.scm",),
         read_import=_read_import,
-        find_module=_find_module,
+        find_module=jvm.find_module,
         read_type=_read_type,
         names=frozenset({"type_identifier"}),
         operations={"parenthesized_expression": (0, ()), "generic_type": (0, ())},
@@ -152,6 +118,6 @@ LANGUAGES: list[Language] = [
         initialisers=("",),
         empty_bases=frozenset({"Object", "Serializable", "Cloneable"}),
         implicit_this=True,
-        visible=_visible,
+        visible=jvm.visible,
     )
 ]

@@ -11,6 +11,7 @@ from memlib.code.languages.rules import (
     CALL,
     EXPORTED,
     INSTANCE,
+    LOCALS,
     MODULE,
     NAME,
     STAR,
@@ -92,6 +93,23 @@ def _cast(node: Node) -> Expression | None:
     return _read_type(text_of(last)) if last.type in ("type_identifier", "generic_type") else None
 
 
+def _returned_object(node: Node) -> Expression | None:
+    """`return { load, save }`, by which a hook or a composable hands out its own functions."""
+    is_returned = node.parent is not None and node.parent.type == "return_statement"
+    keys = [
+        text_of(child.child(0))
+        for child in node.named_children
+        if child.type in ("pair", "method_definition")
+    ]
+    return (LOCALS, "") if is_returned and not any(_is_declared(key, node) for key in keys) else None
+
+
+def _is_declared(name: str, returned: Node) -> bool:
+    """If so, the object's own member of that name would be mistaken for the local one."""
+    body = returned.parent and returned.parent.parent
+    return bool(re.search(rf"\b(?:const|let|var|function)\s+{re.escape(name)}\b", text_of(body)))
+
+
 def _lone_parameter(node: Node, parent: str) -> list[bytes] | None:
     """`(a) => b` is `a => b`."""
     match = (
@@ -129,7 +147,7 @@ _JAVASCRIPT = Language(
         "satisfies_expression": (0, ()),
     },
     constants={"this": (THIS, ""), "super": (THIS, "", SUPER)},
-    special={"call_expression": _loaded_module, "as_expression": _cast},
+    special={"call_expression": _loaded_module, "as_expression": _cast, "object": _returned_object},
     nulls=frozenset({"null", "undefined"}),
     style=Style(
         strings=frozenset({"string"}),
@@ -153,10 +171,12 @@ _JAVASCRIPT = Language(
     explicit_exports=True,
     members_in_body=False,
 )
-_TYPED = ("javascript.scm", "typescript.scm")
+TYPESCRIPT = _JAVASCRIPT._replace(
+    name="typescript", extensions=(".ts", ".mts", ".cts"), queries=("javascript.scm", "typescript.scm")
+)
 
 LANGUAGES = [
     _JAVASCRIPT,
-    _JAVASCRIPT._replace(name="typescript", extensions=(".ts", ".mts", ".cts"), queries=_TYPED),
-    _JAVASCRIPT._replace(name="tsx", extensions=(".tsx",), queries=(*_TYPED, "jsx.scm")),
+    TYPESCRIPT,
+    TYPESCRIPT._replace(name="tsx", extensions=(".tsx",), queries=(*TYPESCRIPT.queries, "jsx.scm")),
 ]

@@ -13,13 +13,20 @@ if TYPE_CHECKING:
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _UNTYPED = (".js", ".jsx", ".mjs", ".cjs")
 _MAX_EXTENDS = 8
+_CONFIG_DIR = "${configDir}"
+# Frameworks set these in a tsconfig that they generate, and git ignores. For each, a config file and the folders.
+_FRAMEWORK_ALIASES: dict[str, dict[str, tuple[str, ...]]] = {
+    "$lib": {"svelte.config": ("src/lib",)},
+    "~": {"nuxt.config": ("app", "")},
+    "@": {"nuxt.config": ("app", ""), "vue.config": ("src",)},
+}
 
 
 def find_module(module: str, path: str, project: Project) -> list[str]:
     is_relative = module.startswith(".")
     places = [join(dirname(path), module)] if is_relative else _named_places(module, path, project)
     endings = (*_TYPED, *_UNTYPED) if path.endswith(_TYPED) else (*_UNTYPED, *_TYPED)
-    files = (file for place in places for file in _spellings(normpath(place), (*endings, ".d.ts")))
+    files = (file for place in places for file in _spellings(normpath(place), (*endings, ".d.ts", ".vue")))
     return next(([file] for file in files if project.exists(file)), [])
 
 
@@ -47,12 +54,31 @@ def _named_places(module: str, path: str, project: Project) -> Iterator[str]:
     settings = _nearest_settings(path, project)
     paths, paths_folder = _option("paths", settings, project)
     base, base_folder = _option("baseUrl", settings, project)
-    root = join(base_folder, base) if isinstance(base, str) else None
+    root = _place(base, base_folder, settings) if isinstance(base, str) else None
     if isinstance(paths, dict):
-        yield from (join(root or paths_folder, target) for target in _aliased(module, paths))
+        yield from (_place(target, root or paths_folder, settings) for target in _aliased(module, paths))
     if root is not None:
         yield join(root, module)
     yield from _in_package(module, project)
+    yield from _by_framework(module, path, project)
+
+
+def _place(target: str, folder: str, settings: str) -> str:
+    """`${configDir}` is the folder of the settings that apply, even in a file that those extend."""
+    if target.startswith(_CONFIG_DIR):
+        return join(dirname(settings), "." + target.removeprefix(_CONFIG_DIR))
+    return join(folder, target)
+
+
+def _by_framework(module: str, path: str, project: Project) -> Iterator[str]:
+    alias, _, inside = module.partition("/")
+    for name, folders in _FRAMEWORK_ALIASES.get(alias, {}).items():
+        folder = path
+        while folder:
+            folder = dirname(folder)
+            if any(project.exists(join(folder, name + ending)) for ending in (".js", ".ts")):
+                yield from (join(folder, each, inside) for each in folders)
+                break
 
 
 def _nearest_settings(path: str, project: Project) -> str:
@@ -71,14 +97,19 @@ def _nearest_settings(path: str, project: Project) -> str:
 
 def _option(name: str, file: str, project: Project) -> tuple[object, str]:
     """A compiler option, and the folder of the file that sets it."""
-    for _ in range(_MAX_EXTENDS if file else 0):
+    pending = [file] if file else []
+    for _ in range(_MAX_EXTENDS):
+        if not pending:
+            break
+        file = pending.pop()
         settings = _object_in(project.text(file))
         options, parent = settings.get("compilerOptions"), settings.get("extends")
         if isinstance(options, dict) and name in options:
             return options[name], dirname(file)
-        if not isinstance(parent, str) or not parent.startswith("."):
-            break
-        file = normpath(join(dirname(file), parent.removesuffix(".json") + ".json"))
+        for each in parent if isinstance(parent, list) else [parent]:  # of several, the last wins
+            if isinstance(each, str):
+                places = [join(dirname(file), each)] if each.startswith(".") else _in_package(each, project)
+                pending += [normpath(place.removesuffix(".json") + ".json") for place in places]
     return None, ""
 
 

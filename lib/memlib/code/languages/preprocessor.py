@@ -39,7 +39,7 @@ def prepare(data: bytes) -> bytes:
         for text in (code, prepared):
             _blank(text, *found.span(found.lastindex or 0))
     for lines in _conditionals(directives):
-        if not all(_stands_alone(code[first[1] : second[0]]) for first, second in pairwise(lines)):
+        if not all(stands_alone(code[first[1] : second[0]]) for first, second in pairwise(lines)):
             # Only the first branch is read, as if its condition held.
             for start, end in (lines[0], (lines[1][0], lines[-1][1])):
                 _blank(code, start, end)
@@ -59,7 +59,7 @@ def _conditionals(directives: list[tuple[bytes, int, int]]) -> Iterator[list[tup
                 yield lines
 
 
-def _stands_alone(branch: bytearray) -> bool:
+def stands_alone(branch: bytes | bytearray) -> bool:
     """It holds whole statements or declarations, which is all that the grammar expects of a branch."""
     text = branch.strip()
     is_balanced = text.count(b"{") == text.count(b"}") and text.count(b"(") == text.count(b")")

@@ -17,6 +17,7 @@ NAME = "name"  # a name in scope
 MODULE = "module"  # a module, as `Language.find_module` takes it
 THIS = "this"  # the instance of the type around it; the argument is ""
 BARE = "bare"  # a local variable if there is one, and else the result of that method of `this`
+LOCALS = "<locals>"  # an object of the definitions in the function around it; also the step to that
 UNKNOWN = "unknown"
 # Parsing turns names and `this` into these two where it can.
 DEFINED = "defined"  # a definition of this file

@@ -12,6 +12,7 @@ from memlib.code.languages.rules import (
     CALL,
     CONTRACTS,
     DEFAULT,
+    DEFINED,
     EXPORTED,
     INSTANCE,
     ITEM,
@@ -111,6 +112,8 @@ class Outline:
                 scope = scope.parent
             if "receiver" in captures:
                 used = (*read(captures["receiver"][0]), self._spell(role, captures))
+            elif "type" in captures:
+                used = self._named_type(node, role)
             else:
                 used = read(node)
             if used[0] == BARE and len(used) == 2:
@@ -182,6 +185,13 @@ class Outline:
 
     def read_type(self, node: Node) -> Expression:
         return _read_type(self.language.read_type, self._text(node))
+
+    def _named_type(self, node: Node, role: str) -> Expression:
+        """A container of a type refers to that type, but making one does not call it."""
+        instance = self.read_type(node)
+        if INSTANCE not in instance or (role == "call" and instance[-1] != INSTANCE):
+            return NOTHING
+        return instance[: instance.index(INSTANCE)]
 
     def _value(self, captures: Captures) -> tuple[int, Expression | None]:
         if declared := self._spell("type", captures):
@@ -304,7 +314,8 @@ class Outline:
 
     def _import(self, node: Node, scope: Scope) -> None:
         for name, value in self.language.read_import(node):
-            self.uses.append((scope, "imports", value, node.start_byte))
+            if value[0] != DEFINED:
+                self.uses.append((scope, "imports", value, node.start_byte))
             if name == STAR:
                 self.stars.append((value, scope))
             elif name.startswith(EXPORTED):

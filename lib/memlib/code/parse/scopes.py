@@ -11,6 +11,7 @@ from memlib.code.languages.rules import (
     CALL,
     DEFINED,
     INSTANCE,
+    LOCALS,
     NAME,
     THIS,
     TYPES,
@@ -155,6 +156,8 @@ class Meanings:
             if self._sided_methods and len(expression) > 2 and type_around(scope) is None:
                 return (NAME, *expression[2:]), False  # outside any type, methods are functions
             return self.this(scope) + expression[2:], False
+        if head == LOCALS:
+            return (DEFINED, scope.origin, LOCALS, *expression[2:]) if scope.origin else NOTHING, False
         if head != NAME:
             return expression, True
         name = expression[1]

@@ -21,6 +21,7 @@ from memlib.code.languages.rules import (
     INSTANCE,
     INTERNAL,
     ITEM,
+    LOCALS,
     MODULE,
     NAME,
     OF_INSTANCE,
@@ -282,6 +283,8 @@ class Lookup:
             return self._point(value, step)
         if step == CONTAINER:
             return Value(CONTAINER, "", "", None, (value,))
+        if step == LOCALS:
+            return value._replace(kind="module")
         if value.kind == CONTAINER:
             return self._in_container(value, step)
         if step in (CALL, INSTANCE):
