@@ -6,7 +6,8 @@ class. Only those count towards recall; an edge to a variable that is called is 
 An edge that the judge does not confirm counts as false, even where the judge has no answer.
 
 `--folder` scores any project: the folder holds sources/ and calls.json, which one of the judges in
-call_judges/ wrote. In their rows an initialiser has the name "", as each language spells it differently.
+call_judges/ wrote. In their rows an initialiser has the name "", as each language spells it differently,
+and a member of an extension is `Type.name`.
 Rows that end in the same word, not in true, are one call: naming any of their targets finds it.
 A judge that sees only what ran, or was compiled, lists those [file, line] in ran.json, and edges from
 other lines are left out of precision.
@@ -37,6 +38,8 @@ LIBRARIES = {
     "TypeScript": {"rxjs": "7.8.1", "@tanstack/query-core": "5.59.0", "mobx": "6.13.5", "immer": "10.1.1"},
 }
 SKIPPED = re.compile(r"/__tests__/|\.\.")
+INITIALISERS = ("constructor", "init", "initialize", "__construct")
+FUNCTIONS = ("function", "method")
 FOLDER = CACHE / "call-edges"
 HERE = Path(__file__).parent
 
@@ -83,21 +86,37 @@ def judged(language, name, version):
     return folder
 
 
+def spellings(definition):
+    last = definition.name.rpartition(".")[2]
+    return {last, last.rstrip("0123456789").removesuffix("#")}
+
+
+def is_member(definition, owner):
+    parent = definition.name.rpartition(".")[0]
+    return parent == owner or parent.endswith(f".{owner}")
+
+
+def symbol_at(definitions, line, target, counts):
+    """What mem calls the judge's target, among the definitions of its file."""
+    extended, _, name = target.rpartition(".")
+    around = sorted(
+        (each for each in definitions if each.line <= line <= each.end_line), key=lambda each: -each.line
+    )
+    names = {name} if name else {*INITIALISERS, *(each.name.rpartition(".")[2] for each in around)}
+    named = [each for each in definitions if names & spellings(each) and (name or each.kind in FUNCTIONS)]
+    found = [each for each in around if each in named]
+    if counts and not found:  # overloads are one symbol, whose lines cover only one run of them
+        owners = [extended] if extended else [each.name for each in around] or [""]
+        found = [each for owner in owners for each in named if is_member(each, owner)]
+    return found[0].name if found else f"?{name}"
+
+
 def true_calls(project, rows):
     """From (file, line, symbol) to whether it counts. A target that mem has no symbol for is still a miss."""
-    places = defaultdict(list)
-    for symbol, definition in project.symbols().items():
-        name = definition.name.rpartition(".")[2].rstrip("0123456789").removesuffix("#")
-        for spelling in {"", name, definition.name.rpartition(".")[2]}:
-            places[symbol.partition("::")[0], spelling].append((definition, symbol))
     calls = {}
     for path, line, target_path, target_line, name, counts in rows:
-        around = [
-            (definition.line, symbol)
-            for definition, symbol in places[target_path, name]
-            if definition.line <= target_line <= definition.end_line
-        ]
-        key = (path, line, max(around)[1] if around else f"{target_path}::?{name}")
+        definitions = project.parsed[target_path].definitions if target_path in project.parsed else []
+        key = (path, line, f"{target_path}::{symbol_at(definitions, target_line, name, counts)}")
         calls[key] = calls.get(key, False) or counts
     return calls
 

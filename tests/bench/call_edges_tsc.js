@@ -44,7 +44,11 @@ function lineAt(node, position) {
 function declarationsOf(node) {
   let symbol = checker.getSymbolAtLocation(node);
   if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
-  return symbol?.declarations ?? [];
+  return (symbol?.declarations ?? []).flatMap((each) => {
+    // A template gets its script's names through generated code: `name: name as typeof name`.
+    const isHandedOn = ts.isPropertyAssignment(each) && !lineAt(each, each.getStart()) && each.initializer.expression;
+    return isHandedOn ? declarationsOf(each.initializer.expression) : [each];
+  });
 }
 
 function hasBody(node) {

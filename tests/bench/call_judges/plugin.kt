@@ -12,6 +12,7 @@ import org.jetbrains.kotlin.ir.IrElement
 import org.jetbrains.kotlin.ir.declarations.*
 import org.jetbrains.kotlin.ir.expressions.*
 import org.jetbrains.kotlin.ir.symbols.UnsafeDuringIrConstructionAPI
+import org.jetbrains.kotlin.ir.types.getClass
 import org.jetbrains.kotlin.ir.util.*
 import org.jetbrains.kotlin.ir.visitors.*
 
@@ -45,8 +46,10 @@ class Calls(val file: IrFile, val rows: MutableSet<String>) : IrVisitorVoid() {
         val written = Regex("""(?:\s|\w+\.)*?`?($spelt)\b""").matchAt(text, after)
         val isDeclared = function.origin in setOf(IrDeclarationOrigin.DEFINED, IrDeclarationOrigin.LOCAL_FUNCTION)
         val counts = written != null && property == null && isDeclared && expression.endOffset > after
+        val receiver = function.parameters.find { it.kind == IrParameterKind.ExtensionReceiver }
+        val extended = receiver?.type?.getClass()?.let { "${it.name}." }.orEmpty()
         val origin = place(file, written?.range?.last ?: expression.startOffset)
-        rows += "[$origin, ${place(home, target.endOffset)}, \"$name\", $counts]"
+        rows += "[$origin, ${place(home, target.endOffset)}, \"$extended$name\", $counts]"
     }
 }
 

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 REFERENCE = re.compile(
-    r"\(\w+_expr (?P<implicit>implicit )?.* location=(?P<path>.+?):(?P<line>\d+):(?P<column>\d+) "
-    r'.*?decl="(?P<name>[^"@]+)(?:@(?P<home>.+?):(?P<home_line>\d+):(?P<home_column>\d+))?'
+    r"\(\w+_expr (?P<implicit>implicit )?.* location=(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)"
+    r'.*? (?:decl|initializer)="(?P<name>[^"@]+)(?:@(?P<home>.+?):(?P<home_line>\d+):(?P<home_column>\d+))?'
 )
 
 
@@ -47,7 +47,9 @@ def judge(sources, dump):
         else:
             counts = keyword.endswith(b"func ") and spelt == name and not found["implicit"]
         if name:
-            target = found["home"], int(found["home_line"]), "" if name == "init" else name
+            extended = re.search(r"(\w+) extension\.[^.]*$", found["name"])
+            name = (f"{extended[1]}." if extended else "") + ("" if name == "init" else name)
+            target = found["home"], int(found["home_line"]), name
             calls.add((*origin, *target, counts and "function_ref=compound" not in text))
     return sorted(calls), sorted(seen)
 
