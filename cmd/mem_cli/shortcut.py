@@ -1,4 +1,4 @@
-"""A plain `mem search`, run without click.
+"""A plain `mem search` or `mem index`, run without click.
 
 With click, a search of 10,000 memories takes 8.8 bare Python starts, which is over its limit of 8. This way it takes
 6.9. Whatever is not plainly well-formed is left to click, which gives the help and the usage errors.
@@ -47,6 +47,11 @@ def parse(arguments: list[str]) -> tuple[list[str], dict[str, Any]] | None:
 
 def run(app: App, arguments: list[str]) -> bool:
     """Whether the command was one for this path, and has been done."""
+    if arguments == ["index"]:
+        from mem_cli.indexing import index_and_report
+
+        index_and_report(app)
+        return True
     if not (parsed := parse(arguments)):
         return False
     query, options = parsed

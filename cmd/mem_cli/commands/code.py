@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from mem_cli.indexing import index_and_report
 from mem_console.app import App
 from mem_console.options import command
 from memlib.app.code import graph_text, queries
@@ -18,10 +19,7 @@ def index(app: App, folder: str | None, rebuild: bool) -> None:
 
     A folder in a git checkout stands for the whole checkout; the setting index.include narrows it.
     """
-    from memlib.code.index.run import index_now
-
-    done = index_now(app.workspace, folder, rebuild=rebuild)
-    app.emit(done, lambda: graph_text.indexed_lines(done))
+    index_and_report(app, folder, rebuild=rebuild)
 
 
 @command()
