@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from memlib.base.errors import ModelError as ModelError
     from memlib.base.errors import NotFoundError as NotFoundError
     from memlib.base.errors import StorageError as StorageError
+    from memlib.code.depths import Reading as Reading
     from memlib.code.graph import Edge as Edge
     from memlib.code.graph import Reached as Reached
     from memlib.code.graph import Symbol as Symbol
@@ -128,6 +129,7 @@ _EXPORTS = {
     "sessions.authorship": "Authorship",
     "app.code.queries": "Impact SymbolDetails",
     "code.index.run": "Indexed",
+    "code.depths": "Reading",
     "code.graph": "Edge Reached Symbol",
     "app.admin.doctor": "Finding",
     "gate.rules.model": "Rule",

@@ -14,7 +14,11 @@ from memlib.base.version import __version__
 
 MAX_BYTES = 2_000_000
 TEXT_VERSION = "t1"
-_KEPT_FORM = 2
+SYNTAX_VERSION = "s1"
+_KEPT_FORM = 3
+# Release 0.1.0 parsed these, and anchored all other files as text.
+_FIRST_PARSED = """py pyi pyw js jsx mjs cjs ts mts cts tsx go rs java
+    c h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp"""
 
 
 class Span(NamedTuple):
@@ -28,8 +32,19 @@ class Contents(NamedTuple):
     fingerprint: str
     spans: dict[str, Span]  # by the name within the file
     is_code: bool
+    as_text: str  # the fingerprint that it had before mem could parse its language
     has_keys: bool = False  # its spans are those of a TOML, YAML or JSON file
-    problem: str | None = None  # why the keys of such a file could not be read
+    problem: str | None = None  # why its keys or definitions could not be read
+
+    def fingerprints(self, name: str = "") -> list[str]:
+        """Those by which an anchor may know a definition, or else the file, as it is. The one in use is first."""
+        if not name:
+            return [self.fingerprint, self.as_text]
+        return [self.spans[name].fingerprint] if name in self.spans else []
+
+    def fingerprint_like(self, stored: str | None) -> str:
+        """The file's, to compare with that one."""
+        return self.as_text if stored and stored.startswith(f"{TEXT_VERSION}:") else self.fingerprint
 
     def named(self, suffix: str) -> list[str]:
         if suffix in self.spans:
@@ -40,30 +55,90 @@ class Contents(NamedTuple):
             return keys_named(list(self.spans), suffix)
         return [name for name in self.spans if name.endswith("." + suffix)]
 
+    @property
+    def has_headings(self) -> bool:
+        return bool(self.spans) and not (self.is_code or self.has_keys)
+
+    def meant_by(self, written: str) -> list[str]:
+        """Like `named`, for a name as a person writes it."""
+        from memlib.code.spellings import dotted, is_heading
+
+        if self.has_headings:
+            return (
+                [written]
+                if written in self.spans
+                else [each for each in self.spans if is_heading(written, each)]
+            )
+        plain = dotted(written)
+        found = self.named(written) or self.named(plain)
+        return found or [each for each in self.spans if f".{each}".lower().endswith(f".{plain}".lower())]
+
     def around(self, line: int) -> list[str]:
         """The definitions that hold a line, innermost first."""
         holding = [name for name, span in self.spans.items() if span.line <= line <= span.end_line]
         return sorted(holding, key=lambda name: self.spans[name].end_line - self.spans[name].line)
 
 
+def was_always_parsed(path: str) -> bool:
+    return os.path.splitext(path)[1][1:].lower() in _FIRST_PARSED.split()
+
+
 def contents_of(path: str, data: bytes) -> Contents:
     from memlib.code.keys.outline import has_keys, keys_of
+    from memlib.code.languages.detection import language_of
 
-    if has_keys(path):
-        try:
-            spans = {name: Span("key", *key) for name, key in keys_of(path, data).items()}
-        except ValueError as error:
-            return Contents(text_fingerprint(data), {}, is_code=False, problem=str(error))
-        return Contents(text_fingerprint(data), spans, is_code=False, has_keys=True)
+    as_text = text_fingerprint(data)
+    if not has_keys(path):
+        if language := language_of(path, data):
+            return _definitions(path, data, language, as_text)
+        return Contents(_syntax_fingerprint(path, data) or as_text, {}, False, as_text)
+    try:
+        spans = {name: Span("key", *key) for name, key in keys_of(path, data).items()}
+    except ValueError as error:
+        return Contents(_syntax_fingerprint(path, data) or as_text, {}, False, as_text, problem=str(error))
+    values = [f"{name}={span.fingerprint}".encode(errors="replace") for name, span in spans.items()]
+    return Contents(_of_words(values or data.split()), spans, False, as_text, has_keys=True)
+
+
+def _definitions(path: str, data: bytes, name: str, as_text: str) -> Contents:
+    from memlib.code.languages import by_name
     from memlib.code.parse.parser import parse_file
 
-    if parsed := parse_file(path, data):
-        spans = {
-            each.name: Span(each.kind, each.line, each.end_line, each.fingerprint)
-            for each in parsed.definitions
-        }
-        return Contents(parsed.fingerprint, spans, is_code=True)
-    return Contents(text_fingerprint(data), {}, is_code=False)
+    language = by_name()[name]
+    if language.queries and not was_always_parsed(path):  # those grammars have long been tried
+        from memlib.code.parse.trial import survives
+
+        source = _as_utf8(data)
+        if not survives(language.grammar or name, language.prepare(source) if language.prepare else source):
+            return Contents(as_text, {}, False, as_text, problem="its grammar fails on it")
+    parsed = parse_file(path, data, only_definitions=True)
+    assert parsed is not None
+    spans = {
+        each.name: Span(each.kind, each.line, each.end_line, each.fingerprint) for each in parsed.definitions
+    }
+    return Contents(parsed.fingerprint, spans, name != "markdown", as_text)
+
+
+def _syntax_fingerprint(path: str, data: bytes) -> str | None:
+    from memlib.code.languages.detection import other_grammar_of
+
+    if not (grammar := other_grammar_of(path, data)):
+        return None
+    from memlib.code.parse.syntax import words_of
+    from memlib.code.parse.trial import survives
+
+    source = _as_utf8(data).rstrip() + b"\n"  # some grammars need the last line to end
+    return _of_words(words_of(grammar, source) if survives(grammar, source) else source.split())
+
+
+def _as_utf8(data: bytes) -> bytes:
+    from memlib.code.source import decoded
+
+    return decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
+
+
+def _of_words(words: list[bytes]) -> str:
+    return f"{SYNTAX_VERSION}:" + blake2b(b"\0".join(words), digest_size=8).hexdigest()
 
 
 def text_fingerprint(data: bytes) -> str:

@@ -8,6 +8,8 @@ import re
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.code.graph import Symbol, select
 from memlib.code.index.access import CodeIndex
+from memlib.code.languages.detection import HEADING
+from memlib.code.spellings import as_symbol, dotted, is_heading
 
 MAX_CANDIDATES = 20
 
@@ -20,7 +22,7 @@ def find_symbols(index: CodeIndex, name: str) -> list[Symbol]:
     """Every symbol or file whose spelling ends with `name`, at a `/`, `::` or dot; only one if it is spelt in full."""
     if exact := select(index, "symbol = ?", name):
         return exact
-    named = select(index, "name = ?", re.split(r"\.|::", name)[-1] or name)
+    named = select(index, f"kind != '{HEADING}' AND name = ?", re.split(r"\.|::", name)[-1] or name)
     found = [each for each in named if each.symbol.endswith((f"::{name}", f".{name}", f"/{name}"))]
     if index.db.value("SELECT 1 FROM files WHERE path = ?", (name,)):
         return [_file(name)] if "." in name or not found else found
@@ -32,11 +34,31 @@ def find_symbols(index: CodeIndex, name: str) -> list[Symbol]:
     return [*map(_file, paths)] or _by_native_spelling(named, name) or _modules(index, name)
 
 
+def loosely_named(index: CodeIndex, written: str) -> list[Symbol]:
+    """For what is not the end of any code's name: in its language's own spelling, SQL in any case, or a heading."""
+    file, _, name = as_symbol(written).partition("::")
+    if not name or not re.search(r"[./]", file):
+        file, name = "", written
+    within = "(?1 = '' OR substr('/' || path, -length(?1) - 1) = '/' || ?1)"
+    plain = dotted(name)
+    last = plain.rpartition(".")[2]
+    in_sql = "name = ?2 COLLATE NOCASE AND path IN (SELECT path FROM files WHERE language = 'sql')"
+    code = select(index, f"{within} AND kind != '{HEADING}' AND (name = ?2 OR {in_sql})", file, last)
+    if found := [each for each in code if f".{_own(each)}".lower().endswith(f".{plain}".lower())]:
+        return found
+    headings = select(index, f"{within} AND kind = '{HEADING}'", file)
+    return [each for each in headings if is_heading(name, _own(each))]
+
+
+def _own(symbol: Symbol) -> str:
+    return symbol.symbol[len(symbol.path) + 2 :]
+
+
 def _modules(index: CodeIndex, name: str) -> list[Symbol]:
     """Such as `shop.tax`, `shop/tax` or `shop`."""
     wanted = "." + re.sub("::|/", ".", name.rstrip("/"))
     paths = index.db.column(
-        "SELECT path FROM files WHERE language IS NOT NULL AND instr(path, ?) ORDER BY 1",
+        "SELECT path FROM files WHERE language != 'markdown' AND instr(path, ?) ORDER BY 1",
         (wanted.rpartition(".")[2],),
     )
     return [_file(path) for path in paths if _module(path).endswith(wanted)]
@@ -56,7 +78,7 @@ def _module(path: str) -> str:
 
 
 def _dotted(symbol: Symbol) -> str:
-    return f"{_module(symbol.path)}.{symbol.symbol[len(symbol.path) + 2 :]}"
+    return f"{_module(symbol.path)}.{_own(symbol)}"
 
 
 def symbol_at(index: CodeIndex, file: Symbol, line: int) -> Symbol:
@@ -68,7 +90,9 @@ def symbol_at(index: CodeIndex, file: Symbol, line: int) -> Symbol:
 def find_symbol(index: CodeIndex, name: str) -> Symbol:
     """The only match, or an error that lists the candidates."""
     # Java's documentation writes `Cart#total`.
-    found = find_symbols(index, name) or find_symbols(index, name.replace("#", "."))
+    found = (
+        find_symbols(index, name) or find_symbols(index, name.replace("#", ".")) or loosely_named(index, name)
+    )
     if len(found) == 1:
         return found[0]
     if not found:
@@ -85,7 +109,8 @@ def _suggestion(index: CodeIndex, name: str) -> str:
 
     last = re.split(r"\.|::", name)[-1]
     names = index.db.column(
-        "SELECT DISTINCT name FROM symbols WHERE abs(length(name) - ?) <= 2 AND (name LIKE ? OR name LIKE ?)",
+        "SELECT DISTINCT name FROM symbols WHERE kind != 'heading' AND abs(length(name) - ?) <= 2"
+        " AND (name LIKE ? OR name LIKE ?)",
         (len(last), last[:2] + "%", "%" + last[-2:]),
     )
     spelt = {each.lower(): each for each in names}

@@ -19,6 +19,7 @@ MAX_PATHS = 8
 MAX_NAMESAKES = 3  # a name with more definitions than this means none of them
 MAX_OF_A_FILE = 150
 _PATH = r"[\w@.-][\w@./-]{0,200}\.[A-Za-z]\w{0,9}"
+_CODE = "symbols WHERE kind != 'heading'"  # a prompt that says "usage" does not mean a section
 _SYMBOL_COLUMNS = "s.name, s.path, s.line, s.end_line"
 
 
@@ -57,8 +58,9 @@ def _symbols(db: Connection, text: str) -> list[Symbol]:
     words = list(dict.fromkeys([*sure, *re.findall(r"\b[A-Za-z]{4,}\b", text)]))
     rows = db.rows(
         f"SELECT {_SYMBOL_COLUMNS} FROM json_each(?1) j CROSS JOIN symbols s ON s.name = j.value"
-        " WHERE (j.key < ?3 OR s.kind IN ('function', 'class'))"
-        " AND (SELECT count(*) FROM (SELECT 1 FROM symbols WHERE name = j.value LIMIT ?2 + 1)) <= ?2",
+        " WHERE s.kind != 'heading' AND (j.key < ?3 OR s.kind IN ('function', 'class'))"
+        f" AND (SELECT count(*) FROM (SELECT 1 FROM {_CODE} AND name = j.value"
+        " LIMIT ?2 + 1)) <= ?2",
         (as_list(words), MAX_NAMESAKES, len(sure)),
     )
     found = [Symbol(name, path, line, end, name in sure) for name, path, line, end in rows]
@@ -84,8 +86,8 @@ def defined_in(workspace: Workspace, path: str) -> list[Symbol]:
         return []
     with closing(index):
         rows = index.db.rows(
-            f"SELECT {_SYMBOL_COLUMNS} FROM symbols s WHERE path = ?1"
-            " AND NOT EXISTS (SELECT 1 FROM symbols WHERE name = s.name AND path != ?1) LIMIT ?2",
+            f"SELECT {_SYMBOL_COLUMNS} FROM symbols s WHERE path = ?1 AND kind != 'heading'"
+            f" AND NOT EXISTS (SELECT 1 FROM {_CODE} AND name = s.name AND path != ?1) LIMIT ?2",
             (path, MAX_OF_A_FILE),
         )
     return [Symbol(name, path, line, end, tokens.is_distinctive(name)) for name, _, line, end in rows]

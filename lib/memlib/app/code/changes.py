@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import pairwise
 
 from memlib.base.errors import InvalidInputError
 from memlib.base.git import Checkout
 from memlib.base.record import Record
 from memlib.code.contents import Contents, Span
 from memlib.code.index.access import CodeIndex, open_index
+from memlib.code.languages.detection import HEADING
 from memlib.memories.anchors.about import is_stale_in, memories_about
 from memlib.memories.anchors.trees import git
 from memlib.memories.anchors.worktree import Worktree
@@ -77,7 +79,7 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
                 path=path,
                 line=span.line,
                 change=change,
-                callers=_callers(index, tree, path, name, change),
+                callers=[] if span.kind == HEADING else _callers(index, tree, path, name, change),
             )
             for path in paths
             for name, span, change in _differences(
@@ -94,16 +96,25 @@ def changes_since(workspace: Workspace, revision: str | None) -> Changes:
 
 
 def _differences(before: Contents | None, after: Contents | None) -> Iterator[tuple[str, Span, str]]:
-    old, new = (each.spans if each and each.is_code else {} for each in (before, after))
+    old, new = (each.spans if each and not each.has_keys else {} for each in (before, after))
     differing = {
         name: "added" if name not in old else "removed" if name not in new else "changed"
         for name in {**new, **old}
         if name not in old or name not in new or old[name].fingerprint != new[name].fingerprint
     }
     containers = {name.rpartition(".")[0] for name in differing}
+    containers |= _titles_over(differing, old) | _titles_over(differing, new)
     for name, change in differing.items():
         if change != "changed" or name not in containers:  # a class is not news when its method is
             yield name, new.get(name) or old[name], change
+
+
+def _titles_over(differing: Iterable[str], spans: dict[str, Span]) -> set[str]:
+    """The sections that hold another. Names do not show that, as they leave out a page's title and may have dots."""
+    sections = sorted(
+        (spans[name].line, name) for name in differing if name in spans and spans[name].kind == HEADING
+    )
+    return {name for (_, name), (line, _) in pairwise(sections) if line <= spans[name].end_line}
 
 
 def _callers(index: CodeIndex, tree: Worktree, path: str, name: str, change: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from memlib.base.text import count, one_line, printable
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 
 TEXT_WIDTH = 300
 NAMED_SKIPS = 3
+NAMED_MENTIONS = 25
+_DEPTHS = {
+    "graph": "Symbols and their uses",
+    "definitions": "Symbols, but not their uses",
+    "keys": "Keys, for anchors",
+    "syntax": "No symbols; anchors ignore comments",
+}
 _PASSIVE = {"calls": "called", "extends": "extended", "references": "referenced", "imports": "imported"}
 
 
@@ -66,7 +74,15 @@ def symbol_lines(workspace: Workspace, result: SymbolDetails, limit: int | None 
     }
     for title, entries in sections.items():
         lines += _section(title, entries, limit)
-    return [*map(printable, lines)]
+    return [*map(printable, [*lines, *_unseen(result, "What uses it")])]
+
+
+def _unseen(result: SymbolDetails | Impact, what: str, *, lists_mentions: bool = True) -> Iterator[str]:
+    if result.blind_spots:
+        yield f"{what} is not known: {'; '.join(result.blind_spots)}."
+        yield from _section("Files that mention it", result.mentions, NAMED_MENTIONS)
+        if lists_mentions and not result.mentions:
+            yield "No indexed file mentions it elsewhere."
 
 
 def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
@@ -75,7 +91,8 @@ def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
     dispatch = [*_section("It may also run in place of", result.overrides, limit)] if up else []
     if not total:
         nothing = "Nothing in the index is known to use it." if up else "It uses nothing in the index."
-        return [*map(printable, [_place(result), nothing, *dispatch, *_companions(result)])]
+        unseen = [*_unseen(result, "What uses it" if up else "What it uses", lists_mentions=up)]
+        return [*map(printable, [_place(result), *(unseen or [nothing]), *dispatch, *_companions(result)])]
     spread = f"{count(total, 'symbol')} in {count(len({each.path for each in result.reached}), 'file')}"
     lines = [_place(result), f"{'Used by' if up else 'Uses'} {spread}, to depth {result.depth}:"]
     lines += _tree(result, result.reached[:limit])
@@ -125,6 +142,7 @@ def mermaid_lines(result: Impact, limit: int | None = None) -> list[str]:
     for each in result.reached:
         user, used = (each.symbol, each.via) if result.direction == "up" else (each.via, each.symbol)
         lines.append(f"  {ids[user]} {'-.->' if each.confidence < GUESS else '-->'}|{each.edge}| {ids[used]}")
+    lines += [f"  %% Not known: {reason}" for reason in result.blind_spots]
     if total > len(result.reached):
         lines.append(f"  %% and {total - len(result.reached):,} more")
     return [*map(printable, lines)]
@@ -139,6 +157,13 @@ def indexed_lines(result: Indexed) -> list[str]:
         f"{count(result.files, 'file')}, {count(result.symbols, 'symbol')}, {count(result.edges, 'edge')}"
     )
     lines = [f"Indexed {result.root}: {totals} ({result.updated:,} updated, {result.removed:,} removed)"]
+    for depth, readings in groupby(result.readings, key=lambda each: each.depth):
+        if depth in _DEPTHS:
+            lines.append(
+                f"{_DEPTHS[depth]}: " + ", ".join(f"{each.language} {each.files:,}" for each in readings)
+            )
+        else:
+            lines.append(f"Only searched as text: {count(sum(each.files for each in readings), 'file')}")
     for reason, paths in result.skipped_files.items():
         named = ", ".join(paths[:NAMED_SKIPS]) + (", …" if len(paths) > NAMED_SKIPS else "")
         lines.append(f"Skipped {count(len(paths), f'{reason} file')}: {named}")

@@ -14,6 +14,7 @@ from memlib.base.text import choice, storable
 from memlib.code import graph
 from memlib.code.graph import Edge, Reached, Symbol
 from memlib.code.index.access import CodeIndex, open_index
+from memlib.code.mentions import blind_spots, unread_uses
 from memlib.code.names import find_symbol, find_symbols, symbol_at
 from memlib.store.workspace import Workspace
 
@@ -37,6 +38,8 @@ class SymbolDetails(Symbol):
     imports: list[Reached]
     members: list[Symbol]
     memories: list[Memory]
+    blind_spots: Sequence[str] = ()  # if no use is known, why one may have been missed
+    mentions: Sequence[str] = ()  # and the files that have its name
 
 
 class Impact(Record):
@@ -50,6 +53,8 @@ class Impact(Record):
     tests: list[str]
     overrides: list[str]  # methods whose callers may reach it too
     changes_with: list[Companion]  # the files that commits usually change together with its file
+    blind_spots: Sequence[str] = ()  # if nothing is reached, why something may have been missed
+    mentions: Sequence[str] = ()  # and, upwards, the files that have its name
 
 
 def answer(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
@@ -105,6 +110,7 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
         initialisers = [each.symbol for each in members if graph.is_initialiser(each.symbol)]
         up += _of_kind(graph.neighbours(index, initialisers, "up", guesses=guesses), "calls")
         calling = {each.symbol for each in up if each.edge == "calls"}
+        reasons, mentions = ([], []) if up else blind_spots(index, found)
         return SymbolDetails(
             **found.fields(),
             callers=_of_kind(up, "calls"),
@@ -118,6 +124,8 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
             imports=_of_kind(down, "imports"),
             members=members,
             memories=[],
+            blind_spots=reasons,
+            mentions=mentions,
         )
 
     found = answer(workspace, describe)
@@ -147,6 +155,9 @@ def trace_impact(
     def trace(index: CodeIndex) -> Impact:
         found = _find(workspace, index, name)
         reached = graph.impact(index, [found], direction, depth, guesses=guesses)
+        reasons, mentions = blind_spots(index, found) if direction == "up" and not reached else ([], [])
+        if direction == "down" and (reason := unread_uses(index, found)):
+            reasons = [reason]
         return Impact(
             symbol=found.symbol,
             kind=found.kind,
@@ -158,6 +169,8 @@ def trace_impact(
             tests=_tests(reached),
             overrides=[each.symbol for each in graph.namesakes(index, found, "down")],
             changes_with=[],
+            blind_spots=reasons,
+            mentions=mentions,
         )
 
     impact = answer(workspace, trace)
@@ -173,7 +186,7 @@ def explain(workspace: Workspace, target: str) -> Why:
 
     def find(index: CodeIndex) -> tuple[Symbol, bool]:
         found = _find(workspace, index, why.split_lines(target).path)
-        return found, len(find_symbols(index, why.last_name(found.symbol))) == 1
+        return found, find_symbols(index, why.last_name(found.symbol)) == [found]
 
     found, is_unique = answer(workspace, find)
     if found.symbol == found.path:

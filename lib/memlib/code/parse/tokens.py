@@ -13,7 +13,9 @@ from memlib.code.parse.gists import RECEIVERS, gist
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
-COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
+COMMENTS = frozenset(
+    "comment line_comment block_comment html_comment documentation_comment haddock line_continuation".split()
+)
 _PUNCTUATION = frozenset({"(", ")", "]", "}", ">", ",", ";"})
 _NUMBERS = frozenset({"integer", "float", "number"})
 _OPEN, _CLOSE = b"\x01", b"\x02"

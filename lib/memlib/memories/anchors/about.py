@@ -67,7 +67,7 @@ def memories_about(workspace: Workspace, path: str, symbol: str | None = None) -
     db, tree = workspace.db, Worktree(workspace, workspace.checkout)
     rows = rows_around(db, path)
     if contents := tree.contents(path):  # what has moved here is stored under its old path
-        marks = [contents.fingerprint, *(span.fingerprint for span in contents.spans.values())]
+        marks = [*contents.fingerprints(), *(span.fingerprint for span in contents.spans.values())]
         sql = (
             "SELECT memory FROM anchors WHERE fingerprint IN (SELECT value FROM json_each(?1))"
             " OR name IN (SELECT value FROM json_each(?2))"

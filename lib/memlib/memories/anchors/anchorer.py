@@ -9,6 +9,7 @@ from functools import cached_property
 
 from memlib.base.errors import InvalidInputError, NotFoundError
 from memlib.base.record import Json
+from memlib.code.spellings import as_symbol
 from memlib.memories import table
 from memlib.memories.anchors.status import is_glob, locate, looks_like_path
 from memlib.memories.anchors.worktree import Worktree
@@ -21,7 +22,7 @@ _READ_CHARACTERS = 4_000
 _MENTION = r"(`?)((?:\.{0,2}/)?\.?\w(?:[\w./-]|::)*)(\(?)"
 _CODE_LIKE = r"[A-Za-z]\w*_\w|[a-z\d][A-Z]|^_\w|^[A-Z]\w+\.\w"
 # A change to any method changes its class, so a class that is only mentioned would soon be flagged.
-_CONTAINERS = ("class", "module", "interface", "struct", "trait", "enum", "namespace")
+_CONTAINERS = ("class", "module", "interface", "struct", "trait", "enum", "namespace", "table", "block")
 
 
 class Anchorer:
@@ -39,9 +40,21 @@ class Anchorer:
         full, found = self._meant(tree, target)
         if not found:
             problem, hint = self._absence(tree, target, full)
+            if self._stands_for_its_symbols(tree, path := full.partition("::")[0]):
+                self._workspace.warn(f"{problem}, so the whole of {path} is anchored. {hint}".strip())
+                return self._at(tree, path)
             self._workspace.warn(f"{problem}, so its changes cannot be noticed. {hint}".strip())
             return {"target": full}
         return self._at(tree, found)
+
+    def _stands_for_its_symbols(self, tree: Worktree, path: str) -> bool:
+        """Where mem may have overlooked a symbol, as it reads the file only in part."""
+        from memlib.code.keys.outline import has_keys
+        from memlib.code.languages.detection import GRAPH, depth_of, language_of
+
+        if not (contents := tree.contents(path)) or has_keys(path):
+            return False
+        return bool(contents.problem) or depth_of(language_of(path, tree.data(path) or b"")) != GRAPH
 
     def require(self, memory: Memory, targets: Sequence[str]) -> None:
         """Refuse new anchors that are not there: they could never go stale, and would hide one that is."""
@@ -61,41 +74,42 @@ class Anchorer:
         if not name:
             return tree.has(path) or (is_glob(path) and tree.has_match(path) is not False)
         contents = tree.contents(path)
-        if contents and (contents.is_code or contents.has_keys or contents.problem):
+        if contents and (name in contents.spans or not self._stands_for_its_symbols(tree, path)):
             return name in contents.spans
-        # In a language that mem does not parse, the name must at least occur.
+        # Where mem may have overlooked it, the name must at least occur.
         return any(re.split(r"::|\.", name)[-1] in line for line in tree.lines(path))
 
     def _absence(self, tree: Worktree, target: str, full: str) -> tuple[str, str]:
         """What is wrong, and a hint."""
+        from memlib.code.keys.outline import has_keys
         from memlib.memories.anchors.successors import candidates
 
         path, _, name = full.partition("::")
-        if name and (contents := tree.contents(path)) and contents.problem:
+        contents = tree.contents(path) if name else None
+        if contents and contents.problem and has_keys(path):
             return (
                 f"the keys of {path} cannot be read ({contents.problem})",
                 "The whole file can be anchored.",
             )
+        if contents and self._stands_for_its_symbols(tree, path) and not contents.spans:
+            return f"mem finds no symbols in {path}, such as {name}", ""
         near = candidates(tree, full)
         return f"nothing here is called {target}", f"Did you mean {' or '.join(near)}?" if near else ""
 
     def _meant(self, tree: Worktree, target: str) -> tuple[str, str | None]:
         """The target from the repository's root, and what it names, if anything."""
-        written, _, name = target.partition("::")
+        written, _, name = as_symbol(target).partition("::")
         path = self._from_root(tree, written)
         full = f"{path}::{name}" if name else path
         if name and (contents := tree.contents(path)):
-            found = [
-                f"{path}::{each}" for each in contents.named(name) or contents.named(name.replace("::", "."))
-            ]
+            found = [f"{path}::{each}" for each in contents.meant_by(name)]
         elif tree.has(path) or is_glob(path):
             found = [full]
         else:
-            suffix = name or ("" if "/" in target else target)
-            found = tree.symbols_called(suffix) if suffix else []
-            found = [
-                each for each in found if not name or f"/{each}".partition("::")[0].endswith(f"/{written}")
-            ]
+            found = tree.symbols_meant_by(name) if name else []
+            found = [each for each in found if f"/{each}".partition("::")[0].endswith(f"/{written}")]
+            if not found and not re.search(r"/(?!\d+$)", target):
+                found = tree.symbols_meant_by(target)
         if len(found) > 1:
             raise InvalidInputError(
                 f"{target} is ambiguous", f"Name one of: {', '.join(found[:10])}.", code="ambiguous"
@@ -134,10 +148,17 @@ class Anchorer:
             elif now.status == "missing":
                 self._workspace.warn(f"{now.target} is gone, so the memory is no longer anchored to it")
             elif now.status == "unknown" and not self._tree.fingerprint(now.target):
-                kept.append(anchor)
+                kept.append(self._learned(self._tree, anchor))
             else:
                 kept.append(self._at(self._tree, now.target, automatic=automatic))
         return kept + (self.automatic(text or memory.text, kept) if here else [])
+
+    def _learned(self, tree: Worktree, anchor: Json) -> Json:
+        """A name that was stored as written, before mem could read its file, may be found there now."""
+        path, _, name = anchor["target"].partition("::")
+        contents = tree.contents(path) if name and "fingerprint" not in anchor else None
+        found = contents.meant_by(name) if contents else []
+        return self._at(tree, f"{path}::{found[0]}") if len(found) == 1 else anchor
 
     def _traced(self, tree: Worktree, target: str) -> str | None:
         from memlib.memories.anchors.moves import traced

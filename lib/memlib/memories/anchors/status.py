@@ -9,13 +9,17 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memlib.base import deadlines
 from memlib.base.record import Json
-from memlib.memories.anchors.worktree import Worktree
+from memlib.memories.anchors.worktree import Worktree, of_its_sort
 from memlib.memories.model import Anchor, Memory
 from memlib.memories.scopes import current_repository
 from memlib.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memlib.code.contents import Contents
 
 STALE = ("changed", "missing")
 _FILE_NAME = r"[\w.-]*\.(?:[a-z]{1,2}|md|yml|[a-z]{2}[lnpxta]|[a-z]{3}[lna])"
@@ -71,6 +75,10 @@ def _verdict(anchor: Json, now: str) -> str:
     return "changed" if before.partition(":")[0] == now.partition(":")[0] else "unknown"
 
 
+def _file_verdict(anchor: Json, contents: Contents | None) -> str:
+    return _verdict(anchor, contents.fingerprint_like(anchor.get("fingerprint"))) if contents else "fresh"
+
+
 def locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
     target = anchor["target"]
     path, _, name = target.partition("::")
@@ -78,14 +86,13 @@ def locate(tree: Worktree, anchor: Json, commit: str | None) -> tuple[str, str]:
         return _locate_symbol(tree, anchor, path, name, commit)
     if tree.has(path):
         contents = tree.contents(path) if anchor.get("fingerprint") and not anchor.get("place") else None
-        return target, _verdict(anchor, contents.fingerprint) if contents else "fresh"
+        return target, _file_verdict(anchor, contents)
     if is_glob(path):
         return target, {True: "fresh", False: "missing", None: "unknown"}[tree.has_match(path)]
     if not anchor.get("fingerprint") and not looks_like_path(path):
         return target, "unknown"  # a name that meant nothing when it was written
     if moved := _moved_file(tree, anchor, commit):
-        contents = tree.contents(moved)
-        return moved, _verdict(anchor, contents.fingerprint) if contents else "fresh"
+        return moved, _file_verdict(anchor, tree.contents(moved))
     return target, "missing"
 
 
@@ -101,30 +108,40 @@ def _moved_file(tree: Worktree, anchor: Json, commit: str | None) -> str | None:
         return homes.pop() or None if len(homes) == 1 else None
     if path in renames:
         return renames[path]
-    new = {
-        each: contents
-        for each in tree.paths_that_may_be(path, fingerprint)
-        if (contents := tree.contents(each)) and not (commit and tree.contents(each, commit))
-    }
-    same = [each for each, contents in new.items() if contents.fingerprint == fingerprint]
-    namesakes = [each for each in new if commit and os.path.basename(each) == os.path.basename(path)]
-    return next((found[0] for found in (same, namesakes) if len(found) == 1), None)
+    paths = tree.paths_that_may_be(path, fingerprint)
+    same = [each for each in paths if fingerprint in tree.fingerprints(each)]
+    namesakes = [each for each in paths if commit and os.path.basename(each) == os.path.basename(path)]
+    for found in (same, namesakes):
+        new = [each for each in found if tree.contents(each) and not (commit and tree.contents(each, commit))]
+        if len(new) == 1:
+            return new[0]
+    return None
 
 
 def _locate_symbol(tree: Worktree, anchor: Json, path: str, name: str, commit: str | None) -> tuple[str, str]:
-    contents, fingerprint = tree.contents(path), anchor.get("fingerprint")
-    if contents and name in contents.spans and (fingerprint or contents.is_code):
+    from memlib.code.contents import was_always_parsed
+
+    if not (fingerprint := anchor.get("fingerprint")) and tree.has(path) and not was_always_parsed(path):
+        return anchor["target"], "unknown"  # it may be from before mem knew the language
+    contents = tree.contents(path)
+    if contents and name in contents.spans:
         return anchor["target"], _verdict(anchor, contents.spans[name].fingerprint)
     if fingerprint and fingerprint.startswith(_OF_A_KEY):
         return _locate_lost_key(tree, anchor, path, name, commit)
-    if tree.has(path) and not (contents and contents.is_code):
+    if tree.has(path) and (not contents or contents.problem):
         return anchor["target"], "unknown"
     if fingerprint:
         # The file itself comes first, so that a rename within it needs no index.
         homes = [path] if tree.has(path) else [tree.renames_since(commit).get(path, path)]
         successor = (
             _successor(tree, homes, name, fingerprint, commit)
-            or _successor(tree, tree.paths_that_may_define(name, fingerprint), name, fingerprint, commit)
+            or _successor(
+                tree,
+                of_its_sort(path, tree.paths_that_may_define(name, fingerprint)),
+                name,
+                fingerprint,
+                commit,
+            )
             or _reworked(tree, path, name, homes, commit)
         )
         if successor:

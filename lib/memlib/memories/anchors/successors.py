@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memlib.code.contents import Span
-from memlib.memories.anchors.worktree import Worktree
+from memlib.memories.anchors.worktree import Worktree, of_its_sort
 
 FOLLOWED = 0.6  # the share of their pairs of neighbouring tokens that two bodies have in common
 LEAD = 0.1  # over the next most alike
@@ -68,7 +68,7 @@ def _paths_for(tree: Worktree, path: str) -> list[str]:
 
 def _symbols_for(tree: Worktree, path: str, name: str, commit: str | None) -> list[str]:
     found, contents, own = [], tree.contents(path), _own_name(name)
-    if contents is None or contents.is_code:
+    if contents is None or not contents.has_keys:
         if gone := _last_seen(tree, path, name, commit):
             home = path if tree.has(path) else tree.renames_since(commit).get(path, path)
             found = [each for _, each, _ in _new_symbols(tree, gone, [home])]
@@ -93,7 +93,7 @@ def _spelt_alike(wanted: str, names: Iterable[str], part: Callable[[str], str]) 
 def _last_seen(tree: Worktree, path: str, name: str, commit: str | None) -> _Gone | None:
     for each, paths in tree.pasts(path, name, commit):
         if (contents := tree.contents(path, each)) and (span := contents.spans.get(name)):
-            return _Gone(each, paths, span.kind, _body(tree, path, name, span, each))
+            return _Gone(each, of_its_sort(path, paths), span.kind, _body(tree, path, name, span, each))
     return None
 
 
@@ -103,7 +103,10 @@ def _new_symbols(tree: Worktree, gone: _Gone, paths: Iterable[str]) -> list[tupl
 
     kinds = ("function", "method") if gone.kind in ("function", "method") else (gone.kind,)
     ranked = []
-    for path in [each for each in dict.fromkeys([*paths, *gone.paths]) if language_of(each)][:MAX_FILES]:
+    homes = dict.fromkeys(
+        [*paths, *filter(language_of, gone.paths)]
+    )  # its own file may be a script with no ending
+    for path in list(homes)[:MAX_FILES]:
         now = tree.contents(path)
         for name, span in now.spans.items() if now else ():
             body = _body(tree, path, name, span, None) if span.kind in kinds else Body()

@@ -30,12 +30,32 @@ def _gist(fingerprint: str | None) -> str | None:
     return fingerprint and gist_in(fingerprint)
 
 
+def _is_indexed_by(path: str, fingerprint: str) -> bool:
+    """The index has a gist of each file whose definitions it reads, and the text fingerprint of any other."""
+    from memlib.code.contents import SYNTAX_VERSION, TEXT_VERSION
+    from memlib.code.languages.detection import language_of
+
+    version = fingerprint.partition(":")[0]
+    if version == TEXT_VERSION:
+        return bool(os.path.splitext(path)[1]) and not language_of(path)
+    return version != SYNTAX_VERSION
+
+
+def of_its_sort(path: str, others: list[str]) -> list[str]:
+    """Code does not become a heading, nor a heading code."""
+    from memlib.code.languages.detection import language_of
+
+    is_prose = language_of(path) == "markdown"
+    return [each for each in others if (language_of(each) == "markdown") == is_prose]
+
+
 class Worktree:
     def __init__(self, workspace: Workspace, checkout: Checkout) -> None:
         self.workspace, self.checkout, self.root = workspace, checkout, checkout.root
         self._may_have_index = True
         self._matches: dict[str, bool | None] = {}
         self._glob_seconds = deadlines.allowance(GLOB_SECONDS)
+        self._moved: dict[str, list[str]] = {}
         self._renames: dict[str | None, dict[str, str]] = {}
         self._contents: dict[tuple[str, str | None], Contents | None] = {}
         self._blobs: dict[tuple[str, str], bytes | None] = {}
@@ -73,12 +93,12 @@ class Worktree:
         return self._lines[path, commit]
 
     def fingerprint(self, target: str, commit: str | None = None) -> str | None:
+        return next(iter(self.fingerprints(target, commit)), None)
+
+    def fingerprints(self, target: str, commit: str | None = None) -> list[str]:
+        """With any that an earlier release gave it."""
         path, _, name = target.partition("::")
-        if not (contents := self.contents(path, commit)):
-            return None
-        if not name:
-            return contents.fingerprint
-        return contents.spans[name].fingerprint if name in contents.spans else None
+        return contents.fingerprints(name) if (contents := self.contents(path, commit)) else []
 
     def pasts(self, path: str, name: str, commit: str | None) -> Iterator[tuple[str, list[str]]]:
         """Commits that may have a symbol that is gone, the latest first, each with the files that changed next.
@@ -153,8 +173,17 @@ class Worktree:
 
     def symbols_called(self, suffix: str) -> list[str]:
         name = suffix.rpartition(".")[2]
-        test = "substr(symbol, -length(?2) - 1) IN (':' || ?2, '.' || ?2)"
+        test = "kind != 'heading' AND substr(symbol, -length(?2) - 1) IN (':' || ?2, '.' || ?2)"
         return self._indexed(f"SELECT symbol FROM symbols WHERE name = ?1 AND {test}", name, suffix)
+
+    def symbols_meant_by(self, written: str) -> list[str]:
+        """For a name that is given as one. A heading will do, if no code is called so."""
+        from memlib.code.names import loosely_named
+
+        found = self.symbols_called(written)
+        if found or not self.index:
+            return found
+        return [each.symbol for each in loosely_named(self.index, written)]
 
     def symbols_like(self, name: str) -> list[str]:
         from difflib import get_close_matches
@@ -227,7 +256,21 @@ class Worktree:
         ]
         if fingerprint and (self.workspace.in_hook or not self.index):
             found += self._unindexed_that_may_be(path)
+        if fingerprint and not _is_indexed_by(path, fingerprint):
+            found += self._last_moved(os.path.splitext(path)[1])
         return list(dict.fromkeys(found))
+
+    def _last_moved(self, ending: str) -> list[str]:
+        """The files that end so, and whose status changed last, as a rename changes it."""
+        if ending not in self._moved:
+            sql = "SELECT path FROM files WHERE ?1 IN ('', substr(path, -length(?1)))"
+            times = {}
+            for path in self.index.db.column(sql, (ending,)) if self.index else []:
+                if os.path.splitext(path)[1] == ending:
+                    with suppress(OSError):
+                        times[path] = os.lstat(os.path.join(self.root, path)).st_ctime_ns
+            self._moved[ending] = sorted(times, key=lambda path: -times[path])[:MAX_FOUND]
+        return self._moved[ending]
 
     def renames_since(self, commit: str | None) -> dict[str, str]:
         """The files that git sees as moved, by their old paths."""

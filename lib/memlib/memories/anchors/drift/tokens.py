@@ -15,9 +15,11 @@ MAX_HUNK_TOKENS = 1_500  # comparing takes the square of it
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _HASHED = r'''(?m:^[ \t]*[ru]?(?:"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'))|(?<!\S)#.*'''
 _SLASHED = r"/\*[\s\S]*?\*/|(?<!\S)//.*"
+_DASHED = r"/\*[\s\S]*?\*/|(?<!\S)--.*"
 _REMARKS = {
     _HASHED: "py pyi rb sh bash zsh toml yml yaml cfg ini conf nix tf ex exs pl r mk makefile dockerfile",
-    _SLASHED: "js jsx mjs cjs ts tsx go rs java kt c h cc cpp hpp cs swift scala php dart css scss jsonc",
+    _SLASHED: "js jsx mjs cjs ts tsx go rs java kt c h cc cpp hpp cs swift scala php dart zig css scss jsonc",
+    _DASHED: "sql lua hs",
 }
 
 

@@ -86,7 +86,7 @@ class Versions:
         names = [each.partition("::")[2] for each in (target, anchor["target"])]
         for path in dict.fromkeys(each.partition("::")[0] for each in (target, anchor["target"])):
             for step in self._steps(path, (revisions,)):
-                before, after = (self._fingerprint(side, names) for side in (step.before, step.after))
+                before, after = (self._fingerprint(side, names, wanted) for side in (step.before, step.after))
                 if before != after and (not wanted or after != wanted):
                     found[step.commit.id] = step.commit
                 if wanted in (before, after) if wanted and not anchor.get("place") else found:
@@ -102,12 +102,12 @@ class Versions:
         file = self._file((path, f"{commit}:{path}"))
         return version_in(*file, name) if file else None
 
-    def _fingerprint(self, side: tuple[str, str], names: Sequence[str]) -> str | None:
+    def _fingerprint(self, side: tuple[str, str], names: Sequence[str], like: str | None) -> str | None:
         if not (file := self._file(side)):
             return None
         spans = file[1].spans
         found = (spans[name].fingerprint for name in names if name in spans)
-        return next(found, None) if any(names) else file[1].fingerprint
+        return next(found, None) if any(names) else file[1].fingerprint_like(like)
 
     def _with_fingerprint(self, side: tuple[str, str], name: str, wanted: str | None) -> Version | None:
         if not (file := self._file(side)):
@@ -118,7 +118,7 @@ class Versions:
             if not names:
                 return None
             name = name if name in names else names[0]
-        elif wanted and contents.fingerprint != wanted:
+        elif wanted and wanted not in contents.fingerprints():
             return None
         return version_in(data, contents, name)
 

@@ -78,7 +78,11 @@ class Whereabouts:
 
         def defined_in(path: str) -> list[str]:
             contents = self._tree.contents(path)
-            return [f"{path}::{each}" for each in contents.named(name)] if contents else []
+            return (
+                [f"{path}::{each}" for each in contents.named(name)]
+                if contents and not contents.has_headings
+                else []
+            )
 
         if here := defined_in(near):
             return here

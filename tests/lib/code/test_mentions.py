@@ -1,0 +1,59 @@
+"""What `index`, `impact` and `symbol` say of what they do not know."""
+
+import pytest
+
+from support.indexed import write
+
+FILES = {
+    "Cart.hs": "module Cart where\ntotal price = price\nunused = 1\n",
+    "Main.hs": "import Cart\nmain = print (total 1)\n",
+    "shop.py": "class Shop:\n    def gross(self): ...\n    def badge(self): ...\n    def idle(self): ...\n",
+    "pay.py": "def pay(shop):\n    return shop.gross()\nclass Other:\n    def idle(self): ...\n",
+    "page.html": '<link href="site.css">{{ shop.badge }} subtotal\n',
+    "site.css": "a { top: 0 }\n",
+    "LICENSE": "Free\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def project(home):
+    write(home.repo, FILES)
+
+
+def test_index_says_how_deeply_it_reads_each_language(home):
+    assert [tuple(each.values()) for each in home.json("index")["readings"]] == [
+        ("python", 2, "graph"),
+        ("haskell", 2, "definitions"),
+        ("html", 1, "syntax"),
+        ("css", 1, "syntax"),
+        ("text", 1, "text"),
+    ]
+    assert "Symbols, but not their uses: haskell 2\n" in home.mem("index").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "reason", "files"),
+    [
+        ("total", "haskell", ["Main.hs"]),
+        ("Cart.hs", "haskell", ["Main.hs"]),
+        ("unused", "haskell", []),
+        ("site.css", "css", ["page.html"]),
+        ("gross", "unknown type", ["pay.py"]),
+        ("badge", ".html", ["page.html"]),
+    ],
+)
+def test_where_a_use_could_be_missed_it_says_why_and_where(home, mem, name, reason, files):
+    for answer in (mem.impact(name), mem.symbol(name)):
+        assert reason in answer.blind_spots[0]
+        assert list(answer.mentions) == files
+    said = home.mem("impact", name).stdout
+    assert "Nothing" not in said
+    assert all(each in said for each in (reason, *files))
+
+
+def test_a_name_that_nothing_mentions_is_unused(home):
+    assert "Nothing in the index is known to use it" in home.mem("impact", "Shop.idle").stdout
+
+
+def test_what_it_uses_is_not_known_either(home):
+    assert "What it uses is not known" in home.mem("impact", "main", "--direction", "down").stdout
