@@ -7,7 +7,7 @@ An edge that the judge does not confirm counts as false, even where the judge ha
 
 `--folder` scores any project: the folder holds sources/ and calls.json, which one of the judges in
 call_judges/ wrote. In their rows an initialiser has the name "", as each language spells it differently,
-and a member of an extension is `Type.name`.
+and a member may be `Type.name`, as it must be in an extension.
 Rows that end in the same word, not in true, are one call: naming any of their targets finds it.
 A judge that sees only what ran, or was compiled, lists those [file, line] in ran.json, and edges from
 other lines are left out of precision.
@@ -105,7 +105,8 @@ def symbol_at(definitions, line, target, counts):
     names = {name} if name else {*INITIALISERS, *(each.name.rpartition(".")[2] for each in around)}
     named = [each for each in definitions if names & spellings(each) and (name or each.kind in FUNCTIONS)]
     found = [each for each in around if each in named]
-    if counts and not found:  # overloads are one symbol, whose lines cover only one run of them
+    # Overloads are one symbol, whose lines cover only one run of them. A variable is not its namesake's overload.
+    if not found and (counts or extended or not name):
         owners = [extended] if extended else [each.name for each in around] or [""]
         found = [each for owner in owners for each in named if is_member(each, owner)]
     return found[0].name if found else f"?{name}"

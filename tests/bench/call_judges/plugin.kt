@@ -44,6 +44,9 @@ class Calls(val file: IrFile, val rows: MutableSet<String>) : IrVisitorVoid() {
         val spelt = made?.let { "this|super|${it.name}" } ?: Regex.escape(name)
         val after = maxOf(expression.startOffset, operand?.endOffset ?: 0)
         val written = Regex("""(?:\s|\w+\.)*?`?($spelt)\b""").matchAt(text, after)
+            // The call in a list of supertypes is placed at the constructor that makes it.
+            ?: made?.takeIf { expression is IrDelegatingConstructorCall }
+                ?.let { Regex("""[:,]\s*(\w+\.)*${it.name}(?=(<.*>)?\()""").find(text, after) }
         val isDeclared = function.origin in setOf(IrDeclarationOrigin.DEFINED, IrDeclarationOrigin.LOCAL_FUNCTION)
         val counts = written != null && property == null && isDeclared && expression.endOffset > after
         val receiver = function.parameters.find { it.kind == IrParameterKind.ExtensionReceiver }

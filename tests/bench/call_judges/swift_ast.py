@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 REFERENCE = re.compile(
-    r"\(\w+_expr (?P<implicit>implicit )?.* location=(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)"
+    r"\(\w+_expr .* location=(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)"
     r'.*? (?:decl|initializer)="(?P<name>[^"@]+)(?:@(?P<home>.+?):(?P<home_line>\d+):(?P<home_column>\d+))?'
 )
 
@@ -45,9 +45,9 @@ def judge(sources, dump):
         if re.search(r"\.init(\([^)]*\))?$", found["name"]):
             counts = spelt == "init" or (spelt[:1].isupper() and not before.endswith(b"@"))
         else:
-            counts = keyword.endswith(b"func ") and spelt == name and not found["implicit"]
+            counts = keyword.endswith(b"func ") and spelt == name
         if name:
-            extended = re.search(r"(\w+) extension\.[^.]*$", found["name"])
+            extended = re.search(r"(\w+)(?: extension)?\.[^.]*$", found["name"])
             name = (f"{extended[1]}." if extended else "") + ("" if name == "init" else name)
             target = found["home"], int(found["home_line"]), name
             calls.add((*origin, *target, counts and "function_ref=compound" not in text))

@@ -42,7 +42,10 @@ module CallTrace
     end
 
     def add_method(from, method, counts)
-      [method.name, method.original_name].each { add(from, method.source_location, _1, counts) } if method
+      return unless method
+      add(from, method.source_location, method.original_name, counts)
+      return if method.name == method.original_name
+      add(from, method.source_location, "#{NAME_OF.bind_call(method.owner)&.split("::")&.last}.#{method.name}", counts)
     end
 
     def add_new(from, made, counts)
