@@ -3,6 +3,7 @@
 As in staleness.py, everything is anchored at one release and judged at the next. A judge from change_judges/
 is given a folder, and prints a row for each definition: its file, line, name and full name, whether it is
 a class, and its code without its name, comments or layout. Definitions of one full name count as one.
+A constructor may have the name "", as in call_edges.py.
 """
 
 import argparse

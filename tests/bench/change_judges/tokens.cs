@@ -25,7 +25,8 @@ foreach (var file in Directory.GetFiles(args[0], "*.cs", SearchOption.AllDirecto
         var code = text[node.SpanStart..name.SpanStart] + " " + text[name.Span.End..node.Span.End];
         code = Regex.Replace(code, @"(?m)^\s*#(?=\s*(if|elif|else|endif)\b)", "");
         rows.Add([
-            Path.GetRelativePath(args[0], file), name.GetLocation().GetLineSpan().StartLinePosition.Line + 1, name.ValueText,
+            Path.GetRelativePath(args[0], file), name.GetLocation().GetLineSpan().StartLinePosition.Line + 1,
+            node is ConstructorDeclarationSyntax ? "" : name.ValueText,
             string.Join(".", node.AncestorsAndSelf().Select(Name).Where(each => each != default).Reverse()),
             node is BaseTypeDeclarationSyntax, string.Join(" ", SyntaxFactory.ParseTokens(code).Select(token => token.Text)),
         ]);
