@@ -128,7 +128,7 @@ def _syntax_fingerprint(path: str, data: bytes) -> str | None:
     from memlib.code.parse.trial import survives
 
     source = _as_utf8(data).rstrip() + b"\n"  # some grammars need the last line to end
-    return _of_words(words_of(grammar, source) if survives(grammar, source) else source.split())
+    return _of_words(words_of(grammar, source)) if survives(grammar, source) else None
 
 
 def _as_utf8(data: bytes) -> bytes:

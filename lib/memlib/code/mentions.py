@@ -19,7 +19,9 @@ _NAMELESS_FILES = ("__init__", "index", "init", "mod", "default", "main")  # the
 
 def unread_uses(index: CodeIndex, found: Symbol) -> str | None:
     """Why the graph has nothing at all on its file, if so."""
-    language = index.db.value("SELECT language FROM files WHERE path = ?", (found.path,))
+    language = _language(index, found)
+    if language == "markdown":
+        return "mem does not follow the links of Markdown files"
     if depth_of(language) == GRAPH:
         return None
     if language:
@@ -28,9 +30,13 @@ def unread_uses(index: CodeIndex, found: Symbol) -> str | None:
 
 
 def blind_spots(index: CodeIndex, found: Symbol) -> tuple[list[str], list[str]]:
-    """The reasons, and the files, of which code comes first. Neither has anything if no use can have been missed."""
-    mentions = _mentions(index, found)
-    files = sorted(mentions, key=lambda path: (role_of(path) == PROSE, graph.is_test(path), path))
+    """The reasons, and the files, those of its language first. Neither has anything if no use can have been missed."""
+    language = _language(index, found)
+    mentions = _mentions(index, found, language)
+    files = sorted(
+        mentions,
+        key=lambda path: (role_of(path) == PROSE, mentions[path] != language, graph.is_test(path), path),
+    )
     if reason := unread_uses(index, found):
         return [reason], files
     unread = [path for path in files if depth_of(mentions[path]) != GRAPH]
@@ -45,9 +51,13 @@ def blind_spots(index: CodeIndex, found: Symbol) -> tuple[list[str], list[str]]:
     return reasons, files
 
 
-def _mentions(index: CodeIndex, found: Symbol) -> dict[str, str | None]:
+def _language(index: CodeIndex, found: Symbol) -> str | None:
+    language: str | None = index.db.value("SELECT language FROM files WHERE path = ?", (found.path,))
+    return language
+
+
+def _mentions(index: CodeIndex, found: Symbol, language: str | None) -> dict[str, str | None]:
     """Each file, with its language. Its own lines do not count, nor do the definitions of namesakes."""
-    language = index.db.value("SELECT language FROM files WHERE path = ?", (found.path,))
     mentions: dict[str, str | None] = {}
     for name in dict.fromkeys(_names(index, found, language)):
         pattern = re.compile(

@@ -110,7 +110,8 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
         initialisers = [each.symbol for each in members if graph.is_initialiser(each.symbol)]
         up += _of_kind(graph.neighbours(index, initialisers, "up", guesses=guesses), "calls")
         calling = {each.symbol for each in up if each.edge == "calls"}
-        reasons, mentions = ([], []) if up else blind_spots(index, found)
+        is_used = any(each.symbol != found.symbol for each in up)
+        reasons, mentions = ([], []) if is_used else blind_spots(index, found)
         return SymbolDetails(
             **found.fields(),
             callers=_of_kind(up, "calls"),

@@ -30,11 +30,12 @@ _ENDINGS_BY_PROGRAM = {
 
 
 def _ending(path: str, data: bytes) -> str:
-    """A script that has none gets the one for the program that runs it."""
-    if ending := os.path.splitext(path)[1].lower():
+    """A script with no ending that mem knows gets the one for the program that runs it."""
+    ending = os.path.splitext(path)[1].lower()
+    if b"#!" not in data[:5] or ending in GRAMMARS or ending in languages.by_extension():
         return ending
     shebang = re.match(_SHEBANG, data[:200])
-    return _ENDINGS_BY_PROGRAM.get(shebang[1], "") if shebang else ""
+    return _ENDINGS_BY_PROGRAM.get(shebang[1], ending) if shebang else ending
 
 
 def language_of(path: str, data: bytes = b"") -> str | None:

@@ -95,7 +95,6 @@ LAID_OUT = {
     "mermaid": ".mmd .mermaid",
     "nim": ".nim .nims",
     "ninja": ".ninja",
-    "po": ".po .pot",
     "properties": ".properties",
     "purescript": ".purs",
     "requirements": "requirements.txt",

@@ -25,7 +25,9 @@ def words_of(grammar: str, data: bytes) -> list[bytes]:
     pieces = list(_pieces(Parser(grammar_of(grammar)).parse(data).root_node, data))
     if grammar in LAID_OUT:
         comments = [
-            (start, end - data.endswith(b"\n", 0, end)) for sort, start, end in pieces if sort == _COMMENT
+            (start, end - data.endswith(b"\n", 0, end))
+            for sort, start, end in pieces
+            if sort == _COMMENT and not data[max(start - 1, 0) : start].strip()  # `a#b` may be a value
         ]
         lines = cut(data, 0, len(data), comments).split(b"\n")
         return [line[: -len(line.lstrip())] + b" ".join(line.split()) for line in lines if line.strip()]

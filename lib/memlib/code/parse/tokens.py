@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 COMMENTS = frozenset(
-    "comment line_comment block_comment html_comment documentation_comment haddock line_continuation".split()
+    """comment line_comment block_comment multiline_comment html_comment documentation_comment haddock
+    line_continuation""".split()
 )
 _PUNCTUATION = frozenset({"(", ")", "]", "}", ">", ",", ";"})
 _NUMBERS = frozenset({"integer", "float", "number"})

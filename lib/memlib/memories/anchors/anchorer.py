@@ -91,10 +91,11 @@ class Anchorer:
                 f"the keys of {path} cannot be read ({contents.problem})",
                 "The whole file can be anchored.",
             )
-        if contents and self._stands_for_its_symbols(tree, path) and not contents.spans:
-            return f"mem finds no symbols in {path}, such as {name}", ""
         near = candidates(tree, full)
-        return f"nothing here is called {target}", f"Did you mean {' or '.join(near)}?" if near else ""
+        hint = f"Did you mean {' or '.join(near)}?" if near else ""
+        if contents and self._stands_for_its_symbols(tree, path):
+            return f"mem finds no symbol {name} in {path}", hint
+        return f"nothing here is called {target}", hint
 
     def _meant(self, tree: Worktree, target: str) -> tuple[str, str | None]:
         """The target from the repository's root, and what it names, if anything."""

@@ -33,11 +33,11 @@ def _gist(fingerprint: str | None) -> str | None:
 def _is_indexed_by(path: str, fingerprint: str) -> bool:
     """The index has a gist of each file whose definitions it reads, and the text fingerprint of any other."""
     from memlib.code.contents import SYNTAX_VERSION, TEXT_VERSION
-    from memlib.code.languages.detection import language_of
+    from memlib.code.languages.detection import other_grammar_of
 
     version = fingerprint.partition(":")[0]
     if version == TEXT_VERSION:
-        return bool(os.path.splitext(path)[1]) and not language_of(path)
+        return other_grammar_of(path) is not None  # with no grammar, it may be a script
     return version != SYNTAX_VERSION
 
 

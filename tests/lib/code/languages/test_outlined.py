@@ -113,7 +113,7 @@ def test_what_looks_like_layout_and_is_meaning_counts(path, one, other):
     ],
 )
 def test_a_script_with_no_ending_goes_by_its_shebang(first_line, language):
-    assert language_of("bin/run", f"{first_line}\n".encode()) == language
+    assert {language_of(path, f"{first_line}\n".encode()) for path in ("bin/run", "run.prod")} == {language}
 
 
 @pytest.mark.parametrize(

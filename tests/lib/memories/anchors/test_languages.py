@@ -100,6 +100,7 @@ def test_an_old_anchor_gets_its_diff_and_commit_from_git(home, mem):
         ("Dockerfile.dev", "FROM a\nRUN b c", "# x\nFROM a\nRUN b \\\n  c", "# syntax=d\nFROM a\nRUN b c"),
         ("Makefile", "a:\n\tb\n\tc: d\n", "# x\na:\n\tb\n\n\tc: d", "a:\n\tb\nc: d\n"),
         ("a.yaml", "a:\n  b: 1\n  c: 2\n", "a: # x\n    b: 1\n    c: 2\n", "a:\n  b: 1\nc: 2\n"),
+        ("setup.cfg", "[a]\nb =\n  c#1\n", "# x\n[a]\nb =\n  c#1\n", "[a]\nb =\n  c#2\n"),
         ("a.toml", "a=[1,2]", "# x\na = [\n  1,\n  2,\n]", "a=[2,1]"),
         ("a.bzl", "if a:\n  b\n  c\n", "if a:  # x\n  b\n\n  c\n", "if a:\n  b\nc\n"),
     ],
