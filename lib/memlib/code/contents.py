@@ -16,9 +16,6 @@ MAX_BYTES = 2_000_000
 TEXT_VERSION = "t1"
 SYNTAX_VERSION = "s1"
 _KEPT_FORM = 3
-# Release 0.1.0 parsed these, and anchored all other files as text.
-_FIRST_PARSED = """py pyi pyw js jsx mjs cjs ts mts cts tsx go rs java
-    c h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp"""
 
 
 class Span(NamedTuple):
@@ -79,10 +76,6 @@ class Contents(NamedTuple):
         return sorted(holding, key=lambda name: self.spans[name].end_line - self.spans[name].line)
 
 
-def was_always_parsed(path: str) -> bool:
-    return os.path.splitext(path)[1][1:].lower() in _FIRST_PARSED.split()
-
-
 def contents_of(path: str, data: bytes) -> Contents:
     from memlib.code.keys.outline import has_keys, keys_of
     from memlib.code.languages.detection import language_of
@@ -101,16 +94,11 @@ def contents_of(path: str, data: bytes) -> Contents:
 
 
 def _definitions(path: str, data: bytes, name: str, as_text: str) -> Contents:
-    from memlib.code.languages import by_name
     from memlib.code.parse.parser import parse_file
+    from memlib.code.parse.trial import is_safe_to_parse
 
-    language = by_name()[name]
-    if language.queries and not was_always_parsed(path):  # those grammars have long been tried
-        from memlib.code.parse.trial import survives
-
-        source = _as_utf8(data)
-        if not survives(language.grammar or name, language.prepare(source) if language.prepare else source):
-            return Contents(as_text, {}, False, as_text, problem="its grammar fails on it")
+    if not is_safe_to_parse(path, data):
+        return Contents(as_text, {}, False, as_text, problem="its grammar fails on it")
     parsed = parse_file(path, data, only_definitions=True)
     assert parsed is not None
     spans = {
@@ -125,16 +113,10 @@ def _syntax_fingerprint(path: str, data: bytes) -> str | None:
     if not (grammar := other_grammar_of(path, data)):
         return None
     from memlib.code.parse.syntax import words_of
-    from memlib.code.parse.trial import survives
+    from memlib.code.parse.trial import as_utf8, survives
 
-    source = _as_utf8(data).rstrip() + b"\n"  # some grammars need the last line to end
+    source = as_utf8(data).rstrip() + b"\n"  # some grammars need the last line to end
     return _of_words(words_of(grammar, source)) if survives(grammar, source) else None
-
-
-def _as_utf8(data: bytes) -> bytes:
-    from memlib.code.source import decoded
-
-    return decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
 
 
 def _of_words(words: list[bytes]) -> str:

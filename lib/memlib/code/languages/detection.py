@@ -12,6 +12,9 @@ from memlib.code.languages.others import GRAMMARS
 GRAPH, DEFINITIONS, KEYS, SYNTAX, TEXT = DEPTHS = ("graph", "definitions", "keys", "syntax", "text")
 HEADING = "heading"  # the kind of a section of Markdown
 
+# Release 0.1.0 parsed these, and anchored all other files as text.
+_FIRST_PARSED = """py pyi pyw js jsx mjs cjs ts mts cts tsx go rs java
+    c h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp"""
 _SHEBANG = rb"(?:\xef\xbb\xbf)?#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\w+=\S*[ \t]+)*)?([a-z]+)"
 _ENDINGS_BY_PROGRAM = {
     **dict.fromkeys((b"sh", b"bash", b"dash", b"ash", b"ksh", b"zsh"), ".sh"),
@@ -48,6 +51,10 @@ def other_grammar_of(path: str, data: bytes = b"") -> str | None:
     """For a file in none of those."""
     name = path.rpartition("/")[2].lower()
     return GRAMMARS.get(name) or GRAMMARS.get(_ending(path, data)) or GRAMMARS.get(name.partition(".")[0])
+
+
+def was_always_parsed(path: str) -> bool:
+    return os.path.splitext(path)[1][1:].lower() in _FIRST_PARSED.split()
 
 
 def depth_of(language: str | None) -> str:

@@ -119,10 +119,11 @@ def _moved_file(tree: Worktree, anchor: Json, commit: str | None) -> str | None:
 
 
 def _locate_symbol(tree: Worktree, anchor: Json, path: str, name: str, commit: str | None) -> tuple[str, str]:
-    from memlib.code.contents import was_always_parsed
+    if not (fingerprint := anchor.get("fingerprint")):
+        from memlib.code.languages.detection import was_always_parsed
 
-    if not (fingerprint := anchor.get("fingerprint")) and tree.has(path) and not was_always_parsed(path):
-        return anchor["target"], "unknown"  # it may be from before mem knew the language
+        if tree.has(path) and not was_always_parsed(path):
+            return anchor["target"], "unknown"  # it may be from before mem knew the language
     contents = tree.contents(path)
     if contents and name in contents.spans:
         return anchor["target"], _verdict(anchor, contents.spans[name].fingerprint)

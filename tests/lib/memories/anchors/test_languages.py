@@ -10,6 +10,7 @@ from memlib.code.parse import trial
 from memlib.history.subjects import defined_in, named_in
 from memlib.memories import table, writes
 from support.home import workspace_in
+from support.hooks import Session, context_of
 from support.indexed import write
 from support.samples import SAMPLES
 
@@ -142,6 +143,16 @@ def test_a_grammar_that_takes_too_long_leaves_a_symbol_unknown(home, mem, monkey
     monkeypatch.setattr(trial, "CPU_SECONDS", 0.001)
     write(home.repo, {"cart.lua": LEARNED["cart.lua"] * 10_000})
     assert about(mem, saved) == [("cart.lua::Cart.total", "unknown")]
+
+
+@pytest.mark.parametrize("path", ["a.kt", "a.pl"])
+def test_a_file_that_crashes_its_grammar_does_not_take_a_hook_down(home, mem, path):
+    write(home.repo, {path: "a\n"})
+    mem.add("Totals include VAT", about=path)
+    write(home.repo, {path: '"${\n' * 3000})
+
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(home.repo / path)}}
+    assert "Totals include VAT" in context_of(Session(home).send("PostToolUse", **read))
 
 
 def test_a_heading_is_followed_and_missed(home, mem):
