@@ -19,7 +19,7 @@ SYMBOLIC = r"\b[A-Za-z]{1,20}(?:\+\+|#)(?![A-Za-z_])"
 UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3]+)"
 ANY_STEMS = "stemmed0"  # indexed with each text that has stems
 _HUMP = r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
-_NAME = r"\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+"
+_NAME = r"(?a)\b[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+|\b_*+[A-Za-z][a-z0-9]*+[A-Z]\w*+"
 _MAX_NAME_LENGTH = 60  # longer is encoded data, not a name
 _ONLY_NAME_BYTES = bytes(byte if bytes([byte]).isalnum() or byte in b"_+#" else 32 for byte in range(256))
 
@@ -53,7 +53,7 @@ def _stem_terms(text: str) -> list[str]:
 def _name_terms(text: str) -> list[str]:
     terms: list[str] = []
     unusual = " ".join([word for word in text.split() if "_" in word or not word[1:].islower()])
-    for name in dict.fromkeys(re.findall(_NAME, unusual, re.ASCII)):
+    for name in dict.fromkeys(re.findall(_NAME, unusual)):
         if len(name) > _MAX_NAME_LENGTH:
             continue
         parts = name_parts(name)
@@ -83,6 +83,9 @@ def _terms_of_word(word: bytes) -> str:
         and all(map(bytes.isalpha, parts := word.split(b"_")))
     ):
         return b"".join(parts).decode()
+    if word.isalpha():
+        humps = name_parts(word.decode())
+        return " ".join(humps) if len(humps) > 1 and len(word) <= _MAX_NAME_LENGTH else ""
     return " ".join(_name_terms(word.decode()))
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import marshal
 import os
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+from memlib.base.hashing import blake2b
 from memlib.code.contents import text_fingerprint
 from memlib.code.facts import Definition, ParsedFile
 from memlib.code.index import snapshot
@@ -27,7 +28,7 @@ class Content(NamedTuple):
     language: str | None = None
     symbols: tuple[tuple[Any, ...], ...] = ()
     exports: bytes = b""
-    rest: bytes = b""  # of the parse
+    rest: bytes = b""  # what else resolving the file needs
 
 
 class Examined(NamedTuple):
@@ -54,7 +55,7 @@ def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor
     data = read_source(root, path)
     if isinstance(data, str):
         return Examined(path, stamp, skipped=data)
-    digest = hashlib.sha256(data).digest()[:16]
+    digest = blake2b(data, digest_size=16).digest()
     return Examined(
         path,
         stamp,
@@ -81,7 +82,7 @@ def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Conte
         (f"{path}::{each.name}", path, last_component(each.name), *each[1:-1], gist_in(each.fingerprint))
         for each in definitions
     )
-    rest = (parsed.language, [tuple(each) for each in definitions], parsed.fingerprint, parsed.uses)
+    rest = (parsed.language, [each.name for each in definitions], parsed.uses)
     return Content(
         chunks,
         gist_in(parsed.fingerprint),
@@ -107,18 +108,18 @@ def _without_secrets(definitions: list[Definition], redactor: Redactor) -> list[
 def resolve(project: RecordingProject, path: str, exports: dict[str, Any], rest: Any) -> Resolved:
     from memlib.code.resolve.edges import resolve_file
 
-    language, definitions, fingerprint, uses = rest
-    parsed = ParsedFile(language, [Definition(*each) for each in definitions], fingerprint, exports, uses)
-    own = {path, *(f"{path}::{each.name}" for each in parsed.definitions)}
+    language, names, uses = rest
+    parsed = ParsedFile(language, [], "", exports, uses)
+    own = {path, *[f"{path}::{name}" for name in names]}
     project.asked = set()
     try:
         references, failure = resolve_file(path, parsed, project), None
     except RecursionError:
         references, failure = [], "it is nested too deeply"
     edges: dict[tuple[str, str, str], EdgeRow] = {}
-    for origin, target, kind, confidence, line in sorted(
-        references, key=lambda each: (-each.confidence, each.line)
-    ):
+    references.sort(key=attrgetter("line"))
+    references.sort(key=attrgetter("confidence"), reverse=True)
+    for origin, target, kind, confidence, line in references:
         key = (origin if origin in own else path, target, kind)
         if key not in edges and (target in own or project.defines(target)):
             edges[key] = (*key, confidence, line)

@@ -14,7 +14,7 @@ from memlib.base.errors import StorageError
 from memlib.base.version import __version__
 from memlib.store.connection import Connection
 
-FORMAT = 5  # raise it when these tables, or the choice of files to skip, change
+FORMAT = 6  # raise it when these tables, or the choice of files to skip, change
 _PAGE_BYTES = 16_384  # fewer writes and splits, and most chunks fit in one
 
 SCHEMA = """

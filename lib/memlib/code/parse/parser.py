@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
@@ -120,7 +120,8 @@ class _Source:
         self, tree: Tree, data: bytes, prepared: bytes, style: Style, remarks: list[Node], *, exact: bool
     ) -> None:
         self._tree, self._data, self._style, self._exact = tree, data, style, exact
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")])]
+        self.line: Callable[[int], int] = partial(bisect_right, self._line_starts)  # of an offset
         self._comment_spans = sorted(node.byte_range for node in remarks if node.type in COMMENTS)
         self._comments = {self.line(end - 1): (start, end) for start, end in self._comment_spans}
         self._gists = Gists(tree.root_node, prepared, style, sorted(node.byte_range for node in remarks))
@@ -135,9 +136,6 @@ class _Source:
         if self._exact:
             return fingerprint(self._tokens.of_file())
         return gist(self._gists.text(0, len(self._data)))
-
-    def line(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset)
 
     def define(self, parts: list[Scope]) -> Definition:
         chief = _chief(parts)
