@@ -1,4 +1,4 @@
-"""Indexing Django's `django/` folder, against only parsing its Python files on one core."""
+"""Indexing Django's `django/` folder, or any other, against only parsing its files in one language on one core."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from bench.common import cache_of, print_table, throwaway_home, time_against_python
+from memlib.code import languages
 from support.home import CACHE
 
 DJANGO = CACHE / "django-5.2.7"
@@ -20,11 +21,21 @@ QUESTIONS = {
     "`symbol`": ["symbol", "django/utils/text.py::capfirst"],
 }
 PARSE_ONLY = """
-import pathlib
+import pathlib, sys
 from tree_sitter_language_pack import get_parser
-parser = get_parser("python")
-for path in pathlib.Path("django").rglob("*.py"):
-    parser.parse(path.read_bytes())
+folder, grammar, *endings = sys.argv[1:]
+parser = get_parser(grammar)
+for ending in endings:
+    for path in pathlib.Path(folder).rglob("*" + ending):
+        parser.parse(path.read_bytes())
+"""
+# What a hook pays to judge an anchor in a file that it has not seen, the grammar and the query included.
+FIRST_FILE = """
+import sys, time
+from memlib.code.parse.parser import parse_file
+data, start = open(sys.argv[1], "rb").read(), time.process_time()
+parse_file(sys.argv[1], data, only_definitions=True)
+print(1000 * (time.process_time() - start))
 """
 # From a small parent, because a child inherits its parent's peak.
 PROBE = """
@@ -53,16 +64,21 @@ def forget_indexes(home):
         path.unlink()
 
 
+def save(path, text):
+    """As editors do, which changes its folder too."""
+    path.with_suffix(".tmp").write_text(text)
+    path.with_suffix(".tmp").replace(path)
+
+
 def edit(root):
-    """One of the largest files, saved as editors do, which changes its folder too. Returns the new name."""
+    """One of Django's largest files. Returns the new name."""
     edited, added = root / EDITED, f"added_{os.urandom(4).hex()}"
-    edited.with_suffix(".tmp").write_text(f"{edited.read_text()}\ndef {added}():\n    pass\n")
-    edited.with_suffix(".tmp").replace(edited)
+    save(edited, f"{edited.read_text()}\ndef {added}():\n    pass\n")
     return added
 
 
 def one_round(home, second):
-    yield "parsing only", timed(home, sys.executable, "-c", PARSE_ONLY)
+    yield "parsing only", timed(home, sys.executable, "-c", PARSE_ONLY, "django", "python", ".py")
     forget_indexes(home)
     yield "full index", timed(home, "mem", "index")
     edit(home.repo)
@@ -91,12 +107,50 @@ def print_ratios(runs):
     )
 
 
+def other_folder(folder, language, rounds, copies):
+    with throwaway_home("none") as home:
+        for copy in range(copies):
+            shutil.copytree(folder, home.repo / f"part{copy}", ignore=shutil.ignore_patterns(".git"))
+        home.git("add", "-A")
+        files = [path for path in (home.repo / "part0").rglob("*") if path.suffix in language.extensions]
+        files.sort(key=lambda path: path.stat().st_size)
+        endings = sorted({path.suffix for path in files})
+        parse = [sys.executable, "-c", PARSE_ONLY, ".", language.grammar or language.name, *endings]
+        runs = {"parsing only": [], "full index": [], "update after its largest file": []}
+        for _ in range(rounds):
+            runs["parsing only"].append(timed(home, *parse))
+            forget_indexes(home)
+            runs["full index"].append(timed(home, "mem", "index"))
+            save(files[-1], files[-1].read_text() + "\n")
+            runs["update after its largest file"].append(timed(home, "mem", "index"))
+        print(f"{copies} × {len(files):,} files, {sum(path.stat().st_size for path in files) / 1e6:.1f} MB")
+        print_ratios(runs)
+        sample = {"median": files[len(files) // 2], "largest": files[-1]}
+        print_table(
+            ["A hook's first file", "kB", "CPU ms"],
+            [
+                (name, f"{path.stat().st_size / 1e3:.0f}", f"{first_file(home, path, rounds):.0f}")
+                for name, path in sample.items()
+            ],
+        )
+
+
+def first_file(home, path, rounds):
+    return statistics.median(float(home.run(sys.executable, "-c", FIRST_FILE, path).stdout) for _ in range(rounds))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--tenfold", action="store_true", help="also index ten copies, which takes minutes")
     parser.add_argument("--django", type=Path, help="a `django/` folder to use instead of installing one")
+    parser.add_argument("--folder", type=Path, help="another project, in --language")
+    parser.add_argument("--language", choices=sorted(languages.by_name()), default="python")
+    parser.add_argument("--copies", type=int, default=1, help="of --folder, if it is so small that start-up counts")
     options = parser.parse_args()
+    if options.folder:
+        other_folder(options.folder, languages.by_name()[options.language], options.rounds, options.copies)
+        return
     django = options.django or fetch_django()
     with throwaway_home("none") as home:
         shutil.copytree(django, home.repo / "django")

@@ -50,7 +50,7 @@ def last_component(name: str) -> str:
     return name.rpartition(".")[2].split("::")[-1] or name
 
 
-def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor) -> Examined:
+def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor, among_many: bool) -> Examined:
     stamp = snapshot.stamp(os.path.join(root, path))
     data = read_source(root, path)
     if isinstance(data, str):
@@ -60,17 +60,17 @@ def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor
         path,
         stamp,
         digest,
-        content=None if digest == known_digest else _content(path, data, digest, redactor),
+        content=None if digest == known_digest else _content(path, data, digest, redactor, among_many),
     )
 
 
-def _content(path: str, data: bytes, digest: bytes, redactor: Redactor) -> Content:
+def _content(path: str, data: bytes, digest: bytes, redactor: Redactor, among_many: bool) -> Content:
     text = decoded(data)
     # A banned string goes before the parse, which would keep it as a name, or in a doc with its lines joined.
     allowed = redactor.without_banned(text, keep_lines=True)
     source = data if allowed == text else allowed.encode(errors="replace")
     try:
-        parsed = None if is_bundle(path) else parse_file(path, source, exact=False)
+        parsed = None if is_bundle(path) else parse_file(path, source, exact=False, among_many=among_many)
     except RecursionError:
         parsed = None  # it is still searchable as text
     chunks = chunks_of(path, allowed, parsed, redactor)

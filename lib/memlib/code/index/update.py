@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from typing import Any, TypeVar
 
 from memlib.base import deadlines
@@ -29,6 +29,11 @@ from memlib.store.workspace import Workspace
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _CACHE_KILOBYTES = 40_000
+_MANY_FILES = 2
+
+
+def _ending(path: str) -> str:
+    return path.rpartition(".")[2]
 
 
 class Update:
@@ -41,7 +46,10 @@ class Update:
         self._known: dict[str, tuple[bytes | None, str | None]] = {}
         self._questions: set[Question] = set()  # those whose answers have changed
         self._parsed: set[str] = set()
+        self._endings: Counter[str] = Counter()  # of the files to read
         self._fresh = False
+        # A store that is not there has banned nothing, and asking it would set up an empty one in memory.
+        self._redactor = Redactor(workspace.db if workspace.db.exists else None)
         self.read = 0  # files that were new or had changed
         self.removed = 0
 
@@ -50,16 +58,16 @@ class Update:
         db.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._known = {row[0]: row[1:] for row in db.rows("SELECT path, digest, skipped FROM listed")}
         self._fresh = not self._known
-        examine_file = partial(self._examine, Redactor(self._workspace.db))
         snapshot, paths = self._list(include, ceiling) if drift.relist else (drift.snapshot, set(self._known))
         stamps = {path: stamp for path, stamp in drift.snapshot.files.items() if path in paths}
         # A file with no stamp is new, is skipped for its name, or came with a copy of a sibling's index.
         unstamped = {path: skipped_by_name(path) for path in sorted(paths - stamps.keys()) if drift.relist}
         to_read = paths.intersection(drift.files) | {path for path, reason in unstamped.items() if not reason}
+        self._endings.update(map(_ending, to_read))
         with db.write():
             self._remove(sorted(self._known.keys() - paths))
             self._store([Examined(path, skipped=reason) for path, reason in unstamped.items() if reason])
-            for batch in self._spread("Parsing", examine_file, sorted(to_read), workers_for(len(to_read))):
+            for batch in self._spread("Parsing", self._examine, sorted(to_read), workers_for(len(to_read))):
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
@@ -81,14 +89,14 @@ class Update:
         unnameable = {path for path in paths if not path.isascii() and storable(path) != path}
         if unnameable:
             workspace.warn(f"not indexing files whose names are not UTF-8: {len(unnameable):,}")
-        redactor = Redactor(workspace.db)
-        banned = {path for path in {*paths, *lister.stamps} if redactor.without_banned(path) != path}
+        banned = {path for path in {*paths, *lister.stamps} if self._redactor.without_banned(path) != path}
         stamps = {path: stamp for path, stamp in lister.stamps.items() if path not in banned}
         entries = {path: listing for path, listing in lister.entries.items() if path not in banned}
         return Snapshot(include, stamps, {}, entries), paths - unnameable - banned
 
-    def _examine(self, redactor: Redactor, path: str) -> Examined:
-        return examine(self._root, path, self._known.get(path, (None, None))[0], redactor)
+    def _examine(self, path: str) -> Examined:
+        digest = self._known.get(path, (None, None))[0]
+        return examine(self._root, path, digest, self._redactor, self._endings[_ending(path)] > _MANY_FILES)
 
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int

@@ -58,11 +58,12 @@ _THREE_WORDS = re.compile(rb"""(?:[^\w"'`=:.\x80-\xff]*+(?:\w[\w.$\x80-\xff]*+(?
 
 
 def parse_file(
-    path: str, data: bytes, *, exact: bool = True, only_definitions: bool = False
+    path: str, data: bytes, *, exact: bool = True, only_definitions: bool = False, among_many: bool = False
 ) -> ParsedFile | None:
     """None if the file is in no language that mem parses. Unless `exact`, a fingerprint may be only its gist.
 
-    With `only_definitions`, which is quicker, it has no exports and no uses.
+    With `only_definitions`, which is quicker, it has no exports and no uses. `among_many` says that more files in
+    this language will follow, which changes only the time taken.
     """
     name = language_of(path, data)
     if name is None:
@@ -78,7 +79,7 @@ def parse_file(
     data = decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
     prepared = language.prepare(data) if language.prepare else data
     tree = matcher.parser.parse(prepared)
-    found = matcher.matches(tree.root_node, only_definitions=only_definitions)
+    found = matcher.matches(tree.root_node, only_definitions=only_definitions, among_many=among_many)
     matches = Matches(language, found, len(prepared) + 1)
     remarks = matches.remarks
     # A comment inside some other node, such as a macro's body, is found only among the tokens.

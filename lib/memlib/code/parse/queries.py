@@ -33,11 +33,11 @@ class Matcher:
         self._files = 0
         self._queries: dict[str, Query] = {}
 
-    def matches(self, root: Node, *, only_definitions: bool) -> list[tuple[int, Captures]]:
+    def matches(self, root: Node, *, only_definitions: bool, among_many: bool) -> list[tuple[int, Captures]]:
         self._files += 1
         text = self._definitions if only_definitions else self._whole
         is_small = root.descendant_count < _NODES_PER_STATE * self._grammar.parse_state_count
-        if self._files <= FEW_FILES and is_small:
+        if self._files <= FEW_FILES and is_small and not among_many:
             shape = Shape(self._grammar, root)
             text = "\n".join(each.text for each in patterns_in(text) if shape.may_match(each))
         if text not in self._queries:
