@@ -5,14 +5,16 @@ from __future__ import annotations
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from memlib.code.index.tables import IndexDatabase
 from memlib.code.source import decoded, read_source
 
 Question = tuple[str, ...]
+Answer = TypeVar("Answer")
+_ANY_FILE = ""
 
 
 def checksums(questions: Iterable[Question]) -> set[int]:
@@ -40,8 +42,19 @@ def about_exports(path: str, old: dict[str, Any], new: dict[str, Any]) -> list[Q
     changed = [key for key in old.keys() | new.keys() if old.get(key) != new.get(key)]
     return [
         *(("export", path, key) for key in changed),
+        *(("export", _ANY_FILE, key) for key in changed),
         *(("exporting", key) for key in old.keys() ^ new.keys()),
     ]
+
+
+def _generalised(questions: set[Question]) -> set[Question]:
+    """One question stands for those put to each of the files that export a name, of which there may be thousands."""
+    return {
+        ("export", _ANY_FILE, each[2])
+        if each[0] == "export" and ("exporting", each[2]) in questions
+        else each
+        for each in questions
+    }
 
 
 class RecordingProject:
@@ -53,6 +66,7 @@ class RecordingProject:
         self._exporters: dict[str, list[str]] = {}
         self._texts: dict[str, str | None] = {}
         self._symbols: set[str] = set()
+        self._shared: dict[tuple[object, ...], tuple[Any, set[Question]]] = {}
         self._loaded = False
 
     def load_all(self) -> None:
@@ -99,6 +113,19 @@ class RecordingProject:
             data = read_source(self._root, path) if self._was_read(path) else None
             self._texts[path] = decoded(data) if isinstance(data, bytes) else None
         return self._texts[path]
+
+    def shared(self, function: Callable[..., Answer], *arguments: object) -> Answer:
+        key = (function, *arguments)
+        if key not in self._shared:
+            asked_before, self.asked = self.asked, set()
+            try:
+                self._shared[key] = (function(*arguments, self), _generalised(self.asked))
+            finally:
+                self.asked = asked_before
+        answer: Answer
+        answer, questions = self._shared[key]
+        self.asked |= questions
+        return answer
 
     def defines(self, symbol: str) -> bool:
         """Whether an edge may lead there."""
