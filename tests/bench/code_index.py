@@ -136,7 +136,9 @@ def other_folder(folder, language, rounds, copies):
 
 
 def first_file(home, path, rounds):
-    return statistics.median(float(home.run(sys.executable, "-c", FIRST_FILE, path).stdout) for _ in range(rounds))
+    return statistics.median(
+        float(home.run(sys.executable, "-c", FIRST_FILE, path).stdout) for _ in range(rounds)
+    )
 
 
 def main():
@@ -146,7 +148,9 @@ def main():
     parser.add_argument("--django", type=Path, help="a `django/` folder to use instead of installing one")
     parser.add_argument("--folder", type=Path, help="another project, in --language")
     parser.add_argument("--language", choices=sorted(languages.by_name()), default="python")
-    parser.add_argument("--copies", type=int, default=1, help="of --folder, if it is so small that start-up counts")
+    parser.add_argument(
+        "--copies", type=int, default=1, help="of --folder, if it is so small that start-up counts"
+    )
     options = parser.parse_args()
     if options.folder:
         other_folder(options.folder, languages.by_name()[options.language], options.rounds, options.copies)

@@ -50,7 +50,9 @@ def last_component(name: str) -> str:
     return name.rpartition(".")[2].split("::")[-1] or name
 
 
-def examine(root: str, path: str, known_digest: bytes | None, redactor: Redactor, among_many: bool) -> Examined:
+def examine(
+    root: str, path: str, known_digest: bytes | None, redactor: Redactor, among_many: bool
+) -> Examined:
     stamp = snapshot.stamp(os.path.join(root, path))
     data = read_source(root, path)
     if isinstance(data, str):
