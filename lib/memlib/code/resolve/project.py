@@ -97,7 +97,7 @@ class RecordingProject:
             self._exporters[key] = self._db.column(
                 "SELECT path FROM exported WHERE key = ? ORDER BY 1", (key,)
             )
-        return list(self._exporters.get(key, ()))
+        return self._exporters.get(key, [])
 
     def files_in(self, folder: str) -> list[str]:
         self.asked.add(("in", folder))

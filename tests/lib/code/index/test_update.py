@@ -253,3 +253,16 @@ def test_a_question_about_a_large_checkout_is_refused_until_it_is_indexed(home, 
         mem.symbol("slug")
     mem.index()
     assert mem.symbol("slug").path == "text.py"
+
+
+def test_all_who_share_an_answer_are_resolved_again_when_it_changes(home, mem):
+    users = {f"{name}.java": f"package a; class {name} {{ void f() {{ Tax.rate(); }} }}" for name in "AB"}
+    tax = "package b; class Tax { static void rate() {} }"
+    for text, callers in (
+        (tax, 0),
+        (tax.replace("package b", "package a"), 2),
+        ("package a; import outside.Tax;", 0),
+        (tax.replace("package b", "package a"), 2),
+    ):
+        write(home.repo, users | {"Tax.java": text})
+        assert len(calls(mem)) == callers
