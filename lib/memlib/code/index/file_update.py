@@ -15,6 +15,7 @@ from memlib.code.index.chunks import chunks_of
 from memlib.code.languages.detection import language_of
 from memlib.code.parse.gists import gist_in
 from memlib.code.parse.parser import parse_file
+from memlib.code.parse.trial import is_safe_to_parse
 from memlib.code.resolve.project import RecordingProject, packed
 from memlib.code.source import decoded, is_bundle, read_source
 from memlib.store.redactions import Redactor
@@ -51,7 +52,7 @@ def last_component(name: str) -> str:
 
 
 def examine(
-    root: str, path: str, known_digest: bytes | None, redactor: Redactor, among_many: bool
+    root: str, path: str, known_digest: bytes | None, redactor: Redactor, among_many: bool, careful: bool
 ) -> Examined:
     stamp = snapshot.stamp(os.path.join(root, path))
     data = read_source(root, path)
@@ -62,17 +63,22 @@ def examine(
         path,
         stamp,
         digest,
-        content=None if digest == known_digest else _content(path, data, digest, redactor, among_many),
+        content=None
+        if digest == known_digest
+        else _content(path, data, digest, redactor, among_many, careful),
     )
 
 
-def _content(path: str, data: bytes, digest: bytes, redactor: Redactor, among_many: bool) -> Content:
+def _content(
+    path: str, data: bytes, digest: bytes, redactor: Redactor, among_many: bool, careful: bool
+) -> Content:
     text = decoded(data)
     # A banned string goes before the parse, which would keep it as a name, or in a doc with its lines joined.
     allowed = redactor.without_banned(text, keep_lines=True)
     source = data if allowed == text else allowed.encode(errors="replace")
+    is_text = is_bundle(path) or (careful and not is_safe_to_parse(path, source))
     try:
-        parsed = None if is_bundle(path) else parse_file(path, source, exact=False, among_many=among_many)
+        parsed = None if is_text else parse_file(path, source, exact=False, among_many=among_many)
     except RecursionError:
         parsed = None  # it is still searchable as text
     chunks = chunks_of(path, allowed, parsed, redactor)

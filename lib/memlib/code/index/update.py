@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 from memlib.base import deadlines
+from memlib.base.errors import MemError
 from memlib.base.progress import progress_bar
 from memlib.base.text import storable
 from memlib.code.index import chunks
@@ -67,7 +69,7 @@ class Update:
         with db.write():
             self._remove(sorted(self._known.keys() - paths))
             self._store([Examined(path, skipped=reason) for path, reason in unstamped.items() if reason])
-            for batch in self._spread("Parsing", self._examine, sorted(to_read), workers_for(len(to_read))):
+            for batch in self._examine_all(sorted(to_read)):
                 stamps.update((each.path, each.stamp) for each in batch)
                 self._store(batch)
             self._resolve(self._parsed | files_that_asked(db, self._questions))
@@ -94,9 +96,23 @@ class Update:
         entries = {path: listing for path, listing in lister.entries.items() if path not in banned}
         return Snapshot(include, stamps, {}, entries), paths - unnameable - banned
 
-    def _examine(self, path: str) -> Examined:
+    def _examine_all(self, paths: list[str]) -> Iterator[list[Examined]]:
+        """A grammar may crash. Each parse is tried first if that would end this process, or has ended a worker."""
+        workers, done = workers_for(len(paths)), 0
+        try:
+            for batch in self._spread("Parsing", partial(self._examine, workers == 1), paths, workers):
+                done += len(batch)
+                yield batch
+        except MemError as error:
+            if error.code != "died":
+                raise
+            yield from self._spread("Parsing", partial(self._examine, True), paths[done:], workers)
+
+    def _examine(self, careful: bool, path: str) -> Examined:
         digest = self._known.get(path, (None, None))[0]
-        return examine(self._root, path, digest, self._redactor, self._endings[_ending(path)] > _MANY_FILES)
+        return examine(
+            self._root, path, digest, self._redactor, self._endings[_ending(path)] > _MANY_FILES, careful
+        )
 
     def _spread(
         self, label: str, function: Callable[[Item], Result], items: Sequence[Item], workers: int

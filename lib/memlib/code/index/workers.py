@@ -137,7 +137,9 @@ def _read(pipe: int, size: int) -> bytes:
     while size:
         if not (part := os.read(pipe, size)):
             raise MemError(
-                "a process died while indexing", "If memory is short, narrow the index with `index.include`."
+                "a process died while indexing",
+                "If memory is short, narrow the index with `index.include`.",
+                code="died",
             )
         parts.append(part)
         size -= len(part)
