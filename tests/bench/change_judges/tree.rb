@@ -6,7 +6,9 @@ Node = RubyVM::AbstractSyntaxTree::Node
 
 def shape(node)
   return node.inspect unless node.is_a?(Node)
-  "(#{node.type} #{node.children.map { shape(_1) }.join(" ")})"
+  parts = node.children.map { shape(_1) }
+  parts.delete("(BEGIN nil)") if node.type == :BLOCK # the empty statement of `def name(); ...`
+  node.type == :BLOCK && parts.one? ? parts.first : "(#{node.type} #{parts.join(" ")})"
 end
 
 def definitions(node, path, prefix)
