@@ -255,7 +255,6 @@ def test_a_question_about_a_large_checkout_is_refused_until_it_is_indexed(home, 
     assert mem.symbol("slug").path == "text.py"
 
 
-<<<<<<< ours
 def test_all_who_share_an_answer_are_resolved_again_when_it_changes(home, mem):
     users = {f"{name}.java": f"package a; class {name} {{ void f() {{ Tax.rate(); }} }}" for name in "AB"}
     tax = "package b; class Tax { static void rate() {} }"
@@ -267,9 +266,9 @@ def test_all_who_share_an_answer_are_resolved_again_when_it_changes(home, mem):
     ):
         write(home.repo, users | {"Tax.java": text})
         assert len(calls(mem)) == callers
-=======
+
+
 @pytest.mark.parametrize("others", [1, 120], ids=["in this process", "in workers"])
 def test_a_file_that_crashes_its_grammar_is_indexed_as_text(home, others):
     write(home.repo, {f"{n}.kt": "fun total() = 1\n" for n in range(others)} | {"5x.kt": '"${\n' * 3000})
     assert home.json("index")["languages"] == {"kotlin": others, "text": 1}
->>>>>>> theirs
