@@ -17,9 +17,11 @@ class Reading(Record):
 
 def readings(db: Connection) -> list[Reading]:
     """The deepest first, and then the commonest."""
-    files = db.rows("SELECT path, language FROM files ORDER BY path")
-    counts = Counter(language or other_grammar_of(path) or TEXT for path, language in files)
-    found = [
-        Reading(language=name, files=count, depth=depth_of(name)) for name, count in counts.most_common()
-    ]
-    return sorted(found, key=lambda each: DEPTHS.index(each.depth))
+    counts = Counter(
+        dict(db.rows("SELECT language, count(*) FROM files WHERE language IS NOT NULL GROUP BY 1"))
+    )
+    others = db.column("SELECT path FROM files WHERE language IS NULL")
+    for name, count in Counter(path.rpartition("/")[2] for path in others).items():
+        counts[other_grammar_of(name) or TEXT] += count
+    found = [Reading(language=name, files=count, depth=depth_of(name)) for name, count in counts.items()]
+    return sorted(found, key=lambda each: (DEPTHS.index(each.depth), -each.files, each.language))

@@ -24,8 +24,8 @@ def test_index_says_how_deeply_it_reads_each_language(home):
     assert [tuple(each.values()) for each in home.json("index")["readings"]] == [
         ("python", 2, "graph"),
         ("haskell", 2, "definitions"),
-        ("html", 1, "syntax"),
         ("css", 1, "syntax"),
+        ("html", 1, "syntax"),
         ("text", 1, "text"),
     ]
     assert "Symbols, but not their uses: haskell 2\n" in home.mem("index").stdout

@@ -12,5 +12,7 @@
 (method_signature) @definition.function @name @chief
 (declaration [(function_signature) (getter_signature) (setter_signature) (operator_signature) (constructor_signature)
   (constant_constructor_signature) (redirecting_factory_constructor_signature)] @name) @definition.function @chief
-(_ [(function_signature) (getter_signature) (setter_signature) (method_signature)] @name
-  . (comment)* . (function_body) @definition.function)
+(program (function_body) @definition.function @_refine)
+(class_body (function_body) @definition.function @_refine)
+(extension_body (function_body) @definition.function @_refine)
+(enum_body (function_body) @definition.function @_refine)

@@ -5,12 +5,9 @@
     (identifier) @name
     (call target: (identifier) @name)
     (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "when")])
-  (#any-of? @_keyword "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate")) @definition.function @chief
+  (#any-of? @_keyword "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate")) @definition.function @chief @_refine
 (unary_operator operator: "@" operand: (call target: (identifier) @name (#not-match? @name
   "^(\\w*(doc|callbacks?|tag)|spec|impl|typep?|opaque|behaviour|derive|compile|dialyzer|deprecated)$"))) @definition.variable
 (unary_operator operator: "@" operand: (call target: (identifier) @_attribute)
   (#any-of? @_attribute "doc" "moduledoc" "typedoc")) @remark
-(do_block
-  (unary_operator operand: (call target: (identifier) @_attribute (arguments (string) @doc)) (#eq? @_attribute "doc"))
-  . (unary_operator)* . (call) @definition.function)
 (unary_operator operand: (call target: (identifier) @_attribute (arguments (string) @doc)) (#eq? @_attribute "moduledoc"))

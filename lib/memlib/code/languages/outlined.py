@@ -13,6 +13,8 @@ from memlib.code.languages.rules import Language, Style, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    Captures = dict[str, list[Node]]
+
 
 def _verbatim(node: Node, parent: str) -> list[bytes]:
     return [node.text or b""]
@@ -30,6 +32,24 @@ def _dotted(node: Node) -> str:
 
 def _elixir_documentation(node: Node, parent: str) -> list[bytes] | None:
     return [] if re.match(rb"@(?:module|type)?doc\b", node.text or b"") else None
+
+
+def _with_elixir_doc(captures: Captures) -> Captures:
+    """It is among the attributes above the function. A query for it takes too long to compile."""
+    above = captures["_refine"][0].prev_named_sibling
+    while above is not None and above.type in ("unary_operator", "comment"):
+        if text_of(above).startswith('@doc "') and (doc := above.named_children[-1].named_children[1:]):
+            return captures | {"doc": doc}
+        above = above.prev_named_sibling
+    return captures
+
+
+def _with_dart_signature(captures: Captures) -> Captures:
+    """A body is named by the signature before it."""
+    before = captures["_refine"][0].prev_named_sibling
+    while before is not None and before.is_extra:
+        before = before.prev_named_sibling
+    return captures | {"name": [before]} if before is not None and before.type.endswith("_signature") else {}
 
 
 def _dart_name(signature: Node) -> str:
@@ -80,15 +100,17 @@ LANGUAGES = [
     ),
     _outlined("dart", ".dart")._replace(
         spellings={"name": _dart_name},
+        refine=_with_dart_signature,
         preludes=frozenset({"annotation"}),
         style=Style(special={"string_literal": _verbatim}),
     ),
     _outlined("elixir", ".ex .exs")._replace(
+        refine=_with_elixir_doc,
         style=Style(
             groups=frozenset({"arguments"}),
             loose_parentheses=frozenset({"arguments"}),
             special={"unary_operator": _elixir_documentation, "quoted_content": _by_line},
-        )
+        ),
     ),
     _outlined("haskell", ".hs")._replace(
         spellings={"name": _haskell_name},

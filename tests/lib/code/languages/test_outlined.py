@@ -59,6 +59,23 @@ def test_every_command_takes_the_name_as_people_spell_it(home, mem, sample):
     assert [(each.symbol, each.change) for each in mem.changes().symbols] == [(symbol, "changed")]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "signature"),
+    [
+        (
+            "a.ex",
+            '@doc "With VAT."\n@spec f(a) :: b\ndef f(0), do: 1\ndef f(net), do: net\n',
+            "def f(0), do: 1",
+        ),
+        ("a.hs", "a = 1\n-- | With VAT.\nf :: Int\nf = 100 + 19\n", "f :: Int"),
+        ("a.dart", "/// With VAT.\nint f() {\n  return 100 + 19;\n}\n", "int f()"),
+    ],
+)
+def test_the_first_part_of_a_definition_gives_its_signature_and_doc(home, mem, path, text, signature):
+    write(home.repo, {path: text})
+    assert (mem.symbol("f").signature, mem.symbol("f").doc) == (signature, "With VAT.")
+
+
 def test_an_updated_index_equals_a_fresh_one(home, mem):
     write(home.repo, {each.path: each.text for each in SAMPLES})
     edits = [
