@@ -42,7 +42,9 @@ def contents(root):
     """All that a query can see."""
     tables = ("listed", "files", "symbols", "exported", "edges")
     found = {table: stored(root, f"SELECT * FROM {table}") for table in tables}
-    return found | {"chunks": stored(root, "SELECT path, line, text FROM chunks")}
+    return found | {
+        "chunks": stored(root, "SELECT path, line, owner, coalesce(defines, 0), names, text FROM chunks")
+    }
 
 
 def index_files(home):

@@ -22,7 +22,7 @@ def rows_defining(db: Connection, name: str, limit: int) -> list[int]:
 def rows_opening_files(db: Connection, path_end: str, limit: int) -> list[int]:
     """The first piece of each file whose path ends with these whole components."""
     return db.column(
-        "SELECT min(n) FROM chunks WHERE substr('/' || path, -length(:end)) = :end"
+        "SELECT n, min(line) FROM chunks WHERE substr('/' || path, -length(:end)) = :end"
         " GROUP BY path ORDER BY length(path) LIMIT :limit",
         {"end": f"/{path_end}", "limit": limit},
     )

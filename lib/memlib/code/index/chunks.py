@@ -185,7 +185,36 @@ def add_chunks(db: Connection, chunks: Mapping[str, Sequence[Chunk]]) -> None:
 
 
 def remove_chunks(db: Connection, paths: Iterable[str]) -> None:
-    these, bindings = "FROM chunks WHERE path IN (SELECT value FROM json_each(?))", (as_list(paths),)
+    _remove(db, "path", paths)
+
+
+def replace_chunks(db: Connection, chunks: Mapping[str, Sequence[Chunk]]) -> None:
+    """An edit leaves most pieces as they were, or only moves them. Their words need no indexing again."""
+    stored: dict[object, list[tuple[int, int, int | None]]] = {}
+    added: dict[str, list[Chunk]] = {}
+    moved = []
+    for path, pieces in chunks.items():
+        for n, _, *old in db.rows("SELECT * FROM chunks WHERE path = ? ORDER BY line DESC", (path,)):
+            stored.setdefault(_wherever(path, old), []).append((n, old[1], old[4]))
+        for new in pieces:
+            if not (alike := stored.get(_wherever(path, new))):
+                added.setdefault(path, []).append(new)
+                continue
+            n, line, defines = alike.pop()
+            if (line, defines) != (new[1], new[4]):
+                moved.append((new[1], new[4], n))
+    _remove(db, "n", [n for left in stored.values() for n, _, _ in left])
+    db.run_many("UPDATE chunks SET line = ?, defines = ? WHERE n = ?", moved)
+    add_chunks(db, added)
+
+
+def _wherever(path: str, chunk: Sequence[object]) -> object:
+    """All but its line numbers."""
+    return (path, chunk[0], *chunk[2:4], *chunk[5:])
+
+
+def _remove(db: Connection, column: str, values: Iterable[str | int]) -> None:
+    these, bindings = f"FROM chunks WHERE {column} IN (SELECT value FROM json_each(?))", (as_list(values),)
     db.run(
         "INSERT INTO chunks_fts (chunks_fts, rowid, text, terms, names)"
         f" SELECT 'delete', n, text, terms, names {these} ORDER BY n",

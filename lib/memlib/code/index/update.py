@@ -148,17 +148,21 @@ class Update:
             self._replace(each.path, each.content)
         rows = [(each.path, each.digest, each.skipped) for each in changed]
         self._db.run_many("INSERT OR REPLACE INTO listed VALUES (?, ?, ?)", rows)
-        if outdated := [each.path for each in changed if self._was_read(each.path)]:
-            chunks.remove_chunks(self._db, outdated)
-        added = {each.path: each.content.chunks for each in changed if each.content}
-        chunks.add_chunks(self._db, added)
-        self.read += len(added)
-        self.removed += len(set(outdated) - added.keys())
+        new = {each.path: each.content.chunks for each in changed if each.content}
+        outdated = [each.path for each in changed if self._was_read(each.path)]
+        self.read += len(new)
+        self.removed += len(set(outdated) - new.keys())
+        if outdated:
+            chunks.replace_chunks(self._db, {path: new.pop(path, []) for path in outdated})
+        chunks.add_chunks(self._db, new)
 
     def _replace(self, path: str, content: Content | None) -> None:
         """Swap what is stored of a file for its new content, and note which answers that changes."""
         old_exports, old_symbols = self._erase(path) if self._was_read(path) else ({}, set())
         exports, symbols = self._insert(path, content) if content else ({}, set())
+        gone, new = old_exports.keys() - exports.keys(), [key for key in exports if key not in old_exports]
+        self._db.run_many("DELETE FROM exported WHERE key = ? AND path = ?", [(key, path) for key in gone])
+        self._db.run_many("INSERT INTO exported VALUES (?, ?)", [(key, path) for key in new])
         if not self._fresh:
             self._questions.update(about_exports(path, old_exports, exports))
             self._questions.update(("defines", symbol) for symbol in old_symbols ^ symbols)
@@ -168,7 +172,6 @@ class Update:
         db = self._db
         stored = db.value("DELETE FROM parses WHERE path = ? RETURNING exports", (path,))
         exports = db.unpack(stored) if stored else {}
-        db.run_many("DELETE FROM exported WHERE key = ? AND path = ?", [(key, path) for key in exports])
         db.run("DELETE FROM files WHERE path = ?", (path,))
         db.run("DELETE FROM asked WHERE path = ?", (path,))
         self._erase_edges(path)
@@ -186,7 +189,6 @@ class Update:
             return {}, {path}
         exports = db.unpack(content.exports)
         db.run("INSERT INTO parses VALUES (?, ?, ?)", (path, content.exports, content.rest))
-        db.run_many("INSERT INTO exported VALUES (?, ?)", [(key, path) for key in exports])
         db.run_many("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", content.symbols)
         self._parsed.add(path)
         return exports, {path, *(row[0] for row in content.symbols)}

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
-import pickle
-import selectors
-import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
-from typing import Any, NoReturn, TypeVar
-
-from memlib.base.errors import MemError, explain
+from contextlib import closing
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,8 +16,6 @@ BATCH = 16
 MIN_BATCHES_PER_WORKER = 3
 MAX_WORKERS = 12  # beyond which the one process that writes cannot keep up
 BATCHES_AHEAD = 48  # how far the others may go on while one batch is slow; their results wait in memory
-_NUMBER_BYTES = 4
-_PIPE_BYTES = 1 << 20
 
 
 def workers_for(items: int) -> int:
@@ -46,6 +37,8 @@ def spread(
     if workers == 1:
         yield from ([function(_in_time(item, deadline)) for item in batch] for batch in batches)
         return
+    from memlib.code.index.crew import Crew
+
     with closing(Crew(lambda number: [function(item) for item in batches[number]])) as crew:
         for _ in range(workers):
             crew.add_worker()
@@ -64,83 +57,3 @@ def _in_time(item: Item, deadline: float | None) -> Item:
     if deadline is not None and time.monotonic() > deadline:
         raise TimeoutError
     return item
-
-
-class Crew:
-    """Forked processes that take numbered tasks from one pipe, and each answer on its own."""
-
-    def __init__(self, task: Callable[[int], object]) -> None:
-        self._task = task
-        self._children: dict[int, int] = {}  # the process at the other end of each pipe
-        self._tasks_out, self._tasks_in = os.pipe()
-        self._selector = selectors.PollSelector()
-
-    def add_worker(self) -> None:
-        reading, writing = os.pipe()
-        if sys.platform == "linux":
-            with suppress(OSError):  # room for a worker to go on while the parent is busy
-                fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        # The warning is of the progress bar's thread, which only sleeps.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            child = os.fork()
-        if not child:
-            self._serve(writing, unused=[reading, self._tasks_in, *self._children])
-        os.close(writing)
-        self._children[reading] = child
-        self._selector.register(reading, selectors.EVENT_READ)
-
-    def assign(self, number: int) -> None:
-        os.write(self._tasks_in, number.to_bytes(_NUMBER_BYTES))
-
-    def finished(self, deadline: float | None) -> dict[int, Any]:
-        """Waits for a result, and gives those that are ready by their numbers."""
-        left = None if deadline is None else deadline - time.monotonic()
-        if (left is not None and left <= 0) or not (ready := self._selector.select(left)):
-            raise TimeoutError
-        return dict(_receive(key.fd) for key, _ in ready)
-
-    def close(self) -> None:
-        for child in self._children.values():
-            with suppress(ProcessLookupError, ChildProcessError):
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
-        for descriptor in (self._tasks_in, self._tasks_out, *self._children):
-            os.close(descriptor)
-
-    def _serve(self, writing: int, unused: list[int]) -> NoReturn:
-        """Only the parent holds the pipes' other ends, so its death ends the worker."""
-        try:
-            for descriptor in unused:
-                os.close(descriptor)
-            with open(writing, "wb") as pipe:
-                while ticket := os.read(self._tasks_out, _NUMBER_BYTES):
-                    number = int.from_bytes(ticket)
-                    try:
-                        message = pickle.dumps((number, self._task(number)))
-                    except Exception as error:
-                        message = pickle.dumps(explain(error))
-                    pipe.write(len(message).to_bytes(_NUMBER_BYTES) + message)
-                    pipe.flush()
-        finally:
-            os._exit(0)
-
-
-def _receive(pipe: int) -> Any:
-    result = pickle.loads(_read(pipe, int.from_bytes(_read(pipe, _NUMBER_BYTES))))
-    if isinstance(result, MemError):
-        raise result
-    return result
-
-
-def _read(pipe: int, size: int) -> bytes:
-    parts = []
-    while size:
-        if not (part := os.read(pipe, size)):
-            raise MemError(
-                "a process died while indexing",
-                "If memory is short, narrow the index with `index.include`.",
-                code="died",
-            )
-        parts.append(part)
-        size -= len(part)
-    return b"".join(parts)

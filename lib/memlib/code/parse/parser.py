@@ -79,7 +79,9 @@ def parse_file(
     data = decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
     prepared = language.prepare(data) if language.prepare else data
     tree = matcher.parser.parse(prepared)
-    found = matcher.matches(tree.root_node, only_definitions=only_definitions, among_many=among_many)
+    found = matcher.matches(
+        tree.root_node, prepared, only_definitions=only_definitions, among_many=among_many
+    )
     matches = Matches(language, found, len(prepared) + 1)
     remarks = matches.remarks
     # A comment inside some other node, such as a macro's body, is found only among the tokens.

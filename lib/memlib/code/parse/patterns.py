@@ -22,8 +22,18 @@ class Pattern:
         self.kind = _ANY
         self.parts: list[Pattern] = []
         self.optional = False
-        self.captures: set[str] = set()
+        self.captures: list[str] = []  # of this part itself; those that a predicate compares
         self.text = ""
+
+    def all_captures(self) -> set[str]:
+        return set(self.captures).union(*(part.all_captures() for part in self.parts))
+
+    def sure_captures(self) -> set[str]:
+        """Those that every match has."""
+        if self.optional or self.kind.startswith("#"):
+            return set()
+        parts = [] if self.opening == "[" else self.parts
+        return set(self.captures).union(*(part.sure_captures() for part in parts))
 
 
 def patterns_in(query: str) -> list[Pattern]:
@@ -39,7 +49,7 @@ def patterns_in(query: str) -> list[Pattern]:
         elif token in ("?", "*", "+"):
             inner.parts[-1].optional = token != "+"
         elif token[0] == "@":
-            top.parts[-1].captures.add(token[1:])
+            (inner if inner.kind.startswith("#") else inner.parts[-1]).captures.append(token[1:])
         elif previous == "(" and token not in _OPENING and token[0] not in '".' and token[-1] != ":":
             inner.kind = token
         else:
@@ -61,8 +71,8 @@ def patterns_in(query: str) -> list[Pattern]:
 class Shape:
     """Which kinds of node a tree has, and which of them stand directly in which."""
 
-    def __init__(self, grammar: Language, root: Node) -> None:
-        self._grammar = grammar
+    def __init__(self, grammar: Language, root: Node, source: bytes) -> None:
+        self._grammar, self._source = grammar, source
         self._children: dict[str, set[str]] = defaultdict(set)
         waiting = [root]
         for node in waiting:
@@ -73,19 +83,25 @@ class Shape:
                     kinds.add(child.type)
         self._children[_ANY] = {root.type}.union(*self._children.values())
 
-    def may_match(self, pattern: Pattern, parent: str = _ANY) -> bool:
-        """False only where it surely does not. Fields, order, marks and predicates are not looked at."""
+    def may_match(self, pattern: Pattern) -> bool:
+        """False only where it surely does not. Fields, order, marks and most predicates are not looked at."""
+        return self._fits(pattern, _ANY, pattern.sure_captures())
+
+    def _fits(self, pattern: Pattern, parent: str, captures: set[str]) -> bool:
         if pattern.optional:
             return True
         if pattern.opening == "[":
-            return any(self.may_match(part, parent) for part in pattern.parts)
+            return any(self._fits(part, parent, captures) for part in pattern.parts)
+        if pattern.kind in ("#eq?", "#any-of?") and pattern.parts and pattern.captures[0] in captures:
+            words = [part.opening[1:-1].encode() for part in pattern.parts]
+            return any(word in self._source or b"\\" in word for word in words)
         if self._is_plain(pattern.kind):
             if pattern.kind not in self._children[parent]:
                 return False
             parent = pattern.kind
         elif pattern.kind:
             parent = _ANY
-        return all(self.may_match(part, parent) for part in pattern.parts)
+        return all(self._fits(part, parent, captures) for part in pattern.parts)
 
     def _is_plain(self, kind: str) -> bool:
         """Not a wildcard, a supertype or a predicate."""

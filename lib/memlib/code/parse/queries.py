@@ -33,12 +33,14 @@ class Matcher:
         self._files = 0
         self._queries: dict[str, Query] = {}
 
-    def matches(self, root: Node, *, only_definitions: bool, among_many: bool) -> list[tuple[int, Captures]]:
+    def matches(
+        self, root: Node, source: bytes, *, only_definitions: bool, among_many: bool
+    ) -> list[tuple[int, Captures]]:
         self._files += 1
         text = self._definitions if only_definitions else self._whole
         is_small = root.descendant_count < _NODES_PER_STATE * self._grammar.parse_state_count
         if self._files <= FEW_FILES and is_small and not among_many:
-            shape = Shape(self._grammar, root)
+            shape = Shape(self._grammar, root, source)
             text = "\n".join(each.text for each in patterns_in(text) if shape.may_match(each))
         if text not in self._queries:
             self._queries[text] = Query(self._grammar, text)
@@ -57,7 +59,7 @@ class Matcher:
     @cached_property
     def _definitions(self) -> str:
         return "\n".join(
-            each.text for each in patterns_in(self._whole) if concerns_definitions(each.captures)
+            each.text for each in patterns_in(self._whole) if concerns_definitions(each.all_captures())
         )
 
     def _remark_patterns(self) -> list[str]:

@@ -272,3 +272,20 @@ def test_all_who_share_an_answer_are_resolved_again_when_it_changes(home, mem):
 def test_a_file_that_crashes_its_grammar_is_indexed_as_text(home, others):
     write(home.repo, {f"{n}.kt": "fun total() = 1\n" for n in range(others)} | {"5x.kt": '"${\n' * 3000})
     assert home.json("index")["languages"] == {"kotlin": others, "text": 1}
+
+
+def test_an_edit_keeps_the_pieces_that_it_only_moves(home, mem):
+    text = "def first():\n    return 'apple'\n\n\ndef second():\n    return 'pear'\n"
+    write(home.repo, {"a.py": text})
+    mem.index()
+    second = "SELECT n FROM chunks WHERE owner = 'second'"
+    before = stored(home.repo, second)
+    write(home.repo, {"a.py": "import os\n\n" + text.replace("apple", "plum")})
+    mem.index()
+    assert stored(home.repo, second) == before
+    lines = "SELECT line FROM chunks WHERE n IN (SELECT rowid FROM chunks_fts('{}'))"
+    found = [stored(home.repo, lines.format(word)) for word in ("apple", "plum", "pear")]
+    assert found == [[], [(3,)], [(7,)]]
+    updated = contents(home.repo)
+    mem.index(rebuild=True)
+    assert contents(home.repo) == updated

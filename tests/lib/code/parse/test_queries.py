@@ -15,6 +15,7 @@ SAMPLES = {
     "a.py": Path(queries.__file__).read_text(),
     "a.ts": "import {B} from './b'\n/** Doc. */\nexport class A extends B { f = () => { const g = () => h(); } }",
     "a.js": "exports.f = function () { for (const x of y) { function g() {} } }\nA.prototype.m = () => f(",
+    "a.rb": "class A < B\n  include C\n  attr_reader :d\n  def e = f(d)\nend",
     "a.rs": "// Doc.\nimpl A { fn f(&self) { let x = B::new(); fn g() {} x.h(); } }",
     "a.cpp": "namespace n { struct A : B { int f(); }; int A::f() { return g(1); } }",
 }
@@ -60,12 +61,17 @@ def test_each_query_is_split_where_tree_sitter_splits_it(name):
         ("(call (_ (integer) @a))", True),
         ("(call (primary_expression) @a)", True),
         ("((call) . (lambda))", False),
-        ('((call) @a (#eq? @a "(lambda) ; ["))', True),
+        ('((call) @a (#eq? @a "f(1)"))', True),
+        ('((call) @a (#eq? @a "(lambda) ; ["))', False),
+        ('((identifier) @a (#any-of? @a "g" "f"))', True),
+        ('((identifier) @a (#not-eq? @a "g"))', True),
+        ('(call (identifier) (attribute)? @a (#eq? @a "g"))', True),
+        ('(call [(identifier) (attribute) @a] (#eq? @a "g"))', True),
         ("(lambda)", False),
     ],
 )
 def test_only_patterns_that_cannot_match_are_left_out(pattern, kept):
     grammar = grammar_of("python")
-    shape = Shape(grammar, Parser(grammar).parse(b"f(1)").root_node)
+    shape = Shape(grammar, Parser(grammar).parse(b"f(1)").root_node, b"f(1)")
     (only,) = patterns_in(pattern)
     assert shape.may_match(only) == kept
