@@ -40,7 +40,9 @@ class Anchorer:
         full, found = self._meant(tree, target)
         if not found:
             problem, hint = self._absence(tree, target, full)
-            if self._stands_for_its_symbols(tree, path := full.partition("::")[0]):
+            path, _, name = full.partition("::")
+            if self._stands_for_its_symbols(tree, path):
+                problem = f"mem finds no symbol {name} in {path}"
                 self._workspace.warn(f"{problem}, so the whole of {path} is anchored. {hint}".strip())
                 return self._at(tree, path)
             self._workspace.warn(f"{problem}, so its changes cannot be noticed. {hint}".strip())
@@ -92,10 +94,7 @@ class Anchorer:
                 "The whole file can be anchored.",
             )
         near = candidates(tree, full)
-        hint = f"Did you mean {' or '.join(near)}?" if near else ""
-        if contents and self._stands_for_its_symbols(tree, path):
-            return f"mem finds no symbol {name} in {path}", hint
-        return f"nothing here is called {target}", hint
+        return f"nothing here is called {target}", f"Did you mean {' or '.join(near)}?" if near else ""
 
     def _meant(self, tree: Worktree, target: str) -> tuple[str, str | None]:
         """The target from the repository's root, and what it names, if anything."""
