@@ -28,7 +28,6 @@ from memlib.code.languages.rules import (
     Expression,
     Language,
     Parameter,
-    Style,
     split_outside_brackets,
     text_of,
 )
@@ -287,7 +286,6 @@ LANGUAGES: list[Language] = [
         },
         read_parameters=_read_parameters,
         read_arguments=_read_arguments,
-        style=Style(),
         initialisers=("",),
         inherits_initialisers=False,
         empty_bases=frozenset(

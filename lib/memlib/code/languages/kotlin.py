@@ -257,7 +257,12 @@ LANGUAGES: list[Language] = [
         spellings={"owner": _owner, "variable": _variable_name},
         read_parameters=_read_parameters,
         read_arguments=_read_arguments,
-        style=Style(optional_semicolons=True),
+        # The grammar has no node for these literals' marks, or for the `?` of a type.
+        style=Style(
+            strings=frozenset({"string_literal", "character_literal"}),
+            optional_semicolons=True,
+            special={"nullable_type": lambda node, parent: re.findall(rb"\w+|\S", node.text or b"")},
+        ),
         initialisers=("constructor",),
         inherits_initialisers=False,
         call_method="invoke",

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _ENDINGS = (".php", ".phtml")
 _FILE = "/"  # before a module that is a required file
+_ABSOLUTE = "."  # before a name that does not start in the file's own namespace
 _RELATIVE: dict[str, Expression] = {
     "$this": (THIS, ""),
     "self": (THIS, "", TYPE),
@@ -50,7 +51,7 @@ def _name(text: str) -> Expression:
     if text in _RELATIVE:
         return _RELATIVE[text]
     if text.startswith("\\"):
-        return (MODULE, text[1:].replace("\\", "."))
+        return (MODULE, text.replace("\\", "."))
     return (NAME, *text.removeprefix("namespace\\").split("\\"))
 
 
@@ -66,7 +67,7 @@ def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
         and group.parent is not None
     ):
         names = text_of(child_of(group.parent, "namespace_name")) + "\\" + names
-    module = names.strip("\\").replace("\\", ".")
+    module = _ABSOLUTE + names.strip("\\").replace("\\", ".")
     yield text_of(node.child_by_field_name("alias")) or module.rpartition(".")[2], (MODULE, module)
 
 
@@ -76,8 +77,10 @@ def _find_module(module: str, path: str, project: Project) -> list[str]:
         return [file] if project.exists(file) else []
     namespace, _, name = module.rpartition(".")
     declared = declaring(name, _ENDINGS, project)
-    files = declared.get(namespace)
-    return nearest(files or [], path)
+    around = [""] if module.startswith(_ABSOLUTE) else packages_of(path, project)
+    return nearest(
+        [file for each in around for file in declared.get(f"{each}.{namespace}".strip("."), ())], path
+    )
 
 
 def _visible(path: str, name: str, project: Project) -> list[str]:
@@ -192,6 +195,7 @@ LANGUAGES: list[Language] = [
         initialisers=("__construct",),
         call_method="__invoke",
         members_in_body=False,
+        bare_modules=True,
         modules_are_types=True,
         submodule=lambda module, name: f"{module}.{name}",
         visible=_visible,

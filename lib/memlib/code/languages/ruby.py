@@ -147,7 +147,9 @@ def _refine(captures: Captures) -> Captures:
     if parent is None:
         return {}
     if "name.unbound" in captures:
-        return captures | _side(node) | _last_value(parent)
+        return (
+            captures | _side(node) | ({"result": [node]} if "_attribute" in captures else _last_value(parent))
+        )
     if parent.type in _NAMING and parent.child_by_field_name("body") != node:
         return {}
     if "reference" in captures:
@@ -205,7 +207,12 @@ LANGUAGES: list[Language] = [
             "name": lambda node: text_of(node).removeprefix("::").replace("::", "."),
             "name.unbound": lambda node: text_of(node).removeprefix(":"),
         },
-        style=Style(),
+        style=Style(
+            strings=frozenset({"string"}),
+            loose_parentheses=frozenset({"argument_list", "method_parameters"}),
+            groups=frozenset({"argument_list", "method_parameters"}),
+            optional_semicolons=True,
+        ),
         initialisers=("initialize",),
         empty_bases=frozenset("Object BasicObject Comparable Enumerable Singleton Forwardable".split()),
         implicit_this=True,

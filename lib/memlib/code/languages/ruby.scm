@@ -18,7 +18,7 @@
 (call
   !receiver
   method: (identifier) @_attribute
-  arguments: (argument_list (simple_symbol) @name.unbound @result @_refine @definition.function)
+  arguments: (argument_list (simple_symbol) @name.unbound @_refine @definition.function)
   (#any-of? @_attribute "attr_reader" "attr_accessor" "attr"))
 (call
   !receiver

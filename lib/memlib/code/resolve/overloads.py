@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from memlib.code.languages.rules import ANY_LABEL, REPEATED, REQUIRED, Parameter
+from memlib.code.languages.rules import ANY_LABEL, REPEATED, REQUIRED, TYPES, Parameter
 from memlib.code.resolve.lookup import HOLDERS, Value
 
 
 def chosen(candidates: Iterable[Value], arguments: list[str] | None, path: str) -> Value | None:
     """The first that fits. None if another file has its twin, as only the arguments' types would then tell."""
-    fitting = (
-        each for each in candidates if arguments is None or not each.overloads or fits(each, arguments)
-    )
+    fitting = (each for each in candidates if _may_take(each, arguments))
     first = next(fitting, None)
     if first is None or first.kind in HOLDERS:
         return next((each for each in fitting if each.overloads), first)
@@ -20,6 +18,11 @@ def chosen(candidates: Iterable[Value], arguments: list[str] | None, path: str) 
         return first
     second = next((each for each in fitting if each != first), None)
     return None if second and second.name == first.name else first
+
+
+def _may_take(value: Value, arguments: list[str] | None) -> bool:
+    """A type may have initialisers besides its own parameters."""
+    return arguments is None or not value.overloads or value.kind in TYPES or fits(value, arguments)
 
 
 def fits(value: Value, arguments: list[str]) -> bool:

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import string
 
 import pytest
 
@@ -86,6 +87,46 @@ def c_source(pick):
     )
 
 
+def from_templates(*templates):
+    """Each may hold two methods' names, `one` and `two`, and two types', `own` and `other`."""
+    return lambda pick: (
+        string.Template(pick(templates)).safe_substitute(
+            one=pick("fgh"), two=pick("fgh"), own=pick("ABC"), other=pick("ABC")
+        )
+        + "\n"
+    )
+
+
+csharp_source = from_templates(
+    "partial class $own : $other { void $one() { $two(); } }",
+    "partial class $own { void $one($other x) { x.$two(); new $other(); } }",
+    "static class X$own { static void $one(this $other x) { x.$two(); } }",
+)
+ruby_source = from_templates(
+    "class $own < $other\n def $one() = $two\nend",
+    "module $own\n include $other\n def self.$one() = $other.$two\nend",
+    "class $own\n extend $other\n def $one() = $other.new.$two\nend",
+)
+php_source = from_templates(
+    "class $own extends $other { function $one() { $this->$two(); } }",
+    "function $one($other $x) { $x->$two(); $two(); new $other(); }",
+)
+kotlin_source = from_templates(
+    "class $own : $other() {\n fun $one() = $two()\n}",
+    "fun $other.$one() = $two()",
+    "fun $one(x: $other) = x.$two()",
+)
+swift_source = from_templates(
+    "class $own: $other { func $one() { $two() } }",
+    "extension $own: $other { func $one(x: $other) { x.$two(); $two(x: x) } }",
+    "func $one() { $other().$two() }",
+)
+
+
+def component_source(pick):
+    return f"<script>import {{ f, g }} from './{pick('ab')}.vue'; export function {pick('fgh')}() {{ g() }}</script>{{{{ {pick('fgh')}() }}}}\n"
+
+
 def aliases(pick):
     paths = {"@/*": [pick(["lib/*", "./*"])]}
     return {"tsconfig.json": json.dumps({"compilerOptions": {"baseUrl": ".", "paths": paths}})}
@@ -109,6 +150,22 @@ TREES = {
     ),
     "java": ("p/A.java p/B.java p/C.java q/A.java", "package p;\nimport q.*;\n", java_source, None),
     "c": ("a.c b.c d.cpp a.h b.h inc/c.h", "", c_source, None),
+    "csharp": (
+        "A.cs B.cs C.cs q/A.cs",
+        "namespace P;\n",
+        csharp_source,
+        lambda pick: {pick(["P.csproj", "q/Q.csproj"]): ""},
+    ),
+    "ruby": ("a.rb b.rb c.rb lib/a.rb", "", ruby_source, None),
+    "php": ("A.php B.php C.php q/A.php", "<?php namespace P;\n", php_source, None),
+    "kotlin": ("A.kt B.kt C.kt q/A.kt", "package p\n", kotlin_source, None),
+    "swift": (
+        "Sources/P/A.swift Sources/P/B.swift Sources/P/C.swift Sources/Q/A.swift",
+        "",
+        swift_source,
+        lambda pick: {"Package.swift": pick(['"P"', '"Q"'])},
+    ),
+    "vue": ("a.vue b.vue c.vue d.svelte", "", component_source, None),
 }
 
 

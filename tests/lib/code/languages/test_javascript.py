@@ -240,3 +240,29 @@ def test_a_class_inherits_no_constructor_from_what_it_only_implements():
         ("a.ts::tile", "a.ts::Base.constructor"),
         ("a.ts::tile", "a.ts::Shape.area"),
     }
+
+
+@pytest.mark.parametrize(
+    "extends", ['"../../base.json"', '["../../other.json", "../../base"]', '"@shop/config/base.json"']
+)
+def test_config_dir_is_the_folder_of_the_settings_that_extend(extends):
+    base = '{"compilerOptions": {"paths": {"@app/*": ["${configDir}/src/*"]}}}'
+    project = MemoryProject(
+        {
+            "base.json": base,
+            "config/base.json": base,
+            "config/package.json": '{"name": "@shop/config"}',
+            "apps/web/tsconfig.json": f'{{"extends": {extends}}}',
+            "apps/web/src/money.ts": "export function cents() {}",
+            "apps/web/src/pay.ts": 'import { cents } from "@app/money"; cents()',
+        }
+    )
+    assert project.edges() == {("apps/web/src/pay.ts", "apps/web/src/money.ts::cents")}
+
+
+def test_a_function_hands_out_its_own_functions_in_an_object():
+    source = (
+        "function use() { function load() {} return %s }\nfunction run() { const { load } = use(); load() }"
+    )
+    assert "a.js::use.load" in MemoryProject({"a.js": source % "{ load }"}).targets("a.js::run")
+    assert "a.js::use.load" not in MemoryProject({"a.js": source % "{ load: other }"}).targets("a.js::run")
