@@ -44,6 +44,13 @@ _VALUE_LAMBDAS = frozenset({"let", "also", "takeIf", "takeUnless"})
 _ITEM_LAMBDAS = frozenset(
     "forEach onEach map mapNotNull flatMap filter filterNot any all none count first firstOrNull find sumOf".split()
 )
+# The first alternative passes over a property's delegate.
+_DELEGATE = re.compile(rb"\bva[lr] [\w.]+(?: ?: [^=(){\n]{1,200}?)?\s+by\b|(?<=[\w>] )(by [\w.]+(?:\([^()\n]*\))?)(?= \{)")
+
+
+def _prepare(data: bytes) -> bytes:
+    """In `class A : B by b { … }`, the grammar would take the class's body for a lambda that is passed to `b`."""
+    return _DELEGATE.sub(lambda found: b" " * len(found[1]) if found[1] else found[0], data)
 
 
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
@@ -253,6 +260,7 @@ LANGUAGES: list[Language] = [
             "filter filterNot sortedBy reversed drop take toList toSet asSequence".split()
         ),
         nulls=frozenset({"null_literal"}),
+        prepare=_prepare,
         refine=_refine,
         spellings={"owner": _owner, "variable": _variable_name},
         read_parameters=_read_parameters,

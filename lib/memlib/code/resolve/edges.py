@@ -107,6 +107,8 @@ class _Resolver:
             value = lookup.member(value, language.call_method) if language.call_method else None
         elif value is not None and (value.kind in TYPES or value.kind == SUPER):
             found = self._initialiser(value, arguments)
+            if arguments is not None and fits(value, arguments):  # as a primary constructor may
+                return _edge(value, "references" if found else "calls")
             if value.kind == SUPER:
                 value = found or next(iter(lookup.lineage(value)[1:]), None)
                 return _edge(value, "calls") if value and value.path else []
@@ -117,8 +119,6 @@ class _Resolver:
         return _edge(named, "calls") if written and named and named.kind == "variable" else []
 
     def _initialiser(self, value: Value, arguments: list[str] | None) -> Value | None:
-        if arguments is not None and fits(value, arguments):
-            return None  # the type's own parameters take them
         instance = value if value.kind == SUPER else value._replace(kind=INSTANCE)
         found = (
             each for name in self._language.initialisers for each in self._lookup.members(instance, name)

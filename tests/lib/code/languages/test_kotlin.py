@@ -92,3 +92,10 @@ def test_kotlin_and_java_call_each_other():
     assert MemoryProject({"Cart.kt": CART, "Tax.java": java}).targets("Tax.java::Tax.rate") == {
         "Cart.kt::Cart.create"
     }
+
+
+def test_a_class_that_delegates_keeps_its_members():
+    source = "class A(val b: B) : B by b {\nval c: C by lazy { make() }\nfun go() = 1\n}\nfun make() = 1\n"
+    project = MemoryProject({"A.kt": source})
+    assert "A.kt::A.go" in project.symbols()
+    assert project.edges() == {("A.kt::A", "A.kt::make")}
