@@ -61,8 +61,9 @@ class Viewpoint:
         if not answers or not self._checkout_of(scope) or deadlines.seconds_left() < _SPARED_SECONDS:
             return None
         targets, *cases = answers
-        now = list(self.code_now(targets).values())
-        return next((is_seen for is_seen, *marks in cases if marks == now), None)
+        return next(
+            (is_seen for is_seen, *marks in cases if self.fits(zip(targets, marks, strict=True))), None
+        )
 
     def shows(self, memory_id: str, revision: str) -> bool:
         """Whether the row that was made from `revision` is the one to find the memory by."""
@@ -81,14 +82,13 @@ class Viewpoint:
         if deadlines.seconds_left() < _SPARED_SECONDS:
             familiar = (None, checkout.branch(), *TRUNKS)
             return next((each for each in reversed(offered) if each.branch in familiar), offered[0])
-        fitting = next((each for each in reversed(offered) if self.code_now(each.code) == each.code), None)
+        fitting = next((each for each in reversed(offered) if self.fits(each.code.items())), None)
         if not fitting:
             return next((each for each in offered[:0:-1] if self._has_landed(checkout, each)), offered[0])
-        code = fitting.code
         about_more = [
             each
             for each in offered[offered.index(fitting) + 1 :]
-            if all(code.get(target, mark) == mark for target, mark in each.code.items())
+            if self.fits(pair for pair in each.code.items() if pair[0] in fitting.code)
         ]
         return next((each for each in reversed(about_more) if self._has_landed(checkout, each)), fitting)
 
@@ -109,10 +109,13 @@ class Viewpoint:
         if not (reworded or retired) or not (checkout := self._checkout_of(before["scope"])):
             return None
         code = self.code_now(seen.code | truths.fingerprints(content))
-        if code == seen.code or not (fork := branches.fork_point(checkout) or checkout.commit()):
+        is_unchanged = self.fits(seen.code.items())
+        if (is_unchanged and code.keys() == seen.code.keys()) or not (
+            fork := branches.fork_point(checkout) or checkout.commit()
+        ):
             return None
         lines = branches.changed_lines(checkout, fork, code, self._lines_now(checkout, code), seen.holds)
-        if not lines and seen.code.items() <= code.items():  # only anchored to more of the trunk's code
+        if not lines and is_unchanged:  # only anchored to more of the trunk's code
             return None
         if not reworded:
             if not lines or branches.is_on_trunk(checkout):
@@ -126,15 +129,16 @@ class Viewpoint:
 
     def code_now(self, targets: Iterable[str]) -> dict[str, str]:
         """Each target's fingerprint, which is empty if it is gone."""
-        found = {}
-        for target in targets:
-            path, _, name = target.partition("::")
-            contents = self._read(path)
-            if not contents or (name and name not in contents.spans):
-                found[target] = ""
-            else:
-                found[target] = contents.spans[name].fingerprint if name else contents.fingerprint
-        return found
+        return {target: self.fingerprints(target)[0] for target in targets}
+
+    def fingerprints(self, target: str) -> list[str]:
+        """The present one, and then any that an earlier release gave it."""
+        path, _, name = target.partition("::")
+        contents = self._read(path)
+        return (contents and contents.fingerprints(name)) or [""]
+
+    def fits(self, code: Iterable[tuple[str, str]]) -> bool:
+        return all(mark in self.fingerprints(target) for target, mark in code)
 
     def _lines_now(self, checkout: Checkout, targets: Iterable[str]) -> set[str]:
         found: set[str] = set()

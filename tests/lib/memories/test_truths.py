@@ -104,3 +104,20 @@ def test_a_secret_is_redacted_from_every_truth(home, main, branch, memory_id):
     home.mem("--db", main.db, "redact", "Totals include", cwd=main.root)
     assert [each[-7:] for each in main.knows() + branch.knows()] == [OLD[-7:], NEW[-7:]]
     assert not any("Totals" in each.text for each in main.mem.history(memory_id))
+
+
+def test_an_anchor_from_before_mem_knew_the_language_still_fits_its_code(main, monkeypatch):
+    def style(clone, rate):
+        (clone.root / "vat.css").write_text(f"a {{ width: {rate}px }}\n")
+        clone.commit()
+
+    style(main, 19)
+    with monkeypatch.context() as first_release:
+        first_release.setattr("memlib.code.contents._syntax_fingerprint", lambda path, data: None)
+        first_release.setattr("memlib.code.contents._KEPT_FORM", 0)
+        memory_id = main.mem.add(OLD, about="vat.css").id
+    style(main, 21)
+    main.mem.edit(memory_id, NEW)
+    assert main.knows() == [NEW]
+    style(main, 19)
+    assert main.knows() == [OLD]

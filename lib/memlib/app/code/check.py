@@ -59,7 +59,7 @@ def check_changes(workspace: Workspace, revision: str | None) -> Checked:
     change, folder, now = _Change(workspace, checkout, base), shared_folder(checkout), times.now()
     confirmations = confirmations_in(folder)
     active = [
-        confirmed(file, confirmations.get(stem_of(file.path), []), change.fingerprint)
+        confirmed(file, confirmations.get(stem_of(file.path), []), change.fingerprints)
         for file in read_folder(folder, workspace.warn)
         if file.content["state"] == "active"
         and not (file.content["expires"] and file.content["expires"] <= now)
@@ -146,8 +146,8 @@ class _Change:
         ]
         return {_words(file): (path, file) for path in paths if (file := self._version(path, self._base))}
 
-    def fingerprint(self, target: str) -> str | None:
-        return self._after.fingerprint(target)
+    def fingerprints(self, target: str) -> list[str]:
+        return self._after.fingerprints(target)
 
     def _is_touched(self, memory_path: str) -> bool:
         return memory_path in self._after.changed or stem_of(memory_path) in self._confirmed_here
@@ -173,7 +173,7 @@ class _Change:
         except MemError:
             return None
         names = self._confirmed_at_base.get(stem_of(path), []) if commit == self._base else []
-        return confirmed(file, names, self._before.fingerprint)
+        return confirmed(file, names, self._before.fingerprints)
 
     def _made_here(self, anchor: Json) -> _Stale | None:
         """An anchor that was added or confirmed in the change, and that a later part of it may have overtaken."""
@@ -194,7 +194,7 @@ class _Change:
             return None
         then, stored = self._before.fingerprint(target), anchor.get("fingerprint")
         moved_to, status = locate(self._after, anchor | {"target": target, "fingerprint": then}, self._base)
-        if status not in STALE or (stored and self._after.fingerprint(moved_to) == stored):
+        if status not in STALE or stored in self._after.fingerprints(moved_to):
             return None
         was_stale = locate(self._before, anchor | {"target": target}, None)[1] in STALE
         if was_stale and not self._was_reworded_for(target, memory_path):
@@ -253,7 +253,9 @@ class _Change:
             f"{path}::{each}"
             for path in self._before.paths_that_may_define(name, None)
             if (not file or f"/{path}".endswith(f"/{file}")) and (contents := self._before.contents(path))
-            for each in contents.named(name)
+            for each in (
+                contents.meant_by(name) if file else () if contents.has_headings else contents.named(name)
+            )
         ]
 
     def _was_reworded_for(self, target: str, memory_path: str) -> bool:

@@ -2,7 +2,7 @@
 
 Modules here are found by listing the folder, so they must be cheap to import. `rules.Language` holds the
 import rule and names the nodes that expressions are made of. The query says the rest, by these captures;
-any other capture, such as `@_name`, is there for a predicate.
+any other capture, such as `@_name`, is there for a predicate. A language with no query is read by `code/scan/NAME.py`.
 
 Definitions. Patterns that match one node are merged, and the earliest decides the kind.
 
@@ -23,6 +23,7 @@ Definitions. Patterns that match one node are merged, and the earliest decides t
                       symbol, it is a nameless function, which shares `this` if there is an @arrow.
     @declaration.KIND with @name: a prototype. It is no symbol, and leads to the only definition.
     @internal         a definition that other files' prototypes do not lead to, as with `static` in C
+    @chief            of several definitions of one name, the one that gives the kind and the signature
     @parameters       a node for `Language.read_parameters`; a type has them if it is its own initialiser
     @extended         the type to which it adds itself as an extension method
     @partial          a type that says that it has other parts

@@ -33,13 +33,13 @@ def of_file(file: MirrorFile, names: Sequence[str]) -> list[str]:
     return [name for anchor in file.content["anchors"] for name in of_anchor(file, anchor, names).values()]
 
 
-def confirmed(file: MirrorFile, names: Sequence[str], now: Callable[[str], str | None]) -> MirrorFile:
-    """With the fingerprints that were confirmed. Of several, the one that the target has `now` is taken."""
+def confirmed(file: MirrorFile, names: Sequence[str], now: Callable[[str], Sequence[str]]) -> MirrorFile:
+    """With the fingerprints that were confirmed. Of several, one that the target has `now` is taken."""
     anchors = []
     for anchor in file.content["anchors"]:
         if marks := of_anchor(file, anchor, names):
-            present = now(anchor["target"]) if len(marks) > 1 else None
-            anchor = anchor | {"fingerprint": present if present in marks else max(marks)}
+            present = now(anchor["target"]) if len(marks) > 1 else ()
+            anchor = anchor | {"fingerprint": next((each for each in present if each in marks), max(marks))}
         anchors.append(anchor)
     return file.replace(content=file.content | {"anchors": anchors})
 

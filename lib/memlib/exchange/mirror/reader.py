@@ -52,7 +52,7 @@ class Reader:
                 mirror.refuse(path, str(error))
                 continue
             paths[memory_id] = path
-            file = confirmations.confirmed(file, mirror.confirmations_of(path), self._fingerprint)
+            file = confirmations.confirmed(file, mirror.confirmations_of(path), self._here.fingerprints)
             file_digest = mirror.digest_of(path, scan.changed[path])
             self._plan_file(file, Entry(memory_id, path, HERE, file_digest, None, ""))
         unreadable = b"".join(scan.changed.get(path, b"") for path in mirror.left_alone)
@@ -77,9 +77,6 @@ class Reader:
                 tables.note_commit(self._db, mirror.scope, "", fork)
             if mirror.done.added or mirror.done.updated or mirror.done.restored:
                 request_embedding(self._workspace)
-
-    def _fingerprint(self, target: str) -> str:
-        return self._here.code_now([target])[target]
 
     def _identify(self, file: MirrorFile, paths: dict[str, str]) -> str:
         stem = os.path.splitext(os.path.basename(file.path))[0]
@@ -184,8 +181,9 @@ class Reader:
             if theirs["text"] == base["text"]:
                 return None
             code = self._here.code_now(code)  # a correction by hand leaves the old fingerprints
-        code = self._here.code_now(head.code) | code
-        if code == head.code:
+        now = self._here.code_now(head.code)
+        code = now | code
+        if code == head.code or (code == now and self._here.fits(head.code.items())):
             return None
         # The fingerprints may be in a confirmation, and then the file's own commit is too early.
         paths = [f"{shared_files.CONFIRMED}/{name}" for name in self._mirror.confirmations_of(entry.path)]
