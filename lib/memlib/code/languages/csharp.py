@@ -156,8 +156,10 @@ def _namespace(node: Node) -> str:
         if node.type == "namespace_declaration":
             declarations.append(node)
         node = parent
-    if whole_file := child_of(node, "file_scoped_namespace_declaration"):
-        declarations.append(whole_file)
+    heads = (node.child(at) for at in range(node.child_count))
+    first = next((each for each in heads if each and each.type.endswith("_declaration")), None)
+    if first and first.type == "file_scoped_namespace_declaration":
+        declarations.append(first)
     return ".".join(_dotted(text_of(each.child_by_field_name("name"))) for each in reversed(declarations))
 
 

@@ -45,7 +45,9 @@ _ITEM_LAMBDAS = frozenset(
     "forEach onEach map mapNotNull flatMap filter filterNot any all none count first firstOrNull find sumOf".split()
 )
 # The first alternative passes over a property's delegate.
-_DELEGATE = re.compile(rb"\bva[lr] [\w.]+(?: ?: [^=(){\n]{1,200}?)?\s+by\b|(?<=[\w>] )(by [\w.]+(?:\([^()\n]*\))?)(?= \{)")
+_DELEGATE = re.compile(
+    rb"\bva[lr] [\w.]+(?: ?: [^=(){\n]{1,200}?)?\s+by\b|(?<=[\w>] )(by [\w.]+(?:\([^()\n]*\))?)(?= \{)"
+)
 
 
 def _prepare(data: bytes) -> bytes:

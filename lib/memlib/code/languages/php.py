@@ -40,8 +40,12 @@ _RELATIVE: dict[str, Expression] = {
     "static": (THIS, "", TYPE),
     "parent": (THIS, "", SUPER),
 }
+_LINKS = frozenset(
+    """member_call_expression nullsafe_member_call_expression scoped_call_expression member_access_expression
+    nullsafe_member_access_expression scoped_property_access_expression""".split()
+)
 _VAGUE = frozenset({"", "array", "iterable", "object", "mixed"})  # a doc comment may say more than these
-_DOC_TYPE = r"((?:[^\s<]|<[^\n]*>)+)"
+_DOC_TYPE = r"([^\s<]++(?:<[^\n$]{0,200}>\S*+)?+)"
 _REQUIRED_FILE = re.compile(
     r"""\w+[\s(]*(?:(?:__DIR__|dirname\(__FILE__\))\s*\.\s*["']/|["'](?!/))([\w./-]+)["'][\s)]*"""
 )
@@ -125,34 +129,28 @@ def _type_text(node: Node) -> str:
     return found[1] if found else declared
 
 
-def _member(node: Node) -> str:
-    """A property keeps the `$` of its declaration, which tells it from a method. A name in a variable is unknown."""
-    parent = node.parent
-    kind = parent.type if parent else ""
-    if kind == "scoped_property_access_expression":
-        return text_of(node)
-    if node.type != "name":
-        return ""
-    return f"${text_of(node)}" if kind.endswith("member_access_expression") else text_of(node)
-
-
-def _method_call(node: Node) -> Expression:
-    """With the calls before it, as in `$a->b()->c()`."""
+def _chain(node: Node) -> Expression:
+    """Of calls and properties, as in `$a->b()->c`. A property keeps its `$`, which tells it from a method."""
     steps: Expression = ()
-    while node.type in _METHOD_CALLS and len(steps) <= MAX_STEPS:
+    while node.type in _LINKS and len(steps) <= MAX_STEPS:
         name, receiver = node.child_by_field_name("name"), node.child(0)
-        if name is None or receiver is None or name.type != "name":
+        if name is None or receiver is None:
             return NOTHING
-        node, steps = receiver, (text_of(name), CALL, *steps)
-    return NOTHING if node.type in _METHOD_CALLS else read_expression(node, LANGUAGES[0]) + steps
+        if name.type != "name" and node.type != "scoped_property_access_expression":
+            return NOTHING  # the name is in a variable
+        is_call = node.type.endswith("call_expression")
+        node, steps = receiver, ((text_of(name), CALL) if is_call else (_property(name),)) + steps
+    return NOTHING if node.type in _LINKS else read_expression(node, LANGUAGES[0]) + steps
+
+
+def _property(name: Node) -> str:
+    return "$" + text_of(name).removeprefix("$")
 
 
 def _constant(node: Node) -> Expression:
     owner, name = node.child(0), text_of(node.children[-1])
     return read_expression(owner, LANGUAGES[0]) + (() if name == "class" else (name,))
 
-
-_METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
 
 LANGUAGES: list[Language] = [
     Language(
@@ -163,11 +161,6 @@ LANGUAGES: list[Language] = [
         find_module=_find_module,
         read_type=_read_type,
         names=frozenset(),
-        members={
-            "member_access_expression": ("object", "name"),
-            "nullsafe_member_access_expression": ("object", "name"),
-            "scoped_property_access_expression": ("scope", "name"),
-        },
         operations={
             "function_call_expression": ("function", (CALL,)),
             "object_creation_expression": (0, (INSTANCE,)),
@@ -180,13 +173,12 @@ LANGUAGES: list[Language] = [
                 ["name", "qualified_name", "relative_name", "variable_name", "relative_scope"],
                 lambda node: _name(text_of(node)),
             ),
-            **dict.fromkeys(_METHOD_CALLS, _method_call),
+            **dict.fromkeys(_LINKS, _chain),
             "class_constant_access_expression": _constant,
         },
         nulls=frozenset({"null"}),
         spellings={
-            "member": _member,
-            "field": lambda node: "$" + text_of(node).removeprefix("$"),
+            "field": _property,
             "public": lambda node: text_of(node).replace("\\", "."),
             "type": _type_text,
             "returns": _type_text,
