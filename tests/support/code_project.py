@@ -41,6 +41,9 @@ class MemoryProject:
     def files_named(self, name):
         return self._named.get(name, [])
 
+    def shared(self, function, *arguments):
+        return function(*arguments, self)
+
     def text(self, path):
         return self.files[path].decode() if path in self.files else None
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+Answer = TypeVar("Answer")
 
 
 class Definition(NamedTuple):
@@ -42,7 +45,7 @@ GUESS = 0.5
 class Project(Protocol):
     """The other files. The index notes each question, and resolves a file again when an answer changes.
 
-    So a resolver must keep nothing that it learned here from one file to the next.
+    So a resolver must keep nothing that it learned here from one file to the next, except through `shared`.
     """
 
     def exists(self, path: str) -> bool: ...
@@ -58,6 +61,9 @@ class Project(Protocol):
 
     def files_named(self, name: str) -> list[str]:
         """The files anywhere with this last component."""
+
+    def shared(self, function: Callable[..., Answer], *arguments: object) -> Answer:
+        """`function(*arguments, self)`, worked out once for all files. The answer must not be changed."""
 
     def text(self, path: str) -> str | None:
         """A small file of settings, such as go.mod or tsconfig.json."""

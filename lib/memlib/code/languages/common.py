@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from posixpath import commonpath, dirname
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,16 @@ if TYPE_CHECKING:
 
 
 def child_of(node: Node, *kinds: str) -> Node | None:
-    return next((child for child in node.children if child.type in kinds), None)
+    for child in node.children:
+        if child.type in kinds:
+            return child
+    return None
+
+
+def quoting_matters(node: Node, parent: str) -> list[bytes] | None:
+    """For `Style.special`, where only a string in double quotes has escapes and interpolation."""
+    text = node.text or b""
+    return [text] if re.search(rb"[\\$]|#[{@]", text) else None
 
 
 def packages_of(path: str, project: Project) -> list[str]:
@@ -24,6 +34,10 @@ def packages_of(path: str, project: Project) -> list[str]:
 
 def declaring(name: str, endings: tuple[str, ...], project: Project) -> dict[str, list[str]]:
     """The files that define a name, by their package."""
+    return project.shared(_declaring, name, endings)
+
+
+def _declaring(name: str, endings: tuple[str, ...], project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for file in project.files_exporting(name):
         if file.endswith(endings) and (

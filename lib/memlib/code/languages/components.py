@@ -17,7 +17,7 @@ from memlib.code.languages.rules import DEFINED, Expression, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_ATTRIBUTES = rb"""(?:"[^"]*"|'[^']*'|[^"'>])*+"""
+_ATTRIBUTES = rb"""(?:"[^"]*"|'[^']*'|[^"'<>])*+"""
 _BLOCK = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])" + _ATTRIBUTES + rb">(.*?)(?:</\1\s*>|\Z)", re.DOTALL
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from posixpath import dirname, join, normpath
 from typing import TYPE_CHECKING
 
-from memlib.code.languages.common import child_of, declaring, nearest, packages_of
+from memlib.code.languages.common import child_of, declaring, nearest, packages_of, quoting_matters
 from memlib.code.languages.rules import (
     CALL,
     CONTAINER,
@@ -44,6 +44,7 @@ _LINKS = frozenset(
     """member_call_expression nullsafe_member_call_expression scoped_call_expression member_access_expression
     nullsafe_member_access_expression scoped_property_access_expression""".split()
 )
+_STRINGS = frozenset({"string", "encapsed_string"})
 _VAGUE = frozenset({"", "array", "iterable", "object", "mixed"})  # a doc comment may say more than these
 _DOC_TYPE = r"([^\s<]++(?:<[^\n$]{0,200}>\S*+)?+)"
 _REQUIRED_FILE = re.compile(
@@ -122,8 +123,9 @@ def _type_text(node: Node) -> str:
     if declared.removeprefix("?") not in _VAGUE:
         return declared
     if node.type.endswith("_parameter"):
-        name = re.escape(text_of(node.child_by_field_name("name")))
-        found = re.search(rf"@param\s+{_DOC_TYPE}\s+{name}\b", _doc_above(node.parent and node.parent.parent))
+        name, doc = text_of(node.child_by_field_name("name")), _doc_above(node.parent and node.parent.parent)
+        described = re.finditer(rf"@param\s+{_DOC_TYPE}\s+(?P<name>\$\w+)", doc)
+        found = next((each for each in described if each["name"] == name), None)
     else:
         found = re.search(rf"@(?:var|return)\s+{_DOC_TYPE}", _doc_above(node))
     return found[1] if found else declared
@@ -183,7 +185,7 @@ LANGUAGES: list[Language] = [
             "type": _type_text,
             "returns": _type_text,
         },
-        style=Style(strings=frozenset({"string", "encapsed_string"})),
+        style=Style(strings=_STRINGS, special=dict.fromkeys(_STRINGS, quoting_matters)),
         initialisers=("__construct",),
         call_method="__invoke",
         members_in_body=False,

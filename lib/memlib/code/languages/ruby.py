@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING
 
-from memlib.code.languages.common import child_of, nearest
+from memlib.code.languages.common import child_of, nearest, quoting_matters
 from memlib.code.languages.rules import (
     BARE,
     CALL,
@@ -64,18 +64,22 @@ def _defining(name: str, project: Project) -> list[str]:
 
 def _visible(path: str, name: str, project: Project) -> list[str]:
     """A method at another file's top level is seldom meant: a bare call there is most often some library's."""
-    files = _defining(name, project) if name[:1].isupper() else []
+    files = project.shared(_defining, name) if name[:1].isupper() else []
     return files[:1] if files and project.export(files[0], name)[0] in TYPES else nearest(files, path)
 
 
 def _home(path: str, name: str, project: Project) -> str:
+    return project.shared(_chief_file, name) or path
+
+
+def _chief_file(name: str, project: Project) -> str | None:
     """The file that is named for the type, as `line_item.rb` is for `LineItem`; else the least deep."""
     wanted = name.rpartition(".")[2].lower() + ".rb"
     files = sorted(
         _defining(name, project),
         key=lambda file: (basename(file).replace("_", "") != wanted, file.count("/")),
     )
-    return next((file for file in files if project.export(file, name)[0] in TYPES), path)
+    return next((file for file in files if project.export(file, name)[0] in TYPES), None)
 
 
 def _constant(text: str) -> Expression:
@@ -178,6 +182,13 @@ def _last_value(method: Node) -> Captures:
     return {"result": [body]} if body is not None and body.type != "return" else {}
 
 
+def _no_arguments(node: Node, parent: str) -> list[bytes] | None:
+    """`a.b()` is `a.b`, but `super` passes on what `super()` does not."""
+    return (
+        [] if node.child_count == 2 and node.text == b"()" and text_of(node.prev_sibling) != "super" else None
+    )
+
+
 LANGUAGES: list[Language] = [
     Language(
         name="ruby",
@@ -209,9 +220,17 @@ LANGUAGES: list[Language] = [
         },
         style=Style(
             strings=frozenset({"string"}),
-            loose_parentheses=frozenset({"argument_list", "method_parameters"}),
-            groups=frozenset({"argument_list", "method_parameters"}),
+            loose_parentheses=frozenset({"argument_list", "method_parameters", "parenthesized_statements"}),
+            groups=frozenset(
+                """argument_list method_parameters binary unary conditional range assignment operator_assignment
+                if_modifier unless_modifier rescue_modifier""".split()
+            ),
             optional_semicolons=True,
+            special={
+                "string": quoting_matters,
+                "argument_list": _no_arguments,
+                "heredoc_content": lambda node, parent: (node.text or b"").split(),
+            },
         ),
         initialisers=("initialize",),
         empty_bases=frozenset("Object BasicObject Comparable Enumerable Singleton Forwardable".split()),

@@ -30,13 +30,14 @@
 (import_declaration) @import
 
 (property_declaration name: (pattern bound_identifier: (_) @variable) @_refine !computed_value)
-(if_statement bound_identifier: (_) @variable @_refine)
-(guard_statement bound_identifier: (_) @variable @_refine)
-(while_statement bound_identifier: (_) @variable @_refine)
+; Known by their keywords: naming these statements would add half a second to compiling the query.
+(_ "if" bound_identifier: (_) @variable @_refine)
+(_ "guard" bound_identifier: (_) @variable @_refine)
+(_ "while" bound_identifier: (_) @variable @_refine)
 (for_statement item: (pattern bound_identifier: (_) @variable) collection: (_) @item)
 (pattern (pattern [(simple_identifier) @variable]))
-(if_statement (pattern (simple_identifier) @variable))
-(guard_statement (pattern (simple_identifier) @variable))
+(_ "if" (pattern (simple_identifier) @variable))
+(_ "guard" (pattern (simple_identifier) @variable))
 (switch_pattern (pattern bound_identifier: (_) @variable))
 (parameter (simple_identifier) @variable . ":") @_refine
 (lambda_parameter . (simple_identifier) @variable) @_refine
@@ -57,11 +58,11 @@
   (assignment result: [(simple_identifier) (navigation_expression)] @reference)
   (control_transfer_statement [(simple_identifier) (navigation_expression)] @reference)
   (statements [(simple_identifier) (navigation_expression)] @reference)
-  (if_statement condition: [(simple_identifier) (navigation_expression)] @reference)
-  (guard_statement condition: [(simple_identifier) (navigation_expression)] @reference)
   (for_statement collection: [(simple_identifier) (navigation_expression)] @reference)
   (interpolated_expression [(simple_identifier) (navigation_expression)] @reference)
   (equality_expression [(simple_identifier) (navigation_expression)] @reference)
   (comparison_expression [(simple_identifier) (navigation_expression)] @reference)
   (additive_expression [(simple_identifier) (navigation_expression)] @reference)
 ]
+(_ "if" condition: [(simple_identifier) (navigation_expression)] @reference)
+(_ "guard" condition: [(simple_identifier) (navigation_expression)] @reference)

@@ -82,7 +82,10 @@ def expression_reader(language: Language, data: bytes) -> Callable[[Node], Expre
 
     def read(node: Node) -> Expression:
         if node.type not in plain:
-            return read_expression(node, language)
+            try:
+                return read_expression(node, language)
+            except RecursionError:  # a language's own readers call one another
+                return NOTHING
         text = data[node.start_byte : node.end_byte]
         if expression := known.get(text):
             return expression

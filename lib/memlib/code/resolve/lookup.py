@@ -67,6 +67,7 @@ class Lookup:
         self._entries: dict[tuple[str, str], Any] = {}
         self._lineages: dict[tuple[str, str], list[Value]] = {}
         self._homes: dict[tuple[str, str], str] = {}
+        self._all_bases: dict[tuple[object, ...], list[tuple[str, Expression]]] = {}
         self._depth = 0
 
     def export(self, path: str, key: str) -> Any:
@@ -153,19 +154,21 @@ class Lookup:
             self._homes[path, key] = home(path, key, self._project) if home else path
         return self._homes[path, key]
 
-    def _parts(self, owner: Value, key: str) -> list[str]:
+    def _parts(self, owner: Value, key: str) -> Iterator[str]:
         """Of the files that hold a part of a type, those that export the key. The asking file goes first."""
-        files = [
+        files = self._project.files_exporting(key)
+        if self._path in files:
+            files = list(dict.fromkeys([self._path, *files]))
+        return (
             file
-            for file in self._project.files_exporting(key)
+            for file in files
             if file == owner.path
             or (
                 self.is_kin(file)
                 and self.export(file, owner.name)
                 and self._home(file, owner.name) == owner.path
             )
-        ]
-        return sorted(files, key=lambda file: file != self._path)
+        )
 
     def _defines(self, path: str, key: str) -> bool:
         is_function = self.export(path, key)[0] in ("function", "method")
@@ -427,13 +430,11 @@ class Lookup:
         found = self.evaluate(path, instance)
         return (found.path, found.name) if found else None if instance[-1] == INSTANCE else ("", UNKNOWN)
 
-    def _own_members(self, owner: Value, name: str) -> list[Value]:
+    def _own_members(self, owner: Value, name: str) -> Iterator[Value]:
         if self._language.home:
             key = f"{owner.name}.{name}"
-            found = [self._definition(file, key) for file in self._parts(owner, key)]
-        else:
-            found = [self._own_member(owner, name)]
-        return [each for each in found if each]
+            return filter(None, (self._definition(file, key) for file in self._parts(owner, key)))
+        return filter(None, [self._own_member(owner, name)])
 
     def _own_member(self, owner: Value, name: str) -> Value | None:
         key = f"{owner.name}.{name}"
@@ -475,7 +476,10 @@ class Lookup:
 
     def _bases(self, heir: Value) -> list[tuple[str, Expression]]:
         """Each with the file that names it."""
-        bases = [(heir.path, base) for base in heir.bases]
+        key = (heir.path, heir.name, heir.bases)
+        if key in self._all_bases:
+            return self._all_bases[key]
+        bases = self._all_bases[key] = [(heir.path, base) for base in heir.bases]
         for file in self._parts(heir, HEIR + heir.name) if self._language.home else ():
             bases += [(file, base) for base in self.export(file, heir.name)[2] if file != heir.path]
         return bases

@@ -124,7 +124,8 @@ swift_source = from_templates(
 
 
 def component_source(pick):
-    return f"<script>import {{ f, g }} from './{pick('ab')}.vue'; export function {pick('fgh')}() {{ g() }}</script>{{{{ {pick('fgh')}() }}}}\n"
+    script = f"import {{ f, g }} from './{pick('ab')}.vue'; export function {pick('fgh')}() {{ g() }}"
+    return f"<script>{script}</script>{{{{ {pick('fgh')}() }}}}\n"
 
 
 def aliases(pick):

@@ -4,7 +4,12 @@ from memlib.code.parse.parser import parse_file
 from support.code_project import MemoryProject
 
 MONEY = "export function cents(n) { return n }\nexport const RATE = 19\n"
-SCRIPT = '<script lang="ts">\nimport { cents, RATE } from "./money"\nimport LineItem from "./LineItem%s"\n%s\n</script>\n'
+SCRIPT = """<script lang="ts">
+import { cents, RATE } from "./money"
+import LineItem from "./LineItem%s"
+%s
+</script>
+"""
 
 
 def project(ending, markup, script=""):
