@@ -6,9 +6,13 @@ import os
 import re
 
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.code import languages
+from memlib.code.facts import Project
 from memlib.code.graph import Symbol, select
 from memlib.code.index.access import CodeIndex
+from memlib.code.languages.common import packages_of
 from memlib.code.languages.detection import HEADING
+from memlib.code.languages.rules import TYPES, Language
 from memlib.code.spellings import as_symbol, dotted, is_heading
 
 MAX_CANDIDATES = 20
@@ -46,8 +50,48 @@ def loosely_named(index: CodeIndex, written: str) -> list[Symbol]:
     code = select(index, f"{within} AND kind != '{HEADING}' AND (name = ?2 OR {in_sql})", file, last)
     if found := [each for each in code if f".{_own(each)}".lower().endswith(f".{plain}".lower())]:
         return found
+    project = _project(index)
+    if found := [
+        each for each in code if any(f".{full}".endswith(f".{plain}") for full in _in_full(project, each))
+    ]:
+        return found
     headings = select(index, f"{within} AND kind = '{HEADING}'", file)
     return [each for each in headings if is_heading(name, _own(each))]
+
+
+def principal(index: CodeIndex, found: list[Symbol]) -> list[Symbol]:
+    """A type's name means the type, and not its constructor, an extension or another of its parts."""
+    if len(found) < 2:
+        return found
+    project, spelt = _project(index), {each.symbol for each in found}
+
+    def stands_for_another(symbol: Symbol) -> bool:
+        holder, _, name = symbol.symbol.rpartition(".")
+        if holder in spelt and holder.endswith((f":{name}", f".{name}")):
+            return True
+        home = _language(symbol).home
+        if not home or (project.export(symbol.path, _own(symbol)) or ("",))[0] not in TYPES:
+            return False
+        path = home(symbol.path, _own(symbol), project)
+        return path != symbol.path and f"{path}::{_own(symbol)}" in spelt
+
+    return [each for each in found if not stands_for_another(each)]
+
+
+def _in_full(project: Project, symbol: Symbol) -> list[str]:
+    """With the namespace or package that its file declares."""
+    packages = packages_of(symbol.path, project) if _language(symbol).visible else []
+    return [f"{package}.{_own(symbol)}" for package in packages]
+
+
+def _language(symbol: Symbol) -> Language:
+    return languages.by_extension().get(os.path.splitext(symbol.path)[1].lower()) or Language("", (), ())
+
+
+def _project(index: CodeIndex) -> Project:
+    from memlib.code.resolve.project import RecordingProject
+
+    return RecordingProject(index.db, index.root)
 
 
 def _own(symbol: Symbol) -> str:
@@ -90,9 +134,8 @@ def symbol_at(index: CodeIndex, file: Symbol, line: int) -> Symbol:
 def find_symbol(index: CodeIndex, name: str) -> Symbol:
     """The only match, or an error that lists the candidates."""
     # Java's documentation writes `Cart#total`.
-    found = (
-        find_symbols(index, name) or find_symbols(index, name.replace("#", ".")) or loosely_named(index, name)
-    )
+    found = find_symbols(index, name) or find_symbols(index, name.replace("#", "."))
+    found = principal(index, found or loosely_named(index, name))
     if len(found) == 1:
         return found[0]
     if not found:

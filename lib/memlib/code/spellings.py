@@ -14,8 +14,10 @@ def as_symbol(target: str) -> str:
 
 
 def dotted(name: str) -> str:
-    """`Shop::Cart#total`, `Cart:total`, `App\\Cart`, Elixir's `total/1` and `resource "aws_s3_bucket" "logs"`."""
-    name = re.sub(r"(?:/\d+|\(\))$", "", name.replace('" "', ".").replace(' "', ".").replace('"', ""))
+    """`Shop::Cart#total`, `Cart:total`, `App\\Cart`, `total/1`, `add(_:to:)` and `resource "a" "logs"`."""
+    name = re.sub(
+        r"(?:/\d+|\((?:\w+:)*\))$", "", name.replace('" "', ".").replace(' "', ".").replace('"', "")
+    )
     name = re.sub(r"::?|#(?!\d)|\\", ".", name).strip(".")
     first, _, rest = name.partition(".")
     return _DECLARED_AS[first] + rest if rest and first in _DECLARED_AS else name

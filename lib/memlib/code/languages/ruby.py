@@ -140,7 +140,7 @@ def _around(node: Node, kinds: tuple[str, ...]) -> Node | None:
 def _symbol(symbol: Node) -> Expression:
     """In `attr_reader :total` it stands for `@total`, and in any other call in a type's body for that method."""
     call, name = symbol.parent and symbol.parent.parent, text_of(symbol)[1:]
-    if call is None or call.type != "call":
+    if call is None or call.type != "call" or name[:1].isupper():
         return NOTHING
     return (THIS, "", f"@{name}") if text_of(call.child(0)).startswith("attr") else (THIS, "", INSTANCE, name)
 

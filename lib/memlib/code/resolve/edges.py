@@ -64,6 +64,11 @@ def _edge(value: Value | None, kind: str) -> list[_Edge]:
     return [(f"{value.path}::{value.name}", kind, CERTAIN)]
 
 
+def _is_namespace(value: Value | None, steps: Expression) -> bool:
+    """As `Shop` is in Ruby's `Shop::Cart`, and in nearly every file of that project."""
+    return value is not None and value.kind == "mixin" and bool(steps) and steps[0][:1].isupper()
+
+
 class _Resolver:
     def __init__(self, path: str, parsed: ParsedFile, project: Project) -> None:
         self._path, self._project = path, project
@@ -90,7 +95,9 @@ class _Resolver:
             max(shortest, len(expression) - written + 1), len(expression) + 1 - bool(has_arguments)
         ):
             if expression[length - 1] not in _OPERATIONS and expression[length : length + 1] != (CALL,):
-                edges += self._mention(lookup.evaluate(self._path, expression[:length]), "references")
+                named = lookup.evaluate(self._path, expression[:length])
+                if not _is_namespace(named, expression[length:]):
+                    edges += self._mention(named, "references")
         return edges
 
     def _ends_in_name(self, expression: Expression) -> bool:

@@ -178,12 +178,14 @@ class Worktree:
 
     def symbols_meant_by(self, written: str) -> list[str]:
         """For a name that is given as one. A heading will do, if no code is called so."""
-        from memlib.code.names import loosely_named
+        from memlib.code.graph import select
+        from memlib.code.names import loosely_named, principal
 
-        found = self.symbols_called(written)
-        if found or not self.index:
-            return found
-        return [each.symbol for each in loosely_named(self.index, written)]
+        called = self.symbols_called(written)
+        if len(called) == 1 or not self.index:
+            return called
+        found = [each for symbol in called for each in select(self.index, "symbol = ?", symbol)]
+        return [each.symbol for each in principal(self.index, found or loosely_named(self.index, written))]
 
     def symbols_like(self, name: str) -> list[str]:
         from difflib import get_close_matches

@@ -57,7 +57,7 @@ def test_a_constant_is_found_in_the_modules_around_it_or_in_full():
     }
     assert in_run("::Shop::Cart.empty") == {"Shop.Cart.empty"}
     assert in_run("Cart.new") == set()
-    assert calls("class App\n def run = Shop::RATE\nend", kind="references") == {"Shop", "Shop.RATE"}
+    assert calls("class App\n def run = Shop::RATE\nend", kind="references") == {"Shop.RATE"}
 
 
 def test_a_bare_name_is_a_call_unless_it_is_a_variable():
