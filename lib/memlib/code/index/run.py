@@ -56,11 +56,12 @@ def _summary(db: IndexDatabase, root: str, updated: int, removed: int) -> Indexe
     languages = dict(
         db.rows("SELECT coalesce(language, 'text'), count(*) FROM files GROUP BY 1 ORDER BY 2 DESC, 1")
     )
+    guesses = db.value(f"SELECT count(*) FROM edges WHERE confidence < {GUESS}")  # which has an index
     return Indexed(
         root=root,
         files=sum(languages.values()),
         symbols=db.value("SELECT count(*) FROM symbols"),
-        edges=db.value("SELECT count(*) FROM edges WHERE confidence >= ?", (GUESS,)),
+        edges=db.value("SELECT count(*) FROM edges") - guesses,
         languages=languages,
         readings=readings(db),
         skipped={reason: len(paths) for reason, paths in skipped.items()},

@@ -12,6 +12,7 @@ import apsw
 
 from memlib.base.errors import StorageError
 from memlib.base.version import __version__
+from memlib.code.facts import GUESS
 from memlib.store.connection import Connection
 
 FORMAT = 6  # raise it when these tables, or the choice of files to skip, change
@@ -43,7 +44,10 @@ CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name);
 CREATE INDEX IF NOT EXISTS symbols_by_path ON symbols (path);
 CREATE INDEX IF NOT EXISTS symbols_by_gist ON symbols (gist);
 """
-EDGE_INDEXES = "CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target)"
+EDGE_INDEXES = f"""
+CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target);
+CREATE INDEX IF NOT EXISTS guessed_edges ON edges (confidence) WHERE confidence < {GUESS};
+"""
 
 
 class IndexDatabase(Connection):
