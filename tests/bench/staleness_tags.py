@@ -18,6 +18,7 @@ from functools import cache
 
 from bench.call_edges import output_of, symbol_at
 from bench.common import print_table, throwaway_home
+from memlib.code.index.build import bring_up_to_date
 from memlib.code.parse.parser import parse_file
 from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.anchors.status import STALE, AnchorReader
@@ -41,10 +42,17 @@ def judged(root, judge):
     return {name: " ".join(texts) for name, texts in code.items()}, symbols
 
 
+def moved_to(name, before, code, known):
+    """If one other file has gained just that definition, it has moved and not changed."""
+    ending = "::" + name.partition("::")[2]
+    same = [each for each in code.keys() - known.keys() if each.endswith(ending) and code[each] == before]
+    return same[0] if len(same) == 1 else name
+
+
 def replay(repository, folder, tags, judge):
     """For each anchor: the tag, its kind, its target, what mem found, and its code before and after."""
     with throwaway_home("none") as home:
-        anchored, commit = [], None
+        anchored, known, commit = [], {}, None
         for tag in tags:
             home.git("rm", "-rq", "--ignore-unmatch", ".")
             with tarfile.open(
@@ -55,6 +63,8 @@ def replay(repository, folder, tags, judge):
             home.git("commit", "-q", "--allow-empty", "-m", tag)
             code, symbols = judged(home.repo, judge)
             with closing(workspace_in(home.repo)) as workspace:
+                # A question waits only a second for this, so a busy machine would lose symbols that moved.
+                bring_up_to_date(workspace, str(home.repo))
                 scope, reader, anchorer = (
                     scope_to_write(workspace),
                     AnchorReader(workspace),
@@ -65,12 +75,14 @@ def replay(repository, folder, tags, judge):
                     # The judge's name decides, so that a symbol that mem has lost is a false flag.
                     if found.target != anchor["target"] and found.target in symbols:
                         name = symbols[found.target][1]
+                    elif name not in code:
+                        name = moved_to(name, before, code, known)
                     yield tag, kind, anchor["target"], found, before, code.get(name, "")
                 anchored = [
                     (kind, anchorer.explicit(symbol), name, code[name])
                     for symbol, (kind, name) in symbols.items()
                 ]
-                commit = home.git("rev-parse", "HEAD")
+                known, commit = code, home.git("rev-parse", "HEAD")
 
 
 def difference(before, after):
