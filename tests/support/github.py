@@ -8,6 +8,7 @@ import itertools
 import json
 import shutil
 import threading
+import zlib
 from collections import defaultdict
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -70,19 +71,21 @@ class GitHub:
             self.threads.append({"id": f"PRRT_{comment['id']}", "isResolved": False, "comments": first})
         return comment
 
-    def check(self, name, conclusion=None):
+    def check(self, name, conclusion=None, run=None):
         check = self._add(self.checks[self.head], name=name, output={"title": PROSE}, details_url=PROSE)
+        check["check_suite"] = {"id": run["check_suite_id"] if run else 1}
         return self.conclude(check, conclusion)
 
     def status(self, context, state):
         status = self._add([], context=context, state=state, description=PROSE, target_url=PROSE)
         self.statuses[self.head][context] = status
 
-    def run(self, name, conclusion=None, branch="main", repository=1):
+    def run(self, name, conclusion=None, branch="main", repository=1, event="push"):
         origin = {"repository": {"id": 1}, "head_repository": {"id": repository}, "head_branch": branch}
         run = self._add(
             self.runs, name=name, display_title=PROSE, head_sha=self.head, run_attempt=1, **origin
         )
+        run.update(workflow_id=zlib.crc32(name.encode()), event=event, check_suite_id=run["id"] + 10**6)
         return self.conclude(run, conclusion)
 
     def conclude(self, item, conclusion):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import time
 
 import pytest
@@ -115,6 +116,44 @@ def test_a_workflow_that_cannot_start_fails_ci(github):
     github.run("CI", "startup_failure")
     assert watch.news() == [("check", "success"), ("ci", "failure")]
     assert watch.last.standing.endswith("a workflow did not run")
+
+
+@pytest.mark.parametrize("ending", ["failure", "cancelled", "startup_failure"])
+def test_a_new_run_on_the_same_commit_replaces_the_old_one(github, ending):
+    watch = Watch()
+    old = github.run("CI", ending)
+    if ending != "startup_failure":
+        github.check("tests", ending, old)
+    assert watch.news()[-1] == ("ci", "failure")
+
+    new = github.run("CI")
+    assert watch.news() == []
+    github.check("tests", "success", github.conclude(new, "success"))
+    github.checks[github.head].reverse()
+    assert watch.news() == [("check", "success"), ("ci", "success")]
+    assert watch.last.standing.endswith("success, 1 check passed")
+
+
+def test_a_failed_check_stays_until_its_own_job_runs_again(github):
+    long = "integration tests on the oldest supported Python, shard "
+    first = github.run("CI", "failure")
+    github.check("tests", "failure", first)
+    github.check(f"{long}1", "failure", first)
+    github.check("tests", "success", first)
+    github.check("tests", "success", github.run("Docs", "success"))
+    github.check("tests", "success", github.run("CI", "success", event="pull_request"))
+    github.check(f"{long}2", "success", github.run("CI", "success"))
+    github.check("tests", "success")
+    assert Watch().last.standing.endswith("2 of 7 checks failed")
+
+
+def test_replies_that_the_first_release_stored_still_serve(github):
+    github.check("tests", "failure", github.run("CI", "failure"))
+    watch = Watch()
+    watch.stored, removed = re.subn(r', "(?:job|suite|workflow)": [^,}]+', "", watch.stored)
+    assert removed == 4
+    assert watch.news() == []
+    assert watch.last.standing.endswith("1 of 1 check failed")
 
 
 def test_a_quiet_pull_request_uses_no_quota(github):

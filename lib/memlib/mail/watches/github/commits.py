@@ -20,7 +20,7 @@ def survey_head(survey: Survey, sha: str) -> tuple[list[Json], str]:
 
     # Runs come first: one that ends between the requests must not hide the checks that it added.
     runs = workflow_runs(survey, f"head_sha={sha}")
-    checks = survey.items(f"{api}/check-runs", _check, "check_runs")
+    checks = _current_checks(survey.items(f"{api}/check-runs", _check, "check_runs"), runs)
     statuses = survey.items(f"{api}/status", _status, "statuses")
     for type_, results in (("check", checks), ("status", statuses)):
         for result in results:
@@ -32,7 +32,8 @@ def survey_head(survey: Survey, sha: str) -> tuple[list[Json], str]:
     results = checks + statuses
     if not (results or runs) or any(result["status"] in _UNFINISHED for result in results + runs):
         return runs, ""
-    status, detail = _verdict(results, runs)
+    newest_runs = list({_workflow(run): run for run in runs}.values())
+    status, detail = _verdict(results, newest_runs)
     summary = f"CI finished on {sha[:7]}: {status}, {detail}"
     outcome = sorted(f"{result['id']}:{result['attempt']}:{result['status']}" for result in results or runs)
     survey.report("ci", digest(sha, outcome), summary, page, status)
@@ -56,6 +57,24 @@ def workflow_runs(survey: Survey, query: str, *, recent: bool = False) -> list[J
     return runs[::-1]
 
 
+def _workflow(run: Json) -> object:
+    """What a run shares with the one that it replaces. A reply that release 0.1.0 stored does not say."""
+    return run.get("workflow") or run["id"]
+
+
+def _current_checks(checks: list[Json], runs: list[Json]) -> list[Json]:
+    """GitHub lists the checks of every run on a commit. As in `gh`, only a job's newest run counts."""
+    workflows = {run["suite"]: _workflow(run) for run in runs if run.get("suite")}
+
+    def job(check: Json) -> object:
+        workflow = workflows.get(check.get("suite"))
+        return (workflow, check["job"]) if workflow else check["id"]
+
+    # By suite, since two jobs of one run may have the same name.
+    newest = {job(check): check.get("suite") for check in sorted(checks, key=lambda check: check["id"])}
+    return [check for check in checks if check.get("suite") == newest[job(check)]]
+
+
 def _verdict(results: list[Json], runs: list[Json]) -> tuple[str, str]:
     if failed := sum(result["status"] not in _PASSED for result in results):
         return "failure", f"{failed} of {count(len(results), 'check')} failed"
@@ -71,6 +90,8 @@ def _check(check: Json) -> Json:
         "name": label(check["name"]),
         "status": label(check["conclusion"]) if check["status"] == "completed" else "pending",
         "attempt": check.get("completed_at"),
+        "job": digest(check["name"]),  # different names may have one label
+        "suite": (check.get("check_suite") or {}).get("id"),
     }
 
 
@@ -90,6 +111,8 @@ def _run(run: Json) -> Json:
         "name": label(run.get("name")),
         "status": label(run["conclusion"]) if run["status"] == "completed" else "started",
         "attempt": run.get("run_attempt", 1),
+        "workflow": digest(run["workflow_id"], run["event"]),
+        "suite": run.get("check_suite_id"),
         "sha": run["head_sha"],
         "from_fork": source != run["repository"]["id"],
     }
