@@ -119,6 +119,30 @@ def test_a_request_needs_the_key_an_allowed_origin_and_a_modest_size(server, pat
     assert allowed == (400 if path.endswith("records") else 200)
 
 
+@pytest.mark.parametrize("path", ["mcp", "sync/v1/changes"])
+def test_a_browser_may_ask_first_without_the_key_and_read_the_answers(server, path):
+    url, page = f"{server.url}/{path}", {"Origin": "https://app.example.com"}
+    wanted = "authorization,content-type,mcp-protocol-version"
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": wanted}
+
+    def outcome(reply):
+        return reply.status_code, reply.headers.get("Access-Control-Allow-Origin")
+
+    preflight = httpx.options(url, headers=page | asking)
+    assert outcome(preflight) == (200, page["Origin"])
+    assert preflight.headers["Access-Control-Allow-Headers"] == wanted
+    assert outcome(httpx.post(url, headers=ACCEPT | page | server.headers, json=LIST)) == (
+        200,
+        page["Origin"],
+    )
+    assert outcome(httpx.post(url, headers=ACCEPT | page | asking, json=LIST)) == (401, page["Origin"])
+    assert outcome(httpx.options(url, headers=asking | {"Origin": "https://other.example.com"})) == (
+        403,
+        None,
+    )
+    assert outcome(httpx.options(url, headers=asking)) == (401, None)
+
+
 def test_twenty_clients_save_at_once(server):
     def save(number):
         with server.connect() as client:

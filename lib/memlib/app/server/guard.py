@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hmac
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -32,13 +33,26 @@ class Guard:
     def __init__(self, app: ASGIApp, policy: Policy) -> None:
         self._app, self._policy = app, policy
         self._origins = {origin.lower().rstrip("/") for origin in policy.origins}
+        # A browser's preflight carries no key, so it is answered before the key is asked for.
+        self._cors = CORSMiddleware(
+            self._with_key, sorted(self._origins), allow_methods=("GET", "POST"), allow_headers=("*",)
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
+        # Only a browser sends an Origin, and the server has no pages, so none is its own.
+        if not {origin.lower() for origin in Request(scope).headers.getlist("origin")} <= self._origins:
+            error = MemError(
+                "that Origin is not allowed", "Start the server with --allow-origin.", code="origin"
+            )
+            return await refusal(error)(scope, receive, send)
+        return await self._cors(scope, receive, send)
+
+    async def _with_key(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            self._admit(request)
+            self._check_key(request)
             unread: list[Message] = [{"type": "http.request", "body": await self._body(request)}]
         except MemError as error:
             return await refusal(error)(scope, receive, send)
@@ -50,12 +64,7 @@ class Guard:
 
         return await self._app(scope, replay, send)
 
-    def _admit(self, request: Request) -> None:
-        # Only a browser sends an Origin, and the server has no pages, so none is its own.
-        if not {origin.lower() for origin in request.headers.getlist("origin")} <= self._origins:
-            raise MemError(
-                "that Origin is not allowed", "Start the server with --allow-origin.", code="origin"
-            )
+    def _check_key(self, request: Request) -> None:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(
             key.strip().encode(), self._policy.key.encode()
