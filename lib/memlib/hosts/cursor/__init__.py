@@ -30,6 +30,7 @@ class Cursor(Host):
     own_tool_prefix = "MCP:"
     starts_again_after_compaction = False
     shows_prompt_context = False  # it is not documented
+    session_variable = "CURSOR_CONVERSATION_ID"
     shell_variable = "CURSOR_AGENT"
     projects_variable = "WORKSPACE_FOLDER_PATHS"
     announces_call_ids = False

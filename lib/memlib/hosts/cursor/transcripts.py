@@ -70,18 +70,20 @@ class _Parser(Parser):
             RawTurn(name, "assistant", text.removesuffix("[REDACTED]").strip(), time)
         )  # that marks reasoning
         for at, block in enumerate(calls):
-            self.complete(call_of(f"{name}:{at}", _tool(block), block.get("input"), time), "", False)
+            self.complete(call_of(f"{name}:{at}", *_tool_and_input(block), time), "", False)
         return True
 
 
-def _tool(block: Json) -> str:
+def _tool_and_input(block: Json) -> tuple[str, object]:
     """All MCP calls go through two tools, which know the server as `user-NAME` or `project-0-FOLDER-NAME`."""
     name, given = string(block.get("name")), mapping(block.get("input"))
     server = string(given.get("server") or given.get("namespace"))
     if name not in ("CallMcpTool", "CallDynamicTool"):
-        return name
+        return name, block.get("input")
+    if server == "cursor":  # its own tools may come this way too
+        return string(given.get("toolName")), given.get("arguments")
     server = re.sub(r"^(?:user-|project-\d+-.*-(?=mem$))", "", server)
-    return f"mcp__{server}__{string(given.get('toolName'))}"
+    return f"mcp__{server}__{string(given.get('toolName'))}", block.get("input")
 
 
 class CursorReader(LineReader):

@@ -57,3 +57,11 @@ def test_advice_before_a_call_goes_where_cursor_reads_it(home):
 
     assert list(reply) == ["additional_context"]
     assert "Run the formatter first." in reply["additional_context"]
+
+
+def test_a_command_in_cursors_shell_belongs_to_the_conversation(home):
+    shell = {"CURSOR_AGENT": "1", "CURSOR_CONVERSATION_ID": "c-1"}
+
+    source = home.json("add", "Deploys wait for Monday", env=shell)["source"]
+
+    assert (source["author"], source["host"], source["session"]) == ("agent", "cursor", "c-1")

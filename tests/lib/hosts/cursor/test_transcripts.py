@@ -34,3 +34,21 @@ def test_cursor_leaves_out_calls_to_mem(tmp_path):
     ).turns
 
     assert [turn.tool for turn in turns] == ["mcp__other-mem__ask"]
+
+
+def test_cursors_own_tools_are_the_same_through_a_dynamic_call(tmp_path):
+    def turns(name, calls):
+        content = [{"type": "tool_use", **call} for call in calls]
+        path = write(tmp_path / name, [{"role": "assistant", "message": {"content": content}}])
+        return [(turn.tool, turn.text, list(turn.files)) for turn in read("cursor", path).turns]
+
+    calls = {"Shell": {"command": "make test"}, "Delete": {"path": "/app/old.py"}}
+    plain = [{"name": name, "input": given} for name, given in calls.items()]
+    dynamic = [
+        {"name": "CallDynamicTool", "input": {"namespace": "cursor", "toolName": name, "arguments": given}}
+        for name, given in calls.items()
+    ]
+
+    shell, delete = turns("dynamic.jsonl", dynamic)
+    assert [shell, delete] == turns("plain.jsonl", plain)
+    assert (shell[1], delete[2]) == ("make test", ["/app/old.py"])
