@@ -67,12 +67,16 @@ class ExportReader:
         return (found for found in (self.at(path) if path else ()) if found.session == session)
 
     def at(self, path: str) -> Iterator[Transcript]:
-        for file in files_under(path, ".json"):
-            if (os.path.isfile(path) or _PART.fullmatch(file)) and (whole := transcript_of(self.host, file)):
+        parts = [file for file in files_under(path, ".json") if os.path.isfile(path) or _PART.fullmatch(file)]
+        # A browser may unpack only the outer zip. Some of those in it hold no conversations.
+        for file in parts or files_under(path, ".zip"):
+            if whole := transcript_of(self.host, file):
                 try:
-                    yield from self._index(whole).transcripts
+                    index = self._index(whole)
                 except MemError:
                     yield whole._replace(damaged=True)  # `read` reports it
+                else:
+                    yield from index.transcripts if parts or index.places else ()
 
     def read(self, transcript: Transcript, cursor: Json | None) -> Batch:
         whole = transcript_of(self.host, transcript.path)

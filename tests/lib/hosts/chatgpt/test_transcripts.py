@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -42,6 +43,25 @@ def test_chatgpt_reads_every_part_of_an_export_in_any_order(tmp_path, name):
     fresh = type(reader_for("chatgpt"))()
     assert [fresh.read(each, None).turns[0].text for each in reversed(found)] == ["é d", "é c", "é b", "é a"]
     assert {(each.title, each.modified) for each in found} == {("A chat", t.START)}
+
+
+@pytest.mark.parametrize("name", ["portal", "portal.zip"])
+def test_the_privacy_portals_export_is_read_packed_or_half_unpacked(home, mem, name):
+    folder = home.root / "portal" / "User Online Activity"
+    folder.mkdir(parents=True)
+    with zipfile.ZipFile(folder / "Files_1-files-0001.zip", "w") as archive:
+        archive.writestr("photo.png", "")
+    with pytest.raises(MemError, match="no conversation"):
+        mem.session_import(shutil.make_archive(home.root / "files", "zip", folder.parent))
+
+    for part in "12":
+        with zipfile.ZipFile(folder / f"Conversations_1-chatgpt-000{part}.zip", "w") as archive:
+            archive.writestr(
+                "conversations.json", encoded([[t.chatgpt_conversation([User("Which?")], part)]])
+            )
+    shutil.make_archive(home.root / "portal", "zip", folder.parent)
+    done = mem.session_import(home.root / name, source="chatgpt")
+    assert (done.sessions, done.turns, done.unread) == (2, 2, [])
 
 
 def test_a_damaged_chatgpt_export_gives_what_it_can_and_says_so(tmp_path):
