@@ -84,11 +84,11 @@ def test_nothing_runs_a_command_or_reads_the_servers_files(home, server):
             ("session", {"action": "focus", "scope": repo}),
             ("session", {"action": "save"}),
             ("session", {"action": "search", "query": "a", "regex": True}),
-            ("watch", {"action": "list"}),
-            ("config", {"action": "list"}),
-            ("code", {}),
         ]:
             client.call(tool, fails=True, **arguments)
+        for tool in ("watch", "config", "code", "hook"):
+            with pytest.raises(Exception, match="there is no tool"):
+                client.call(tool)
         client.call("remember", text="See billing.py", about=[f"{repo}/billing.py"], scope="repo:project")
         client.call("revise", id=server.home.json("list")[0]["id"])
         client.call("brief")

@@ -1,7 +1,9 @@
 import json
 import os
 import re
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -64,7 +66,6 @@ def test_loose_arguments_are_understood_and_errors_are_results(home, mem):
         assert "`text`" in client.call("remember", fails=True)
         assert "`purge`" in client.call("forget", id=bare, purge=True, fails=True)
         assert "another writer" in client.call("revise", id=bare, text="x", if_revision="old", fails=True)
-        assert "recall" in client.call("nonsense", fails=True)
 
 
 def test_recalled_text_cannot_close_its_frame(home):
@@ -119,3 +120,41 @@ def test_the_server_dies_with_its_host_though_its_input_stays_open(home):
         )  # nothing holds the server's output any more
     os.close(reader)
     os.close(writer)
+
+
+def greet(server):
+    send(server, 1, "initialize", HELLO)
+    server.stdout.readline()
+    send(server, None, "notifications/initialized", {})
+
+
+def answer_to(server, number):
+    return next(message for message in map(json.loads, server.stdout) if message.get("id") == number)
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(home):
+    with home.start("mem-mcp") as server:
+        greet(server)
+        send(server, 2, "tools/call", {"name": "nonsense", "arguments": {}})
+        error = answer_to(server, 2)["error"]
+    assert error["code"] == -32602
+    assert "recall" in error["message"]
+
+
+def test_the_server_outlives_a_cancelled_call(home, mem):
+    mem.add("first")
+    with home.start("mem-mcp") as server:
+        greet(server)
+        send(server, 2, "tools/call", {"name": "recall", "arguments": {"query": "first"}})
+        answer_to(server, 2)
+        with closing(sqlite3.connect(home.db)) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            send(server, 3, "tools/call", {"name": "remember", "arguments": {"text": "second"}})
+            send(server, 4, "tools/list", {})
+            answer_to(server, 4)
+            send(server, None, "notifications/cancelled", {"requestId": 3})
+            send(server, 5, "tools/list", {})
+            answer_to(server, 5)
+        wait_until(lambda: len(home.json("list")) == 2)
+        send(server, 6, "tools/call", {"name": "recall", "arguments": {"query": "second"}})
+        assert "second" in answer_to(server, 6)["result"]["content"][0]["text"]

@@ -55,11 +55,9 @@ class Toolbox:
 
     def call(self, name: str, arguments: Json, meta: Json) -> Result:
         """Each call opens the store anew, and so sees the present branch, settings and database."""
+        if name not in self.tools:  # an error of the protocol, where any other is a result
+            raise NotFoundError(f"there is no tool `{name[:40]}`", f"Use one of: {', '.join(self.tools)}.")
         try:
-            if name not in self.tools:
-                raise NotFoundError(
-                    f"there is no tool `{name[:40]}`", f"Use one of: {', '.join(self.tools)}."
-                )
             with closing(self._workspace_for(name, arguments, meta)) as workspace:
                 given = {key: value for key, value in arguments.items() if key != PLUGIN_ARGUMENT}
                 text = self.tools[name].call(workspace, given)

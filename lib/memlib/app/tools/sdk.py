@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import anyio.lowlevel
 import anyio.to_thread
 from mcp import types
 from mcp.server.lowlevel import Server
@@ -63,6 +64,9 @@ def _handler(method: str, answer: Answer) -> Any:
             reply = await anyio.to_thread.run_sync(answer, params.model_dump(by_alias=True) if params else {})
         except MemError as error:
             raise _protocol_error(error) from None
+        finally:
+            # 1.x has already answered a call that was cancelled meanwhile, and a second answer would end it.
+            await anyio.lowlevel.checkpoint_if_cancelled()
         return _type(method, "Result").model_validate(reply)
 
     async def handle_1x(request: Any) -> Any:
