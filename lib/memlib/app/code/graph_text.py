@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 
 from memlib.base.text import count, one_line, printable
 from memlib.code.facts import GUESS
-from memlib.memories.anchors.drift.access import contradiction, worst_first
-from memlib.memories.anchors.status import is_stale
 
 if TYPE_CHECKING:
     from memlib.app.code.queries import Impact, SymbolDetails
@@ -40,6 +38,9 @@ def _neighbour(each: Reached) -> str:
 
 
 def _memory(memory: Memory) -> str:
+    from memlib.memories.anchors.drift.access import contradiction
+    from memlib.memories.anchors.status import is_stale
+
     marks = "".join(f"[{mark}] " for mark in (is_stale(memory) and "stale", contradiction(memory)) if mark)
     return f"{memory.id}  {marks}{one_line(memory.text, TEXT_WIDTH)}"
 
@@ -54,6 +55,8 @@ def _section(title: str, lines: Sequence[str], limit: int | None) -> Iterator[st
 
 def symbol_lines(workspace: Workspace, result: SymbolDetails, limit: int | None = None) -> list[str]:
     """`limit` is the most entries to give under each heading."""
+    from memlib.memories.anchors.drift.access import worst_first  # which `mem index` need not load
+
     span = "" if result.symbol == result.path else f"  lines {result.line}-{result.end_line}"
     lines = [f"{result.symbol}  {result.kind}{span}"]
     lines += [f"  {one_line(text, TEXT_WIDTH)}" for text in (result.signature, result.doc) if text]

@@ -183,10 +183,9 @@ def _last_value(method: Node) -> Captures:
 
 
 def _no_arguments(node: Node, parent: str) -> list[bytes] | None:
-    """`a.b()` is `a.b`, but `super` passes on what `super()` does not."""
-    return (
-        [] if node.child_count == 2 and node.text == b"()" and text_of(node.prev_sibling) != "super" else None
-    )
+    """`a.b()` is `a.b`. Without a receiver, `b` might be a variable or a constant."""
+    dot = node.prev_sibling.prev_sibling if node.child_count == 2 and node.prev_sibling else None
+    return [] if dot is not None and node.text == b"()" else None
 
 
 LANGUAGES: list[Language] = [

@@ -18,8 +18,9 @@ from memlib.code.languages.rules import (
     WITHIN,
     Expression,
 )
-from memlib.code.resolve.lookup import FOREIGN, HOLDERS, MODULE_FILES, Lookup, Value
+from memlib.code.resolve.lookup import Lookup
 from memlib.code.resolve.overloads import chosen, fits
+from memlib.code.resolve.values import FOREIGN, HOLDERS, MODULE_FILES, Value
 
 CERTAIN = 1.0
 BY_NAME = 0.3
@@ -111,13 +112,13 @@ class _Resolver:
         lookup, language = self._lookup, self._language
         value = lookup.unwrap(lookup.settle(named))
         if value is not None and value.kind == INSTANCE:
-            value = lookup.member(value, language.call_method) if language.call_method else None
+            value = lookup.members.first(value, language.call_method) if language.call_method else None
         elif value is not None and (value.kind in TYPES or value.kind == SUPER):
             found = self._initialiser(value, arguments)
             if arguments is not None and fits(value, arguments):  # as a primary constructor may
                 return _edge(value, "references" if found else "calls")
             if value.kind == SUPER:
-                value = found or next(iter(lookup.lineage(value)[1:]), None)
+                value = found or next(iter(lookup.members.lineage(value)[1:]), None)
                 return _edge(value, "calls") if value and value.path else []
             value = found or value
         if value is not None and value.kind not in HOLDERS:
@@ -128,7 +129,7 @@ class _Resolver:
     def _initialiser(self, value: Value, arguments: list[str] | None) -> Value | None:
         instance = value if value.kind == SUPER else value._replace(kind=INSTANCE)
         found = (
-            each for name in self._language.initialisers for each in self._lookup.members(instance, name)
+            each for name in self._language.initialisers for each in self._lookup.members.all(instance, name)
         )
         return chosen(found, arguments, self._path)
 

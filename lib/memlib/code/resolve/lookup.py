@@ -1,10 +1,10 @@
-"""Follows an expression through imports, members and inheritance, across the files of a project."""
+"""Follows an expression through names, imports and results, across the files of a project."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from posixpath import splitext
-from typing import Any, NamedTuple
+from typing import Any
 
 from memlib.code import languages
 from memlib.code.facts import ParsedFile, Project
@@ -12,20 +12,15 @@ from memlib.code.languages.rules import (
     ARROW,
     CALL,
     CONTAINER,
-    CONTRACTS,
     DEFAULT,
     DEFINED,
     EXPORTED,
-    EXTENSION,
-    HEIR,
     INSTANCE,
     INTERNAL,
     ITEM,
     LOCALS,
     MODULE,
     NAME,
-    OF_INSTANCE,
-    OF_TYPE,
     POINTER,
     PUBLIC,
     STAR,
@@ -37,25 +32,11 @@ from memlib.code.languages.rules import (
     WITHIN,
     Expression,
     Language,
-    Parameter,
 )
+from memlib.code.resolve.members import Members
+from memlib.code.resolve.values import FOREIGN, HOLDERS, MAX_DEPTH, MODULE_FILES, Value, foreign
 
-_MAX_DEPTH = 40  # of definitions that lead to others; each takes a few frames of the stack
-HOLDERS = ("variable", "field", "property", "constant")
-MODULE_FILES = "files"
-_IMPLEMENTED = "implemented"  # in a lineage, what follows gives no initialiser
-FOREIGN = "foreign"  # a base from outside the project, or an instance of such a type
 _NAMED_TYPES = TYPES | {"type", MODULE_FILES}
-
-
-class Value(NamedTuple):
-    kind: str  # a definition's kind, or MODULE_FILES, INSTANCE or SUPER
-    path: str  # for a module, the file that names it
-    name: str
-    value: Expression | None = None  # what it holds or returns
-    bases: tuple[Any, ...] = ()  # for a module, its files
-    overloads: tuple[tuple[Parameter, ...], ...] = ()  # none if they are not known
-    sides: int = 0
 
 
 class Lookup:
@@ -65,10 +46,9 @@ class Lookup:
         self._path, self._exports, self._language, self._project = path, parsed.exports, language, project
         self._values: dict[tuple[str, Expression], Value | None] = {}
         self._entries: dict[tuple[str, str], Any] = {}
-        self._lineages: dict[tuple[str, str], list[Value]] = {}
         self._homes: dict[tuple[str, str], str] = {}
-        self._all_bases: dict[tuple[object, ...], list[tuple[str, Expression]]] = {}
-        self._depth = 0
+        self.depth = 0
+        self.members = Members(self, path, language, project)
 
     def export(self, path: str, key: str) -> Any:
         if path == self._path:
@@ -81,10 +61,10 @@ class Lookup:
         if expression is None:
             return None
         key = (path, expression)
-        if key in self._values or self._depth > _MAX_DEPTH:
+        if key in self._values or self.depth > MAX_DEPTH:
             return self._values.get(key)
         self._values[key] = None  # which ends a cycle
-        self._depth += 1
+        self.depth += 1
         if _is_head(expression):
             value = self._head(path, expression)
         else:
@@ -94,8 +74,8 @@ class Lookup:
             else:
                 value = value and self._step(value, expression[-1])
             if value is None and expression[-1] == INSTANCE and self._language.extension_methods:
-                value = None if expression[0] == UNKNOWN else _foreign(expression[-2])
-        self._depth -= 1
+                value = None if expression[0] == UNKNOWN else foreign(expression[-2])
+        self.depth -= 1
         self._values[key] = value
         return value
 
@@ -121,7 +101,7 @@ class Lookup:
         if head == NAME:
             return self._name(path, argument)
         if head == DEFINED:
-            return self._definition(path, argument, hidden=True)
+            return self.definition(path, argument, hidden=True)
         if head == MODULE:
             files = self._language.find_module(argument, path, self._project)
             if files and self._language.modules_are_types:
@@ -131,7 +111,7 @@ class Lookup:
             return _module(path, argument, files)
         return self._within(path, argument, expression[2]) if head == WITHIN else None
 
-    def _definition(self, path: str, key: str, hidden: bool = False) -> Value | None:
+    def definition(self, path: str, key: str, hidden: bool = False) -> Value | None:
         entry = self.export(path, key)
         if entry is None or (entry[3] and not hidden):
             return None
@@ -142,33 +122,17 @@ class Lookup:
             if len(homes) > 1:
                 homes = [file for file in homes if file.rpartition(".")[0] == path.rpartition(".")[0]]
             if len(homes) == 1:
-                return self._definition(homes[0], key)
+                return self.definition(homes[0], key)
         if self._language.home and entry[0] in TYPES and not entry[3]:
-            path = self._home(path, key)
+            path = self.home(path, key)
             entry = self.export(path, key)
         return Value(entry[0], path, key, entry[1], entry[2], *entry[4:])
 
-    def _home(self, path: str, key: str) -> str:
+    def home(self, path: str, key: str) -> str:
         if (path, key) not in self._homes:
             home = self._language.home
             self._homes[path, key] = home(path, key, self._project) if home else path
         return self._homes[path, key]
-
-    def _parts(self, owner: Value, key: str) -> Iterator[str]:
-        """Of the files that hold a part of a type, those that export the key. The asking file goes first."""
-        files = self._project.files_exporting(key)
-        if self._path in files:
-            files = list(dict.fromkeys([self._path, *files]))
-        return (
-            file
-            for file in files
-            if file == owner.path
-            or (
-                self.is_kin(file)
-                and self.export(file, owner.name)
-                and self._home(file, owner.name) == owner.path
-            )
-        )
 
     def _defines(self, path: str, key: str) -> bool:
         is_function = self.export(path, key)[0] in ("function", "method")
@@ -181,7 +145,7 @@ class Lookup:
 
     def _name(self, path: str, name: str) -> Value | None:
         if (entry := self.export(path, name)) and not entry[3]:
-            return self._definition(path, name)
+            return self.definition(path, name)
         language = self._language
         for file in language.visible(path, name, self._project) if language.visible else ():
             if found := self._declared_in(file, name):
@@ -191,7 +155,7 @@ class Lookup:
 
     def _declared_in(self, path: str, name: str) -> Value | None:
         entry = self.export(path, name)
-        return self._definition(path, name) if entry and entry[0] != "alias" else None
+        return self.definition(path, name) if entry and entry[0] != "alias" else None
 
     def _through_stars(self, path: str, name: str) -> Value | None:
         """Depth first from the last star import, which overrides the earlier ones."""
@@ -214,7 +178,7 @@ class Lookup:
                 if file not in seen and self._is_public(file, name):
                     seen.add(file)
                     if self.export(file, key):
-                        return self._definition(file, key)
+                        return self.definition(file, key)
                     pending += [(file, star) for star in self.export(file, STAR) or ()]
         return None
 
@@ -238,13 +202,13 @@ class Lookup:
             # In a class, its own name means the class and not its initialiser.
             if around and around.kind in TYPES and name == context.rpartition(".")[2]:
                 return around
-            if found := (around and self._step(around, name)) or self._definition(path, f"{context}.{name}"):
+            if found := (around and self._step(around, name)) or self.definition(path, f"{context}.{name}"):
                 return found
         return self.evaluate(path, (NAME, name))
 
     def _surroundings(self, path: str, context: str) -> Iterator[tuple[str, Value | None]]:
         while context:
-            around = self._definition(path, context, hidden=True) or self.evaluate(path, (NAME, context))
+            around = self.definition(path, context, hidden=True) or self.evaluate(path, (NAME, context))
             if around is None and "." in context:
                 around = self.evaluate(path, (NAME, *context.split(".")))
             if around is None and self._language.extension_methods:  # the type that a method extends
@@ -257,13 +221,13 @@ class Lookup:
         name = expression[-1]
         if not _is_head(expression):
             if receiver := self.settle(self.evaluate(path, expression[:-1])):
-                yield from self.members(receiver, name)
+                yield from self.members.all(receiver, name)
         elif expression[0] in (NAME, WITHIN):
             for _, around in self._surroundings(path, expression[1] if expression[0] == WITHIN else ""):
-                yield from self.members(around, name) if around else ()
+                yield from self.members.all(around, name) if around else ()
             visible = self._language.visible
             for file in [path, *(visible(path, name, self._project) if visible else ())]:
-                if found := self._definition(file, name) if file == path else self._declared_in(file, name):
+                if found := self.definition(file, name) if file == path else self._declared_in(file, name):
                     yield found
         if nearest := self.evaluate(
             path, (NAME, name) if _is_head(expression) and expression[0] == WITHIN else expression
@@ -272,7 +236,7 @@ class Lookup:
 
     def settle(self, value: Value | None) -> Value | None:
         """From a variable to what it holds."""
-        for _ in range(_MAX_DEPTH):
+        for _ in range(MAX_DEPTH):
             if value is None or value.kind not in HOLDERS:
                 return value
             value = self.evaluate(value.path, value.value)
@@ -296,25 +260,23 @@ class Lookup:
             if value.kind != INSTANCE:
                 return None
             return (
-                value._replace(kind=SUPER)
-                if step == SUPER
-                else self._definition(value.path, value.name, True)
+                value._replace(kind=SUPER) if step == SUPER else self.definition(value.path, value.name, True)
             )
         if value.kind == MODULE_FILES:
             return self._in_module(value, step)
         if value.kind == "module":
             key = f"{value.name}.{step}"
-            return self._definition(value.path, key) or self.evaluate(self._path, (NAME, key))
+            return self.definition(value.path, key) or self.evaluate(self._path, (NAME, key))
         if value.kind == "type":
-            return self._own_member(value, step) or self._in_alias(value, step)
-        return self.member(value, step)
+            return self.members.own(value, step) or self._in_alias(value, step)
+        return self.members.first(value, step)
 
     def _point(self, value: Value, step: str) -> Value | None:
         if value.kind != INSTANCE:
             return value._replace(kind=INSTANCE) if (value.kind, step) == (POINTER, ARROW) else None
         if step == POINTER:
             return value._replace(kind=POINTER)
-        overload = self.member(value, "operator->")
+        overload = self.members.first(value, "operator->")
         return self.evaluate(overload.path, overload.value) if overload else value
 
     def _in_container(self, container: Value, step: str) -> Value | None:
@@ -324,11 +286,11 @@ class Lookup:
             return item
         if step in self._language.container_methods:
             return self._step(container, CONTAINER)
-        return container if step in self._language.item_methods else self.member(container, step)
+        return container if step in self._language.item_methods else self.members.first(container, step)
 
     def _in_alias(self, alias: Value, name: str) -> Value | None:
         aliased = self.evaluate(alias.path, alias.value)
-        return self.member(aliased, name) if aliased and aliased.kind == INSTANCE else None
+        return self.members.first(aliased, name) if aliased and aliased.kind == INSTANCE else None
 
     def _apply(self, value: Value | None, step: str) -> Value | None:
         if value is None:
@@ -340,13 +302,15 @@ class Lookup:
         if value.kind == FOREIGN:
             return None
         if value.kind == INSTANCE and step == CALL:
-            value = self.member(value, self._language.call_method) if self._language.call_method else None
+            value = (
+                self.members.first(value, self._language.call_method) if self._language.call_method else None
+            )
         return self.evaluate(value.path, value.value) if value and step == CALL else None
 
     def unwrap(self, value: Value | None) -> Value | None:
         """A module that is called or extended stands for its default export."""
         if value is not None and value.kind == MODULE_FILES:
-            return self.settle(self._definition(value.bases[0], DEFAULT)) if value.bases else None
+            return self.settle(self.definition(value.bases[0], DEFAULT)) if value.bases else None
         return value
 
     def _in_module(self, module: Value, name: str) -> Value | None:
@@ -359,7 +323,7 @@ class Lookup:
                 filter(None, (self._declared_in(file, key) for file in files if file in holders)), None
             )
         elif files and self.export(files[0], key):
-            found = self._definition(files[0], key)
+            found = self.definition(files[0], key)
         elif key == DEFAULT:
             return module
         else:
@@ -368,133 +332,6 @@ class Lookup:
             return self.evaluate(module.path, (MODULE, language.submodule(module.name, name)))
         return found
 
-    def member(self, value: Value, name: str) -> Value | None:
-        return next(self.members(value, name), None)
-
-    def members(self, value: Value, name: str) -> Iterator[Value]:
-        """In the order in which they are searched."""
-        if value.kind == MODULE_FILES:
-            return
-        if value.kind != CONTAINER:
-            yield from self._inherited(value, name)
-        if self._language.extension_methods and name:
-            yield from self._extensions(value, name)
-
-    def _inherited(self, value: Value, name: str) -> Iterator[Value]:
-        language = self._language
-        side = OF_TYPE if value.kind in TYPES else OF_INSTANCE
-        for owner in self.lineage(value)[value.kind == SUPER :]:
-            if owner.kind == FOREIGN:
-                return  # it may well have a member of this name
-            if owner.kind == _IMPLEMENTED:
-                if name in language.initialisers:
-                    return
-                continue
-            own_name = owner.name.rpartition(".")[2]
-            if "" in language.initialisers and name == own_name:
-                yield owner  # and not its initialiser
-                return
-            found = self._own_members(owner, name or own_name)
-            yield from (each for each in found if not each.sides or each.sides & side)
-            if language.sided_methods and side == OF_TYPE:
-                yield from self._lent_to_type(owner, name)
-            if name in language.initialisers and not language.inherits_initialisers:
-                return
-
-    def _lent_to_type(self, owner: Value, name: str) -> Iterator[Value]:
-        """A mixin of the type itself gives it the methods that it would give an instance."""
-        for path, base in self._bases(owner):
-            if base[-1] == TYPE and (mixin := self.evaluate(path, (*base[:-1], INSTANCE))):
-                yield from self._inherited(mixin, name)
-
-    def _extensions(self, value: Value, name: str) -> Iterator[Value]:
-        """Those of the type itself first, and last those of any type, unless a foreign one may have the member."""
-        visible = self._language.visible
-        offered: dict[tuple[str, str] | None, list[Value]] = {}
-        for file in visible(self._path, EXTENSION + name, self._project) if visible else ():
-            for key, extended in self.export(file, EXTENSION + name):
-                if method := self._definition(file, key):
-                    offered.setdefault(self._identity(file, extended), []).append(method)
-        if not offered:
-            return
-        owners = [value] if value.kind == CONTAINER else self.lineage(value)
-        for owner in owners:
-            yield from offered.get((owner.path, owner.name), ())
-        if value.kind == INSTANCE:
-            yield from offered.get(None, ())
-
-    def _identity(self, path: str, instance: Expression) -> tuple[str, str] | None:
-        """All containers are alike. None is a type parameter."""
-        if instance[-1] == CONTAINER:
-            return ("", "")
-        found = self.evaluate(path, instance)
-        return (found.path, found.name) if found else None if instance[-1] == INSTANCE else ("", UNKNOWN)
-
-    def _own_members(self, owner: Value, name: str) -> Iterator[Value]:
-        if self._language.home:
-            key = f"{owner.name}.{name}"
-            return filter(None, (self._definition(file, key) for file in self._parts(owner, key)))
-        return filter(None, [self._own_member(owner, name)])
-
-    def _own_member(self, owner: Value, name: str) -> Value | None:
-        key = f"{owner.name}.{name}"
-        if owner.kind in ("function", "method") and (self.export(owner.path, key) or ("",))[0] != "method":
-            return None  # a function's locals are not its members
-        found = self._definition(owner.path, key)
-        if (found is None or found.kind == "declared") and self._language.open_types:
-            return self._member_elsewhere(owner, name) or found
-        return found
-
-    def _member_elsewhere(self, owner: Value, name: str) -> Value | None:
-        for written in dict.fromkeys([owner.name, owner.name.rpartition(".")[2]]):
-            for file in self._project.files_exporting(f"{written}.{name}"):
-                if self.export(file, f"{written}.{name}")[0] == "declared":
-                    continue
-                meant = self.evaluate(file, (NAME, written))
-                if meant is not None and (meant.path, meant.name) == (owner.path, owner.name):
-                    return self._definition(file, f"{written}.{name}")
-        return None
-
-    def lineage(self, value: Value) -> list[Value]:
-        """A type, then its ancestors in the order in which they are searched: each after all its heirs."""
-        key = (value.path, value.name)
-        if key not in self._lineages:
-            own = self._lineages[key] = [self._definition(*key, hidden=True) or value]
-            if self._depth <= _MAX_DEPTH:
-                self._depth += 1
-                ancestors = [
-                    ancestor
-                    for path, base in self._bases(value)
-                    for ancestor in self._ancestors(path, value.name, base)
-                ]
-                if own[0].kind == "extension":
-                    ancestors.append(_foreign(value.name))
-                self._depth -= 1
-                last_first = dict.fromkeys(ancestor for ancestor in reversed(ancestors) if ancestor != own[0])
-                self._lineages[key] = own + list(last_first)[::-1]
-        return self._lineages[key]
-
-    def _bases(self, heir: Value) -> list[tuple[str, Expression]]:
-        """Each with the file that names it."""
-        key = (heir.path, heir.name, heir.bases)
-        if key in self._all_bases:
-            return self._all_bases[key]
-        bases = self._all_bases[key] = [(heir.path, base) for base in heir.bases]
-        for file in self._parts(heir, HEIR + heir.name) if self._language.home else ():
-            bases += [(file, base) for base in self.export(file, heir.name)[2] if file != heir.path]
-        return bases
-
-    def _ancestors(self, path: str, heir: str, base: Expression) -> list[Value]:
-        if base == CONTRACTS:
-            return [Value(_IMPLEMENTED, "", heir)]
-        if base[-1] == TYPE and self._language.sided_methods:
-            return []
-        found = self.unwrap(self.settle(self.evaluate(path, base)))
-        if found is not None and (found.kind in TYPES or found.kind in ("function", "type")):
-            return self.lineage(found)
-        foreign = _foreign(base[-1])
-        return [] if foreign.name in self._language.empty_bases else [foreign]
-
 
 def _is_head(expression: Expression) -> bool:
     return len(expression) == (3 if expression[0] == WITHIN else 2)
@@ -502,7 +339,3 @@ def _is_head(expression: Expression) -> bool:
 
 def _module(path: str, name: str, files: list[str]) -> Value:
     return Value(MODULE_FILES, path, name, None, tuple(files))
-
-
-def _foreign(name: str) -> Value:
-    return Value(FOREIGN, "", name.removeprefix(TYPE_NAME))

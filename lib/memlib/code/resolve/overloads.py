@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from memlib.code.languages.rules import ANY_LABEL, REPEATED, REQUIRED, TYPES, Parameter
-from memlib.code.resolve.lookup import HOLDERS, Value
+from memlib.code.resolve.values import HOLDERS, Value
 
 
 def chosen(candidates: Iterable[Value], arguments: list[str] | None, path: str) -> Value | None:
