@@ -195,6 +195,15 @@ class Capture:
         )
 
 
+def forget_problems(db: Database, transcripts: list[Transcript]) -> None:
+    """Before whole files are read again: a damaged export is noted under a name that a sound one lacks."""
+    with db.write():
+        db.run_many(
+            "UPDATE transcripts SET problem = NULL WHERE path = ? AND problem IS NOT NULL",
+            [(path,) for path in {_identity(each)[2] for each in transcripts}],
+        )
+
+
 def unread_transcripts(db: Database) -> list[tuple[str, str]]:
     """The path and the problem of each that could not be read, and is still there."""
     rows = db.rows("SELECT DISTINCT path, problem FROM transcripts WHERE problem IS NOT NULL")

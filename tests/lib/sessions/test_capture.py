@@ -235,6 +235,18 @@ def test_a_removed_worktrees_sessions_find_their_repository(home, mem):
     assert [each.id for each in mem.session_list()] == ["s1"]
 
 
+def test_an_export_that_is_downloaded_again_is_no_longer_called_damaged(home, mem):
+    path = home.root / "export.zip"
+    path.write_bytes(b"PK\3\4 and no more")
+    with pytest.raises(InvalidInputError):
+        mem.session_import(path)
+    chat = {"uuid": "c1", "chat_messages": [{"sender": "human", "text": "The rate?"}]}
+    with zipfile.ZipFile(path, "w") as whole:
+        whole.writestr("conversations.json", json.dumps([chat]))
+    done = mem.session_import(path)
+    assert (done.turns, done.unread) == (1, [])
+
+
 def test_an_export_is_known_by_its_content_even_in_a_nested_zip(home, mem):
     messages = [
         {"sender": "human", "text": "The rate?"},

@@ -108,6 +108,7 @@ def import_transcripts(workspace: Workspace, source: str, path: str, scope: str 
         raise nothing
     target = scopes.scope_to_write(workspace, scope)
     captures = [Capture(workspace, each, target) for each in found]
+    capture.forget_problems(workspace.db, found)
     done = _take_in(workspace, captures, asked_for=True)
     if not any(each.session_row for each in captures):
         raise nothing
