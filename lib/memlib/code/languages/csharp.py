@@ -278,6 +278,7 @@ LANGUAGES: list[Language] = [
         ),
         nulls=frozenset({"null_literal"}),
         prepare=_prepare,
+        idle_lines=(b"#region", b"#endregion", b"#pragma", b"#nullable"),
         refine=_refine,
         spellings={
             "member": _member,

@@ -263,6 +263,7 @@ LANGUAGES: list[Language] = [
         ),
         nulls=frozenset({"null_literal"}),
         prepare=_prepare,
+        idle_lines=(),
         refine=_refine,
         spellings={"owner": _owner, "variable": _variable_name},
         read_parameters=_read_parameters,

@@ -114,6 +114,8 @@ class Language(NamedTuple):
     read_arguments: Callable[[Node], Iterable[str]] = lambda node: ()
 
     style: Style = Style()
+    # The lines that `prepare` changes count towards fingerprints, but for those that start with one of these.
+    idle_lines: tuple[bytes, ...] | None = None
     # Where `prepare` hides part of a file, the tokens of all of it, given its text without comments.
     file_tokens: Callable[[bytes], list[bytes]] | None = None
     wrappers: frozenset[str] = frozenset()  # parents that belong to a definition, as with decorators

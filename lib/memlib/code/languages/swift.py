@@ -291,6 +291,7 @@ LANGUAGES: list[Language] = [
         container_methods=frozenset({"filter", "sorted", "reversed", "dropFirst", "dropLast"}),
         nulls=frozenset({"nil"}),
         prepare=_prepare,
+        idle_lines=(),
         refine=_refine,
         spellings={
             "name": lambda node: without_type_arguments(text_of(node)) if node.is_named else node.type

@@ -24,7 +24,7 @@ from memlib.code.languages.rules import (
     TYPES,
     UNKNOWN,
     Expression,
-    Style,
+    Language,
     text_of,
 )
 from memlib.code.parse.dispatch import add_dispatch
@@ -86,7 +86,7 @@ def parse_file(
     remarks = matches.remarks
     # A comment inside some other node, such as a macro's body, is found only among the tokens.
     exact = exact or not {node.type for node in remarks} <= COMMENTS | language.style.strings
-    source = _Source(tree, data, prepared, language.style, remarks, exact=exact)
+    source = _Source(tree, data, prepared, language, remarks, exact=exact)
     with closing(Outline(language, matches, prepared)) as outline:
         return _facts(outline, source, only_definitions)
 
@@ -99,7 +99,7 @@ def _facts(outline: Outline, source: _Source, only_definitions: bool) -> ParsedF
     return ParsedFile(
         outline.language.name,
         [source.define(parts) for parts in named.values() if _chief(parts).kind != "declared"],
-        source.fingerprint(outline.language.file_tokens),
+        source.fingerprint(),
         {} if only_definitions else _exports(outline, named),
         [] if only_definitions else _uses(outline, source),
     )
@@ -120,8 +120,16 @@ def _is_method(scope: Scope) -> bool:
 
 class _Source:
     def __init__(
-        self, tree: Tree, data: bytes, prepared: bytes, style: Style, remarks: list[Node], *, exact: bool
+        self,
+        tree: Tree,
+        data: bytes,
+        prepared: bytes,
+        language: Language,
+        remarks: list[Node],
+        *,
+        exact: bool,
     ) -> None:
+        style, self._language, self._prepared = language.style, language, prepared
         self._tree, self._data, self._style, self._exact = tree, data, style, exact
         self._line_starts = [0, *accumulate([len(line) + 1 for line in data.split(b"\n")])]
         self.line: Callable[[int], int] = partial(bisect_right, self._line_starts)  # of an offset
@@ -133,12 +141,25 @@ class _Source:
     def _tokens(self) -> Tokens:
         return Tokens(self._tree, self._data, self._style)
 
-    def fingerprint(self, file_tokens: Callable[[bytes], list[bytes]] | None) -> str:
-        if file_tokens:
+    def fingerprint(self) -> str:
+        if file_tokens := self._language.file_tokens:
             return fingerprint(file_tokens(cut(self._data, 0, len(self._data), self._comment_spans)))
+        hidden = self._hidden_words(0, len(self._data))
         if self._exact:
-            return fingerprint(self._tokens.of_file())
-        return gist(self._gists.text(0, len(self._data)))
+            return fingerprint(self._tokens.of_file() + hidden)
+        return gist(self._gists.text(0, len(self._data)) + b"".join(hidden))
+
+    def _hidden_words(self, start: int, end: int) -> list[bytes]:
+        """Of the lines that the grammar was not shown as they are, such as an `#if`."""
+        idle = self._language.idle_lines
+        if idle is None or self._data[start:end] == self._prepared[start:end]:
+            return []
+        words, at = [], start
+        for line in self._data[start:end].split(b"\n"):
+            if not self._prepared.startswith(line, at) and not line.lstrip().startswith(idle):
+                words += line.partition(b"//")[0].split()
+            at += len(line) + 1
+        return words
 
     def define(self, parts: list[Scope]) -> Definition:
         chief = _chief(parts)
@@ -151,6 +172,7 @@ class _Source:
                 pieces += self._tokens.of_definition(part.start, part.end, name.start_byte, is_method)
             else:
                 pieces.append(self._gists.of_definition(part.start, part.end, name, is_method))
+            pieces += self._hidden_words(part.start, part.end)
         start, end = self._extent(parts, chief)
         return Definition(
             chief.name,
