@@ -9,7 +9,7 @@ from memlib.embed.catalog import place_of
 from memlib.embed.model import load_model
 from support.home import MINILM, MODEL_PATHS
 
-MAX_TEXTS = 128
+MAX_TEXTS = 32  # Text Embeddings Inference's default
 
 
 @cache
@@ -22,6 +22,7 @@ class Embeddings(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.model, self.key = MINILM, None
+        self.is_gemini = False
         self.requests = []
         self.next_replies = []  # each a status, a body and headers
         self.state = "up"  # or down, or hanging
@@ -44,6 +45,9 @@ class Embeddings(ThreadingHTTPServer):
         if not 0 < len(texts) <= MAX_TEXTS or not all(texts):
             return 400, {"detail": "The input is not acceptable"}, {}
         data = [{"index": at, "embedding": _vector(self.model, text)} for at, text in enumerate(texts)]
+        if self.is_gemini:
+            del data[0]["index"]
+            return 200, {"object": "list", "data": data}, {}
         return 200, {"object": "list", "data": data[::-1]}, {}  # only `index` gives the order
 
 

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from memlib.embed.calibration import Calibration
     from memlib.embed.model import Floats
 
-# The tightest documented limits are Voyage's: 128 texts, and 120,000 tokens, in a request.
-BATCH_TEXTS = 64
+# Text Embeddings Inference takes the fewest in a request, 32, and one of them is the known text.
+BATCH_TEXTS = 31
 CHUNK_CHARACTERS = 1_000
 OVERLAP_CHARACTERS = 120
 SAME_MODEL_COSINE = 0.98  # services do not repeat a vector exactly
@@ -74,14 +74,13 @@ class HostedModel(Model):
         if self.endpoint.name.lower().startswith("voyage"):  # others may refuse a field they do not know
             request["input_type"] = "query" if queries else "document"
         try:
-            by_index = {
-                item["index"]: item["embedding"]
-                for item in self.endpoint.post(request, self.patience, self._env)["data"]
-            }
+            items = self.endpoint.post(request, self.patience, self._env)["data"]
+            # Google's endpoint leaves out an index of 0, and some servers leave out all.
+            by_index = {item.get("index", place): item["embedding"] for place, item in enumerate(items)}
             vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)
             if vectors.ndim == 2 and np.isfinite(vectors).all() and vectors.any(axis=1).all():
                 return unit(vectors)
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             pass
         raise failure(
             f"{self.endpoint.url} did not answer with a vector for each text",

@@ -10,7 +10,7 @@ from memlib.embed import endpoint
 from memlib.embed.vectors import vector_files
 from memlib.store import jobs
 from support.embeddings import Embeddings
-from support.home import E5, texts, workspace_in
+from support.home import E5, jsonl, texts, workspace_in
 from support.hooks import Session
 
 FLEET = "The automobile fleet is insured until March"
@@ -94,6 +94,17 @@ def test_a_useless_reply_leaves_search_to_words(hosted, server, reply):
     assert len(server.requests) == 1
 
 
+def test_a_first_vector_needs_no_index(hosted, server):
+    server.is_gemini = True
+    assert (hosted.ask(QUESTION)[0].text, hosted.warnings) == (FLEET, [])
+
+
+def test_a_backlog_fits_the_smallest_limit_with_the_known_text(hosted, home, server):
+    home.mem("import", "-", stdin=jsonl({"text": f"Shelf {number} holds bolts"} for number in range(40)))
+    assert hosted.embed().pending == 0
+    assert max(len(request["input"]) for request in server.requests) == 32
+
+
 def test_a_busy_endpoint_is_asked_again(hosted, server):
     server.next_replies = [(status, {"detail": "Busy"}, {"Retry-After": "0"}) for status in (429, 503)]
     assert hosted.ask(QUESTION)[0].text == FLEET
@@ -160,7 +171,7 @@ def test_a_string_given_to_redact_stays_here(hosted, server, secret):
 
 def test_each_model_has_its_own_vectors_and_prefixes(hosted, server, workspace):
     assert use_model(workspace, server.url, name="nomic-embed-text").pending == 2
-    assert [len(request["input"]) for request in server.requests] == [64, 8, 32, 2]
+    assert [len(request["input"]) for request in server.requests] == [31, 31, 10, 31, 1, 2]
     with memlib.open() as mem:
         assert mem.embed().embedded == 2
     assert f"search_document: {FLEET}" in server.requests[-1]["input"]
