@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_owns_process = False  # mem is the program, and not a library in somebody else's
 
 
 def find_program(name: str) -> str | None:
@@ -41,5 +45,20 @@ def start_detached(command: list[str], env: dict[str, str]) -> None:
 
 def prepare_process() -> None:
     """Settings for mem's own programs, which a library has no right to make."""
+    global _owns_process
+    _owns_process = True
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"  # a pool takes longer to start than a search takes
+
+
+@contextmanager
+def own_variable(name: str, value: str) -> Iterator[None]:
+    """Such a setting that the programs which mem starts later must not inherit. One that the user made stands."""
+    if not _owns_process or name in os.environ:
+        yield
+        return
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        os.environ.pop(name, None)

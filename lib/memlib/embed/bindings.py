@@ -9,6 +9,7 @@ from collections import deque
 from functools import cache
 from typing import Any
 
+from memlib.base import programs
 from memlib.base.errors import ModelError
 
 _PACKAGE = "llama_cpp"
@@ -48,5 +49,7 @@ def library() -> Any:
         raise ModelError(f"cannot load llama.cpp: {error}", "Reinstall mem.") from error
     _log_callbacks.append(bindings.llama_log_callback(_note))
     bindings.llama_log_set(_log_callbacks[0], None)
-    bindings.llama_backend_init()
+    with programs.own_variable("GGML_METAL_DEVICES", "0"):  # to list one is to compile its shaders
+        bindings.llama_backend_init()
+        bindings.llama_supports_gpu_offload()  # any question about devices lists them, once and for all
     return bindings

@@ -36,6 +36,7 @@ _SAMPLE_BYTES = 1 << 16
 class ModelFile(Record):
     name: str
     path: str  # for a hosted model, its endpoint as the setting spells it
+    is_pinned: bool = False  # it is the default's download, and not another publisher's file of that name
 
     @property
     def is_hosted(self) -> bool:
@@ -81,7 +82,7 @@ def place_of(choice: str, paths: Paths) -> ModelFile:
         path = os.path.join(paths.models, f"{name}-{abs(text_key(choice)):x}.gguf")
     else:
         path = choice
-    return ModelFile(name=name, path=path)
+    return ModelFile(name=name, path=path, is_pinned=choice in (DEFAULT, BGE.repository))
 
 
 def find_cached(choice: str, paths: Paths) -> ModelFile | None:

@@ -29,7 +29,7 @@ def sha256_of(path: str) -> str:
 
 def is_intact(model: ModelFile) -> bool:
     """Whether the file still has the hash it was fetched with. A user's own file has none to compare."""
-    if os.path.basename(model.path) == catalog.BGE.file:
+    if model.is_pinned:
         return sha256_of(model.path) == catalog.BGE.sha256
     record = model.path + ".sha256"
     return not os.path.exists(record) or files.read_text(record, 1000).strip() == sha256_of(model.path)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ctypes
 import os
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
 from memlib.base.errors import ModelError
 from memlib.embed.bindings import library, recent_errors
@@ -14,6 +16,7 @@ BATCH_TOKENS = 512  # larger batches are slower per token
 BATCH_SEQUENCES = 32
 THREADS = 1  # on busy cores, two threads wait on each other and can be far slower than one
 _FLOAT_BYTES = 4
+_NO_DEVICES = ctypes.c_void_p()  # a list that ends at once
 
 
 class Encoder:
@@ -23,10 +26,16 @@ class Encoder:
         self._llama = llama = library()
         recent_errors.clear()
         model_options = llama.llama_model_default_params()
-        model_options.n_gpu_layers = 0  # starting a GPU costs more than a small model's whole run
+        # Starting a GPU costs more than a small model's whole run, and any device that is listed is started.
+        model_options.n_gpu_layers = 0
+        model_options.devices = ctypes.addressof(_NO_DEVICES)
         self._model = llama.llama_model_load_from_file(os.fsencode(path), model_options)
         if not self._model:
             raise self._failure("cannot be loaded")
+        held = ExitStack()
+        held.callback(llama.llama_model_free, self._model)
+        # Not at exit, when a thread may still be running it. Only a GPU's buffers would need that.
+        weakref.finalize(self, held.close).atexit = False
         self._vocabulary = llama.llama_model_get_vocab(self._model)
         self.dimensions: int = llama.llama_model_n_embd(self._model)
         self.max_tokens: int = min(llama.llama_model_n_ctx_train(self._model), BATCH_TOKENS)
@@ -36,14 +45,17 @@ class Encoder:
         options.n_seq_max = BATCH_SEQUENCES
         options.n_threads = options.n_threads_batch = THREADS
         options.embeddings = options.kv_unified = True
+        options.op_offload = False
         options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_ENABLED
         self._context = llama.llama_init_from_model(self._model, options)
         if not self._context:
             raise self._failure("cannot be started")
+        held.callback(llama.llama_free, self._context)
         if llama.llama_pooling_type(self._context) == llama.LLAMA_POOLING_TYPE_NONE:
             raise ModelError(f"{path} is not an embedding model", "Choose another with `mem model use`.")
         self.is_reranker: bool = llama.llama_pooling_type(self._context) == llama.LLAMA_POOLING_TYPE_RANK
         self._batch = llama.llama_batch_init(BATCH_TOKENS, 0, 1)
+        held.callback(llama.llama_batch_free, self._batch)
 
     def _failure(self, what: str) -> ModelError:
         cause = (
@@ -73,8 +85,11 @@ class Encoder:
     def encode(self, sequences: Sequence[Sequence[int]], width: int | None = None) -> bytes:
         """A pooled float32 vector for each sequence, end to end."""
         size = (width or self.dimensions) * _FLOAT_BYTES
-        with self._lock:
-            return b"".join(vector for batch in _batches(sequences) for vector in self._run(batch, size))
+        vectors = []
+        for batch in _batches(sequences):
+            with self._lock:  # for one batch, so that a prompt can come between two
+                vectors += self._run(batch, size)
+        return b"".join(vectors)
 
     def _run(self, sequences: list[Sequence[int]], size: int) -> list[bytes]:
         llama, batch, row = self._llama, self._batch, 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 CHUNK_TOKENS = 256  # small models were trained on passages about this long
 CHUNK_OVERLAP = 32
 _CHARACTERS_PER_TOKEN = 12  # an upper bound for ordinary text; spares tokenising what a query cannot use
+_loading = threading.Lock()
 
 # What each family was trained to find before a query and before a passage.
 _PREFIXES = {
@@ -109,9 +111,10 @@ def unit(vectors: Floats) -> Floats:
 def load_model(file: ModelFile) -> Model:
     """A local model, loaded once in each process unless its file changes."""
     status = os.stat(file.path)
-    return _load(file, status.st_mtime_ns, status.st_size)
+    with _loading:
+        return _load(file, status.st_mtime_ns, status.st_size)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=1)
 def _load(file: ModelFile, _modified: int, _size: int) -> Model:
     return LocalModel(file)

@@ -1,11 +1,18 @@
+import ctypes
+import gc
 import hashlib
+import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
-from memlib.embed import catalog
+from memlib.base import programs
+from memlib.embed import bindings, catalog
+from memlib.embed.bindings import library
+from memlib.embed.llama import Encoder
 from memlib.embed.model import prefixes_for
 from support.home import MINILM, MODEL_PATHS, MODELS, jsonl, texts
 from support.hub import Hub
@@ -97,6 +104,44 @@ def test_a_model_that_cannot_be_converted_is_refused_before_its_weights_are_fetc
     assert "mpnet" in home.error("model", "use", "some/model")["message"]
     assert not [path for _, path in hub.requests if path.endswith("safetensors")]
     assert home.json("model")["choice"] == "default"
+
+
+def test_only_the_default_is_held_to_the_pinned_hash(home, hub, repinned):
+    own = write_tiny_gguf(home.root / catalog.BGE.file)
+    home.mem("model", "use", own)
+    assert "damaged" not in home.mem("doctor", status=None).stdout
+    shutil.copy(own, home.root / "models")
+    assert "damaged" in home.mem("doctor", status=1, env={"MEM_MODEL": "default"}).stdout
+
+
+def test_a_model_is_started_on_no_device_and_freed_when_dropped(home, monkeypatch):
+    llama, calls = library(), {}
+    watched = ["llama_model_load_from_file", "llama_init_from_model"]
+    freeing = ["llama_batch_free", "llama_free", "llama_model_free"]
+
+    def noting(name, real, *arguments):
+        calls[name] = arguments[-1]
+        return real(*arguments)
+
+    gc.collect()
+    for name in watched + freeing:
+        monkeypatch.setattr(llama, name, partial(noting, name, getattr(llama, name)))
+    encoder = Encoder(str(write_tiny_gguf(home.root / "tiny.gguf")))
+    assert ctypes.c_void_p.from_address(calls["llama_model_load_from_file"].devices).value is None
+    assert not calls["llama_init_from_model"].op_offload
+    assert list(calls) == watched
+    del encoder
+    assert list(calls) == watched + freeing
+
+
+@pytest.mark.parametrize(("is_program", "meanwhile"), [(True, "0"), (False, None)])
+def test_metal_is_hidden_from_mem_s_own_programs_alone(monkeypatch, is_program, meanwhile):
+    llama, seen = library(), []
+    monkeypatch.setattr(programs, "_owns_process", is_program)
+    monkeypatch.setattr(bindings, "_import_bindings_alone", lambda: llama)
+    monkeypatch.setattr(llama, "llama_backend_init", lambda: seen.append(os.getenv("GGML_METAL_DEVICES")))
+    library.__wrapped__()
+    assert (seen, os.getenv("GGML_METAL_DEVICES")) == ([meanwhile], None)
 
 
 def test_a_truncated_model_is_named_and_changes_nothing(home, models):

@@ -67,11 +67,13 @@ def _model(workspace: Workspace) -> Iterator[Verdict]:
         raise catalog.missing(status.choice)
     if status.endpoint:
         try_endpoint(workspace, status.choice)
-    if status.path and status.name:
+    if status.path:
+        from memlib.embed.embedder import find_model
         from memlib.embed.fetch import is_intact
         from memlib.embed.model import load_model
 
-        file = catalog.ModelFile(name=status.name, path=status.path)
+        file = find_model(workspace, download=False)
+        assert file
         if not is_intact(file):
             raise ModelError(f"{file.path} is truncated or damaged", "Run `mem prefetch` to get it again.")
         load_model(file).embed_queries(["check"])
