@@ -10,7 +10,6 @@ from collections.abc import Iterable
 MAX_MARKS = 200  # for one side of one file's change
 MIN_TELLING_CHARACTERS = 6  # a line such as `}` or `else:` could have come from any edit
 _NOT_TELLING = ("//", "#", "/*", "*", "--", "import ", "from ", "use ", "using ")  # comments and imports
-_IGNORED = str.maketrans({" ": None, "\t": None, "\r": None, "'": '"'})
 
 _MODIFIERS = (
     r"(export|default|pub(\([a-z]+\))?|public|private|protected|internal|static|final|abstract|async|unsafe)"
@@ -40,7 +39,7 @@ def marks_of(lines: Iterable[str]) -> set[int]:
     """Of the lines of code that say something, without what a formatter may change."""
     marks = set()
     for line in lines:
-        bare = line.translate(_IGNORED).rstrip(",;")
+        bare = line.replace(" ", "").replace("\t", "").replace("\r", "").replace("'", '"').rstrip(",;")
         if len(bare) >= MIN_TELLING_CHARACTERS and not line.lstrip().startswith(_NOT_TELLING):
             marks.add(zlib.crc32(bare.encode(errors="replace")))
     return marks

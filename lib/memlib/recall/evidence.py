@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlib.recall.prompts import MAX_PARTS, Part, ends_of, is_everyday, manner_of
+from memlib.recall.prompts import Part, ends_of, is_everyday, manner_of
 from memlib.search.corpus import Corpus
 from memlib.search.fusion import best
 from memlib.search.query import STOP_WORDS
@@ -46,12 +47,17 @@ class _Closeness(NamedTuple):
 
 def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | None) -> Iterator[Evidence]:
     runs, manner = _runs_in(ends_of(prompt)), manner_of(prompt)
-    for part in parts:
-        words = match_words(corpus, part.query)
+    with _embedding_meanwhile(embedder, parts):
+        matched = [match_words(corpus, part.query) for part in parts]
+    for index, (part, words) in enumerate(zip(parts, matched, strict=True)):
         attainable = words.attainable
         share = {row: score / attainable for row, score in words.scores.items()}
         rows = best(share, NEIGHBOURHOOD.stop)
-        close = _closeness(corpus, part, rows, embedder) if embedder else _Closeness({}, 0.0, 0.0)
+        close = (
+            _closeness(corpus, vectors_of(embedder.model, parts)[index], rows, embedder)
+            if embedder
+            else _Closeness({}, 0.0, 0.0)
+        )
         fit = {
             row: close.by_row.get(row, 0) + SHARE_TO_SPREADS * share.get(row, 0)
             for row in {*rows, *close.by_row}
@@ -79,18 +85,40 @@ def gather(corpus: Corpus, prompt: str, parts: list[Part], embedder: Embedder | 
             )
 
 
-@lru_cache(maxsize=MAX_PARTS)
-def vector_of(model: Model, text: str) -> Floats:
-    """One run of the model serves both memories and triggers."""
-    vector: Floats = model.embed_queries([text])[0]
-    return vector
+def vectors_of(model: Model, parts: list[Part]) -> Floats:
+    """One run of the model serves every part, and both memories and triggers."""
+    return _vectors(model, *(part.query.spoken for part in parts))
 
 
-def _closeness(corpus: Corpus, part: Part, rows: list[int], embedder: Embedder) -> _Closeness:
+@lru_cache(maxsize=1)
+def _vectors(model: Model, *texts: str) -> Floats:
+    return model.embed_queries(texts)
+
+
+@contextmanager
+def _embedding_meanwhile(embedder: Embedder | None, parts: list[Part]) -> Iterator[None]:
+    """The model leaves Python's lock free, so a second core can run it while words are looked up."""
+    if not embedder:
+        yield
+        return
+    import threading
+
+    def embed() -> None:
+        with suppress(Exception):  # whoever needs the vectors meets it again
+            vectors_of(embedder.model, parts)
+
+    thread = threading.Thread(target=embed)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
+def _closeness(corpus: Corpus, vector: Floats, rows: list[int], embedder: Embedder) -> _Closeness:
     from memlib.search.meaning import Meaning
 
     calibration = embedder.calibration
-    vector = vector_of(embedder.model, part.query.spoken)
     meaning = Meaning(corpus, embedder, vector)
     nearest = meaning.nearest(NEIGHBOURHOOD.stop)
     unrelated = (calibration.notes @ vector - calibration.note_bias).tolist()

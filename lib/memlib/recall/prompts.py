@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlib.recall.documents import outline_of
@@ -96,7 +97,11 @@ def ends_of(prompt: str) -> str:
 
 def parts_of(prompt: str) -> list[Part]:
     """The request, then its clauses or the error lines pasted with it. None if it names no subject."""
-    text = ends_of(prompt)
+    return list(_parts_of(ends_of(prompt)))
+
+
+@lru_cache(maxsize=1)  # several steps ask about one prompt
+def _parts_of(text: str) -> list[Part]:
     if text.startswith("/"):
         text = re.sub(r"^/[\w:-]+(\s|$)", "", text)  # a slash command's name
     lines = [line.strip() for line in text.splitlines() if line.strip()]

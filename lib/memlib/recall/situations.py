@@ -11,7 +11,7 @@ from memlib.memories import triggers
 from memlib.memories.confidence import GUESSES
 from memlib.memories.trigger_words import key_words
 from memlib.memories.triggers import Trigger
-from memlib.recall.evidence import vector_of
+from memlib.recall.evidence import vectors_of
 from memlib.recall.prompts import Part, ends_of, is_everyday
 from memlib.recall.relevance import THRESHOLD
 
@@ -87,9 +87,8 @@ def _closeness(scopes: Sequence[str], parts: list[Part], embedder: Embedder) -> 
     """By each trigger's key, for the part of the prompt that suits it best."""
     calibration, collections = embedder.calibration, [triggers.FEED.collection(scope) for scope in scopes]
     best: dict[int, float] = {}
-    for part in parts:
-        # Less the average request, so that a trigger which is close to every prompt gains nothing by it.
-        vector = vector_of(embedder.model, part.query.spoken) - calibration.requests.mean(axis=0)
+    # Less the average request, so that a trigger which is close to every prompt gains nothing by it.
+    for vector in vectors_of(embedder.model, parts) - calibration.requests.mean(axis=0):
         keys, cosines = embedder.vectors.similarities(collections, vector)
         floor = sum(sorted(calibration.notes @ vector)[-NEAREST_UNRELATED:]) / NEAREST_UNRELATED
         scaled = (cosines - floor) / calibration.pair_spread

@@ -27,7 +27,7 @@ def fuse(
 
 
 def best(signal: Signal, limit: int) -> list[int]:
-    return heapq.nlargest(limit, signal, key=lambda row: (signal[row], row))
+    return [row for _, row in heapq.nlargest(limit, zip(signal.values(), signal, strict=True))]
 
 
 def standardised(values: Sequence[float]) -> Callable[[float | None], float]:

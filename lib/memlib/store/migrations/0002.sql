@@ -109,6 +109,7 @@ ALTER TABLE memories ADD COLUMN cue_text TEXT NOT NULL DEFAULT '';  -- those and
 ALTER TABLE memories ADD COLUMN cued_key INTEGER;  -- of the vector of its text and cues together, if it has any
 ALTER TABLE memories ADD COLUMN search_key INTEGER AS (coalesce(cued_key, text_key));
 CREATE INDEX memories_by_search_key ON memories (search_key);
+CREATE INDEX cued_memories_by_sequence ON memories (sequence) WHERE cued_key IS NOT NULL;
 -- What its search key was before it learned any cue. That vector still counts, so that learning only adds to it.
 ALTER TABLE memories ADD COLUMN unlearned_key INTEGER;
 CREATE INDEX memories_by_unlearned_key ON memories (unlearned_key) WHERE unlearned_key IS NOT NULL;
