@@ -105,7 +105,7 @@ class History:
         self.index, self.root, self._checkout = index, root, checkout
 
     def close(self) -> None:
-        self.index.close()
+        self.index.release()
 
     @cached_property
     def _indexed_head(self) -> str | None:

@@ -76,9 +76,9 @@ CREATE TABLE sessions_read (n INTEGER PRIMARY KEY, stamp TEXT NOT NULL, resume_a
 
 class HistoryIndex(Connection):
     cure_for_damage = "Delete that file; mem builds it again."
+    _durable = False  # it is a cache
 
     def _configure(self, raw: apsw.Connection) -> None:
-        self._durable = False  # it is a cache
         super()._configure(raw)
         raw.execute("PRAGMA secure_delete = ON")
 

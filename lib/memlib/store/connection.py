@@ -13,6 +13,8 @@ import apsw
 
 from memlib.base import files
 from memlib.base.errors import MemError, StorageError, disk_full, read_only
+from memlib.store import spares
+from memlib.store.spares import Handle
 
 BUSY_TIMEOUT_SECONDS = 60.0  # outlasts a large import or a purge in another process
 _LOW_SPACE_BYTES = 1 << 20
@@ -34,16 +36,18 @@ class ConstraintError(StorageError):
 
 class Connection:
     cure_for_damage = "Run `mem backup restore`, which keeps the damaged file beside the restored one."
+    spare_seconds = 300.0  # how long a living process keeps it open after `release`
+    _durable = True  # an acknowledged write survives a power cut
 
     def __init__(self, path: str, patience: float = BUSY_TIMEOUT_SECONDS, *, name: str = "") -> None:
         self.path = path
         self.name = name or path  # for a scratch copy, the file that people know it as
         self.patience = patience
-        self._durable = True  # an acknowledged write survives a power cut
-        self._raw: apsw.Connection | None = None
+        self._raw: Handle | None = None
+        self._has_failed = False
 
     @property
-    def raw(self) -> apsw.Connection:
+    def raw(self) -> Handle:
         if self._raw is None:
             with self.translating():
                 self._raw = self._open()
@@ -61,22 +65,29 @@ class Connection:
     def writable(self) -> bool:
         return os.access(self.path, os.W_OK) and os.access(os.path.dirname(self.path), os.W_OK)
 
-    def _open(self) -> apsw.Connection:
+    def _open(self) -> Handle:
         name, flags = self.path, apsw.SQLITE_OPEN_READWRITE
         if name != ":memory:" and not self.writable:
             flags = apsw.SQLITE_OPEN_READONLY
             if not os.path.exists(name + "-wal"):
                 # Nobody is writing, and this process cannot make the files that a WAL reader needs.
                 return self._open_immutable()
-        return self._configured(apsw.Connection(name, flags))
+        elif spare := spares.take(name):
+            return self._configured(spare)
+        return self._configured(Handle(name, flags))
 
-    def _open_immutable(self) -> apsw.Connection:
+    def _open_immutable(self) -> Handle:
         escaped = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
-        return self._configured(apsw.Connection(f"file:{escaped}?immutable=1", flags))
+        return self._configured(Handle(f"file:{escaped}?immutable=1", flags))
+
+    def _set_up(self, raw: Handle) -> None:
+        raw.set_busy_timeout(int(self.patience * 1000))
+        if raw.is_durable != self._durable:
+            self._configure(raw)
+            raw.is_durable = self._durable
 
     def _configure(self, raw: apsw.Connection) -> None:
-        raw.set_busy_timeout(int(self.patience * 1000))
         raw.execute(
             "PRAGMA foreign_keys = ON;"
             f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'};"
@@ -85,9 +96,9 @@ class Connection:
             "PRAGMA temp_store = MEMORY;"  # no private text in the system's temporary folder
         )
 
-    def _configured(self, raw: apsw.Connection) -> apsw.Connection:
+    def _configured(self, raw: Handle) -> Handle:
         try:
-            self._configure(raw)
+            self._set_up(raw)
         except (apsw.CantOpenError, apsw.ReadOnlyError, apsw.IOError):
             # A full disk, or a sandbox that access() cannot see. Reading is still safe if no WAL holds data.
             was_fallback = raw.readonly("main")
@@ -127,7 +138,7 @@ class Connection:
         """For bookkeeping: wait only this long for a lock, and do not wait for the disk."""
         self.patience, self._durable = seconds, False
         if self._raw is not None:
-            self._configure(self._raw)
+            self._set_up(self._raw)
 
     @contextmanager
     def briefly(self, seconds: float) -> Iterator[None]:
@@ -138,12 +149,20 @@ class Connection:
         finally:
             self.patience, self._durable = usual
             if self._raw is not None:
-                self._configure(self._raw)
+                self._set_up(self._raw)
 
     def close(self) -> None:
         if self._raw is not None:
             self._raw.close()
             self._raw = None
+
+    def release(self) -> None:
+        """Close it, or leave it to its file's next user in a process that keeps `spares`."""
+        raw = self._raw
+        is_sound = raw and not (self._has_failed or raw.txn_state() or raw.readonly("main"))
+        if raw and is_sound and spares.put_by(self.path, raw, self.spare_seconds):
+            self._raw = None
+        self.close()
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         try:
@@ -224,6 +243,7 @@ class Connection:
         return disk_full(self.path) if self.writable and self._out_of_space() else read_only(self.path)
 
     def _explained(self, error: apsw.Error) -> MemError:
+        self._has_failed = True
         if isinstance(error, (apsw.CorruptError, apsw.NotADBError)):
             return self.damaged(error)
         if isinstance(error, (apsw.BusyError, apsw.LockedError, apsw.ProtocolError)):

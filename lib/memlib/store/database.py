@@ -9,12 +9,11 @@ from contextlib import contextmanager, suppress
 from itertools import product
 from typing import Any, Protocol
 
-import apsw
-
 from memlib.base.errors import InvalidInputError, MemError, StorageError
 from memlib.store import schema
 from memlib.store.connection import Connection
 from memlib.store.schema import schema_version
+from memlib.store.spares import Handle, inode_of
 
 # A change to any of these is news for the server. New turns change their session's row.
 SYNCED_TABLES = (
@@ -31,13 +30,6 @@ def take_sequence(db: Connection, count: int = 1) -> int:
     return int(last) - count + 1
 
 
-def _inode_of(path: str) -> int | None:
-    try:
-        return os.stat(path).st_ino
-    except OSError:
-        return None
-
-
 class FollowUp(Protocol):
     """Who does what must follow a write. Writers never ask for it: `Database.write` does."""
 
@@ -48,15 +40,17 @@ class FollowUp(Protocol):
 
 
 class Database(Connection):
+    # While it is open, its latest writes are in the log beside it, and people move and copy the file alone.
+    spare_seconds = 0.25
+
     def __init__(self, path: str, warn: Callable[[str], None], follow_up: FollowUp | None = None) -> None:
         super().__init__(path)
         self._warn = warn
         self._follow_up = follow_up
         self.needs_worker = False  # a job has been queued
         self._worker_held = self._is_receiving = self._is_watching = self._has_news = False
-        self._blank: apsw.Connection | None = None
+        self._blank: Handle | None = None
         self._mount_checked = False
-        self._inode: int | None = None  # of the file that is open
         self.served = False  # its caller is on another machine, so no repository here may be looked at
         self.migrated_from: int | None = None
         # The workspace whose branch it is read from, and what `memories/viewpoint.py` keeps for that one.
@@ -69,11 +63,11 @@ class Database(Connection):
         return self._raw is not None or os.path.exists(self.path)
 
     @property
-    def raw(self) -> apsw.Connection:
+    def raw(self) -> Handle:
         if self.exists:
             return super().raw
         if self._blank is None:  # reading creates nothing on disk
-            self._blank = apsw.Connection(":memory:")
+            self._blank = Handle(":memory:")
             self._blank.execute("".join(map(schema.script, schema.MIGRATIONS)))
             self._define_all(self._blank)
         return self._blank
@@ -83,11 +77,11 @@ class Database(Connection):
         if name not in self._functions:
             self._functions[name] = function
             for raw in filter(None, (self._raw, self._blank)):
-                raw.create_scalar_function(name, function)
+                raw.define(name, function)
 
-    def _define_all(self, raw: apsw.Connection) -> None:
+    def _define_all(self, raw: Handle) -> None:
         for name, function in self._functions.items():
-            raw.create_scalar_function(name, function)
+            raw.define(name, function)
 
     @contextmanager
     def write(self) -> Iterator[None]:
@@ -111,7 +105,7 @@ class Database(Connection):
 
     def _was_replaced(self) -> bool:
         """A restore moves a damaged file aside, and a save must not follow it there."""
-        return _inode_of(self.path) not in (self._inode, None)
+        return inode_of(self.path) not in (self.raw.inode, None)
 
     @contextmanager
     def holding_worker(self) -> Iterator[None]:
@@ -138,11 +132,11 @@ class Database(Connection):
             return
         with suppress(InvalidInputError):  # a restore must work while the settings are broken
             if self._follow_up.syncs:
-                self.raw.create_scalar_function("note_news", self._note_news, 0)
+                self.raw.define("note_news", self._note_news)
                 for table, change in product(SYNCED_TABLES, ("INSERT", "UPDATE", "DELETE")):
                     self.run(
-                        f"CREATE TEMP TRIGGER news_{table}_{change} AFTER {change} ON main.{table}"
-                        " BEGIN SELECT note_news(); END"
+                        f"CREATE TEMP TRIGGER IF NOT EXISTS news_{table}_{change}"
+                        f" AFTER {change} ON main.{table} BEGIN SELECT note_news(); END"
                     )
                 self._is_watching = True
 
@@ -183,7 +177,6 @@ class Database(Connection):
 
     def _prepare(self) -> None:
         self._is_watching = False
-        self._inode = _inode_of(self.path)
         self._define_all(self.raw)
         version = self._version()
         if version == len(schema.MIGRATIONS):

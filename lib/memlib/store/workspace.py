@@ -139,4 +139,4 @@ class Workspace:
 
     def close(self) -> None:
         if "db" in self.__dict__:
-            self.db.close()
+            self.db.release()
