@@ -20,7 +20,7 @@ from memlib.base.record import Json, Record
 from memlib.code.contents import drop_kept_contents
 from memlib.code.index.run import evict_indexes
 from memlib.code.index.run import run_job as run_index_job
-from memlib.embed.embedder import Embedder, find_model
+from memlib.embed.embedder import Embedder, find_model, is_kept_up
 from memlib.embed.feed import request_embedding
 from memlib.exchange.mirror.sync import run_job as run_mirror_job
 from memlib.exchange.remote.sync import run_job as run_remote_job
@@ -63,7 +63,8 @@ def _embed(workspace: Workspace, settings: Json) -> bool:
         feeds_with_code(asker, settings.get("worktree")) as feeds,
     ):
         _ = embedder.calibration  # made here, so that no hook has to wait for it
-        return not any(embedder.embed_slice(feed) for feed in feeds)
+        wanted = (feed for feed in feeds if settings.get("asked") or is_kept_up(embedder.vectors, feed))
+        return not any(embedder.embed_slice(feed) for feed in wanted)
 
 
 def _prune(workspace: Workspace, settings: Json) -> bool:
@@ -186,15 +187,15 @@ def _finish_jobs(workspace: Workspace, worktree: str | None) -> Worked:
     db, model = workspace.db, find_model(workspace, download=True)
     with db.write():
         jobs.drop(db, "embed")  # they may name a model that is no longer in use
-        request_embedding(workspace, worktree)
+        request_embedding(workspace, worktree, asked=True)
         request_mining(workspace)
         jobs.retry_failed(db)
-    total = left = pending_texts(workspace, model)
+    total = left = pending_texts(workspace, model, asked=True)
     with progress_bar("Embedding", total, "texts") as advance:
         while run_slice(workspace):
-            before, left = left, pending_texts(workspace, model)
+            before, left = left, pending_texts(workspace, model, asked=True)
             advance(before - left)
     if failed := [job for job in jobs.all_jobs(db) if job.error]:
         raise MemError(f"the {failed[0].kind} job failed: {failed[0].error}", code="job_failed")
-    left = pending_texts(workspace, model)
+    left = pending_texts(workspace, model, asked=True)
     return Worked(embedded=max(total - left, 0), pending=left)

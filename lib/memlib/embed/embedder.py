@@ -69,6 +69,14 @@ def count_pending(db: Connection, vectors: VectorStore, feed: Feed) -> int:
     return sum((feed.db or db).value(sql, span) for span in vectors.unseen(feed.bookmark))
 
 
+def is_kept_up(vectors: VectorStore, feed: Feed) -> bool:
+    """Code takes minutes to embed and gains little by it, so it waits until it has been asked for once."""
+    if not feed.db:
+        return True
+    scope = feed.db.value(f"SELECT scope FROM ({feed.select}) LIMIT 1")
+    return vectors.has(feed.collection(scope))
+
+
 class Embedder:
     def __init__(self, workspace: Workspace, file: ModelFile, *, hasty: bool = False) -> None:
         self.workspace = workspace
@@ -77,7 +85,7 @@ class Embedder:
         self.vectors = VectorStore.of(workspace, self.model.fingerprint)
 
     def close(self) -> None:
-        self.vectors.close()
+        self.vectors.release()
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -146,10 +154,12 @@ class Embedder:
                     feed.collection(scope), {key: vectors[key] for at, key in current if at == scope}
                 )
 
-    def catch_up(self, *feeds: Feed) -> None:
-        """Embed the little that is new, and leave a backlog to the worker."""
+    def catch_up(self, *feeds: Feed, asked: bool = False) -> None:
+        """Embed the little that is new, and leave a backlog to the worker: one of code, if it is `asked` for."""
         workspace, worktree = self.workspace, feeds[0].worktree
         if not (waiting := self._pending(feeds)):
+            return
+        if not (asked or waiting <= INLINE_CARDS or any(is_kept_up(self.vectors, feed) for feed in feeds)):
             return
         if not self.vectors.ready and vector_files(workspace):
             workspace.warn(f"the model is now {self.model.file.name}, so all text is being embedded again")
@@ -170,7 +180,7 @@ class Embedder:
             what = count(waiting, "piece of code", "pieces of code") if worktree else count(waiting, "text")
             workspace.warn(f"{what} can only be found by words until embedded (`mem embed`)")
             with suppress(StorageError):
-                request_embedding(workspace, worktree)
+                request_embedding(workspace, worktree, asked=True)
 
     def _resume_jobs(self) -> None:
         """The endpoint answers again, perhaps after an outage that used up the job's attempts."""

@@ -25,11 +25,13 @@ class Feed(NamedTuple):
         return f"{self.name} {scope}"
 
 
-def request_embedding(workspace: Workspace, worktree: str | None = None) -> None:
-    """Queue the job that gives a vector to every text that lacks one, and then to a worktree's code."""
+def request_embedding(workspace: Workspace, worktree: str | None = None, *, asked: bool = False) -> None:
+    """Queue the job that gives a vector to every text that lacks one.
+
+    A worktree's code comes last, and only if its vectors are `asked` for now or were before.
+    """
     from memlib.store import jobs
 
     if workspace.model != model_choice.NONE:
-        jobs.enqueue(
-            workspace.db, "embed", workspace.job_settings() | ({"worktree": worktree} if worktree else {})
-        )
+        code = {"worktree": worktree, "asked": asked} if worktree else {}
+        jobs.enqueue(workspace.db, "embed", workspace.job_settings() | code)

@@ -128,6 +128,11 @@ class VectorStore(Connection):
                 cosines.append(data.astype(np.float32) @ query * scales)
         return np.concatenate(keys), np.concatenate(cosines)
 
+    def has(self, collection: str) -> bool:
+        return self.ready and bool(
+            self.value("SELECT 1 FROM packs WHERE collection = ? LIMIT 1", (collection,))
+        )
+
     def collections_of(self, keys: Collection[int]) -> dict[int, list[str]]:
         found: dict[int, list[str]] = {}
         sql = "SELECT key, collection FROM entries WHERE key IN (SELECT value FROM json_each(?))"

@@ -205,7 +205,7 @@ class Finder:
                 embedder = stack.enter_context(optional_embedder(self._workspace))
             for source in self._sources:
                 if embedder and source.feeds:
-                    embedder.catch_up(*source.feeds)
+                    embedder.catch_up(*source.feeds, asked=self._code_named)
             reranker, limit = None, self._limit
             if deep:
                 from memlib.recall.deep import CANDIDATES

@@ -1,9 +1,11 @@
 import sys
+from contextlib import closing
 
 import pytest
 
 import memlib
 from memlib.app.tools.memory import TOOLS
+from memlib.embed.vectors import keys_in_collections
 from support.home import read_jsonl, wait_until, workspace_in
 
 FILES = {
@@ -196,8 +198,33 @@ def test_a_second_worktree_embeds_only_what_differs(home, minilm, mem, monkeypat
     assert embedded == ["shop views: redo."]
 
 
-def test_indexing_alone_gets_the_code_embedded(home, minilm):
+def write_functions(home, name):
+    write(home.repo, {f"shop/{name}.py": "".join(f"def f{number}():\n    pass\n" for number in range(50))})
+
+
+def embedded_code(home):
+    with closing(workspace_in(home.repo)) as workspace:
+        return len(keys_in_collections(workspace, "code "))
+
+
+def test_code_is_not_embedded_unasked(home, minilm):
+    write_functions(home, "many")
     home.mem("index")
-    assert home.json("model")["pending"] > 0
+    done = home.mem("ask", "zeppelin")
     home.mem("worker")
-    assert home.json("model")["pending"] == 0
+    assert "README.md:5" in done.stdout
+    assert (done.stderr, embedded_code(home), home.json("model")["pending"]) == ("", 0, 0)
+
+
+@pytest.mark.parametrize("asking", [["embed"], ["ask", "--in", "code", "zeppelin"]])
+def test_code_that_was_asked_for_is_embedded_and_kept_up(home, minilm, asking):
+    write_functions(home, "many")
+    home.mem("index")
+    home.mem(*asking)
+    home.mem("worker")
+    assert (before := embedded_code(home)) > 50
+    write_functions(home, "more")
+    home.mem("index")
+    assert home.json("model")["pending"] == 50
+    home.mem("worker")
+    assert embedded_code(home) == before + 50

@@ -11,7 +11,7 @@ from memlib.base.errors import InvalidInputError, ModelError
 from memlib.base.record import Record
 from memlib.embed import catalog
 from memlib.embed.catalog import ModelFile
-from memlib.embed.embedder import Embedder, count_pending, find_model
+from memlib.embed.embedder import Embedder, count_pending, find_model, is_kept_up
 from memlib.embed.feed import Feed, request_embedding
 from memlib.embed.vectors import VectorStore, delete_vectors_of_model
 from memlib.memories import triggers
@@ -47,14 +47,19 @@ def indexed_worktree(workspace: Workspace) -> str | None:
         return feeds[-1].worktree
 
 
-def pending_texts(workspace: Workspace, model: ModelFile | None, *, code: bool = True) -> int:
+def pending_texts(
+    workspace: Workspace, model: ModelFile | None, *, code: bool = True, asked: bool = False
+) -> int:
+    """Code counts once its vectors are `asked` for, or if they were before."""
     if not model:
         return 0
     with (
         feeds_with_code(workspace, workspace.cwd if code else None) as feeds,
         closing(VectorStore.of(workspace, model.fingerprint())) as vectors,
     ):
-        return sum(count_pending(workspace.db, vectors, feed) for feed in feeds)
+        return sum(
+            count_pending(workspace.db, vectors, feed) for feed in feeds if asked or is_kept_up(vectors, feed)
+        )
 
 
 def settle_embedding(workspace: Workspace, model: ModelFile) -> None:
