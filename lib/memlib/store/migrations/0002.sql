@@ -150,3 +150,18 @@ INSERT INTO meta SELECT 'outdated terms', json_object(
 ) WHERE EXISTS (SELECT 1 FROM memories UNION ALL SELECT 1 FROM facts UNION ALL SELECT 1 FROM turns);
 INSERT INTO jobs (kind, settings, priority, not_before)
 SELECT 'terms', '{}', 22, '1970-01-01T00:00:00Z' FROM meta WHERE key = 'outdated terms';
+
+-- The words that a hook gave an agent. They are kept apart so that the activity log stays quick to scan.
+CREATE TABLE injections (
+    activity INTEGER PRIMARY KEY REFERENCES activity ON DELETE CASCADE,
+    action TEXT NOT NULL,  -- the kind of event, such as prompt or after_tool
+    turn TEXT NOT NULL,  -- the tool call's id in its source, if there was one
+    text TEXT NOT NULL
+);
+CREATE TRIGGER activity_purged AFTER UPDATE OF reason ON activity WHEN new.reason = '[purged]' BEGIN
+    DELETE FROM injections WHERE activity = new.n;
+END;
+-- A brief tells of earlier conversations without naming their turns.
+CREATE TRIGGER sessions_purged AFTER UPDATE OF state ON sessions WHEN new.state = 'purged' BEGIN
+    DELETE FROM injections WHERE activity IN (SELECT n FROM activity WHERE kind = 'brief');
+END;
