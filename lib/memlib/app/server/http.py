@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ipaddress
 import logging
-import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
 
@@ -15,10 +14,10 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memlib.app.server.guard import Guard, Policy
+from memlib.app.server.listening import listen
 from memlib.app.server.sync import sync_routes
 from memlib.app.server.tools import ServedToolbox, confined_workspace
 from memlib.app.tools.sdk import build_server
-from memlib.base.errors import MemError
 from memlib.base.paths import Environment
 from memlib.store.workspace import Workspace
 
@@ -42,23 +41,11 @@ def _application(db: str, env: Environment, policy: Policy) -> ASGIApp:
     return Guard(Starlette(routes=routes, lifespan=lambda _: mcp.manager.run()), policy)
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    if not host.strip():  # an unset variable in a script must not open it to every network
-        raise MemError("--host is empty", "Leave it out, or name an address.", code="invalid_input")
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise MemError(
-            f"cannot listen on {host}, port {port}: {(error.strerror or str(error)).partition(' (')[0]}",
-            "Choose another --host or --port.",
-        ) from None
-
-
 def serve(
     workspace: Workspace, host: str, port: int, policy: Policy, announce: Callable[[str], None]
 ) -> None:
     """Return when interrupted. `announce` is given the address once clients can connect."""
-    with _listen(host, port) as listener:
+    with listen(host, port, "Choose another --host or --port.") as listener:
         with closing(confined_workspace(workspace.db.path, workspace.env)) as served, served.db.write():
             pass  # a store that cannot be used should stop the server, not each request
         for warning in served.warnings:

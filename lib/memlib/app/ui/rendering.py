@@ -1,0 +1,109 @@
+"""The template engine, and its filters. Stored text becomes markup only through `markdown` and `marked`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from starlette.responses import HTMLResponse
+
+from memlib.base import text
+from memlib.base.errors import MemError
+
+_STATUS = {
+    "invalid_input": 400,
+    "no_scope": 400,
+    "no_key": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method": 405,
+    "conflict": 409,
+    "too_large": 413,
+    "busy": 503,
+}
+_TITLES = {
+    400: "That cannot be done",
+    401: "A key is needed",
+    403: "Refused",
+    404: "Not found",
+    409: "Someone else came first",
+    503: "The store is busy",
+}
+_AGES = ((7 * 86400, ""), (86400, "day"), (3600, "hour"), (60, "minute"))
+
+# A link or a picture stays as it was typed: it could hide where it leads, or call out.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["link", "image", "autolink", "reference"])
+for _cell in ("th", "td"):  # without the inline style that aligns it, which the page's policy forbids
+    _MARKDOWN.add_render_rule(f"{_cell}_open", lambda _, tokens, at, *__: f"<{tokens[at].tag}>")
+
+
+def markdown(source: str) -> Markup:
+    return Markup(_MARKDOWN.render(text.printable(source)))
+
+
+def marked(source: str, words: Iterable[str]) -> Markup:
+    """With the words of a query set off."""
+    pattern = "|".join(re.escape(word) for word in sorted(filter(None, words), key=len, reverse=True))
+    pieces = re.split(f"({pattern})", source, flags=re.IGNORECASE) if pattern else [source]
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(piece) if at % 2 else escape(piece)
+        for at, piece in enumerate(pieces)
+    )
+
+
+def sentence(message: str) -> Markup:
+    """One of mem's own messages, with its `commands` as code."""
+    pieces = (message[:1].upper() + message[1:] if re.match(r"[a-z]+ ", message) else message).split("`")
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if at % 2 else escape(piece)
+        for at, piece in enumerate(pieces)
+    )
+
+
+def ago(time: str) -> str:
+    """`3 hours ago`, or after a week the local date."""
+    then = datetime.fromisoformat(time).astimezone()
+    seconds = datetime.now().timestamp() - then.timestamp()
+    size, unit = next((age for age in _AGES if seconds >= age[0]), (0, ""))
+    if unit:
+        return f"{text.count(int(seconds // size), unit)} ago"
+    return "just now" if abs(seconds) < 60 else f"{then.day} {then:%b %Y}"
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("memlib.app.ui"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters.update(
+    ago=ago,
+    count=text.count,
+    excerpt=text.excerpt,
+    markdown=markdown,
+    marked=marked,
+    number="{:,}".format,
+    one_line=text.one_line,
+    printable=text.printable,
+    sentence=sentence,
+)
+
+
+def status_of(error: MemError) -> int:
+    return _STATUS.get(error.code, 500)
+
+
+def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    return HTMLResponse(TEMPLATES.get_template(template).render(values).encode(errors="replace"), status)
+
+
+def error_page(error: MemError) -> HTMLResponse:
+    """It reads nothing from the store, which may be what failed."""
+    status = status_of(error)
+    return page("error.html", status, error=error, status=status, title=_TITLES.get(status, "That failed"))

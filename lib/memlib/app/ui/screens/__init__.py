@@ -1,0 +1,1 @@
+"""A module for each screen. Its templates are in the folder of the same name."""
