@@ -70,7 +70,8 @@
 (call_expression function: (_) @call)
 (macro_invocation "!" @call)
 ; A macro's arguments are only tokens, so a call among them is read backwards from its parenthesis.
-(token_tree (identifier) . (token_tree . "(" @call))
+; With `(identifier) .` before the inner tree, tree-sitter 0.25 and 0.26 miss most of them.
+(token_tree (token_tree "(" @call))
 
 [(type_identifier) (scoped_type_identifier)] @reference
 (tuple_struct_pattern type: (_) @reference)

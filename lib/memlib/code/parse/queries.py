@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node, Parser, Query, QueryCursor
+from tree_sitter import Node, Parser, Query, QueryCursor, QueryError
 
 from memlib.base.grammars import grammar_of
 from memlib.code import languages
@@ -13,6 +14,9 @@ from memlib.code.languages.rules import Language
 from memlib.code.parse.matches import Captures, concerns_definitions
 from memlib.code.parse.patterns import Shape, patterns_in
 from memlib.code.parse.tokens import COMMENTS
+
+if TYPE_CHECKING:
+    from tree_sitter import Language as Grammar
 
 _MAX_DEPTH = 250  # of the tree; what lies deeper counts only towards fingerprints
 FEW_FILES = 2  # each of which gets a query of its own
@@ -23,6 +27,20 @@ _NODES_PER_STATE = 20
 @cache
 def matcher_of(name: str) -> Matcher:
     return Matcher(languages.by_name()[name])
+
+
+def compiled(grammar: Grammar, text: str) -> Query:
+    """Without the patterns that this revision of the grammar does not know: a distribution may have another."""
+    if query := _if_valid(grammar, text):
+        return query
+    return Query(grammar, "\n".join(each.text for each in patterns_in(text) if _if_valid(grammar, each.text)))
+
+
+def _if_valid(grammar: Grammar, text: str) -> Query | None:
+    try:
+        return Query(grammar, text + "\n")  # a copy: tree-sitter 0.25 writes into the string that it refuses
+    except QueryError:
+        return None
 
 
 class Matcher:
@@ -43,7 +61,7 @@ class Matcher:
             shape = Shape(self._grammar, root, source)
             text = "\n".join(each.text for each in patterns_in(text) if shape.may_match(each))
         if text not in self._queries:
-            self._queries[text] = Query(self._grammar, text)
+            self._queries[text] = compiled(self._grammar, text)
         cursor = QueryCursor(self._queries[text])
         cursor.set_max_start_depth(_MAX_DEPTH)
         return cursor.matches(root)

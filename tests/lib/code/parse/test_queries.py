@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from tree_sitter import Parser, Query
+from tree_sitter import Parser, Query, QueryCursor
 
 from memlib.base.grammars import grammar_of
 from memlib.code import languages
@@ -75,3 +75,10 @@ def test_only_patterns_that_cannot_match_are_left_out(pattern, kept):
     shape = Shape(grammar, Parser(grammar).parse(b"f(1)").root_node, b"f(1)")
     (only,) = patterns_in(pattern)
     assert shape.may_match(only) == kept
+
+
+@pytest.mark.parametrize("unknown", ["(spaceship)", "(call rudder: (_))", "(integer (call))", '"<=>"'])
+def test_a_pattern_that_the_grammar_does_not_know_costs_only_itself(unknown):
+    grammar = grammar_of("python")
+    query = queries.compiled(grammar, f"(identifier) @before\n{unknown} @unknown\n(integer) @after")
+    assert set(QueryCursor(query).captures(Parser(grammar).parse(b"f(1)").root_node)) == {"before", "after"}
