@@ -5,10 +5,7 @@ BIN := $(abspath $(VENV))/bin
 .PHONY: demo test test-hosts lint bench clean
 
 $(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	@echo "Installing. The first time, llama.cpp compiles for several minutes."
-	CMAKE_ARGS="$$CMAKE_ARGS -DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/llama.cmake" \
-		$(BIN)/pip install --quiet --editable '.[dev]'
+	$(PYTHON) install.py --venv $(VENV)
 	touch $@
 
 demo: $(VENV)/installed
