@@ -1,6 +1,22 @@
 pkgs: mem: module:
+let
+  inherit (pkgs.python3Packages) python;
+in
 {
   package = mem;
+  tests =
+    pkgs.runCommand "mem-tests"
+      {
+        nativeBuildInputs = [ python ] ++ mem.libraries ++ mem.testLibraries;
+        __darwinAllowLocalNetworking = true;
+      }
+      ''
+        cp -R ${mem.src} source
+        chmod -R u+w source
+        cd source
+        sh nix/suite.sh ${mem}/${python.sitePackages} ${mem.testTools}/bin -n "$NIX_BUILD_CORES"
+        touch "$out"
+      '';
   lint =
     pkgs.runCommand "mem-nix-lint"
       {

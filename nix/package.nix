@@ -2,6 +2,7 @@
   lib,
   stdenv,
   callPackage,
+  coreutils,
   gitMinimal,
   installShellFiles,
   makeBinaryWrapper,
@@ -10,7 +11,12 @@
 }:
 let
   project = import ./project.nix;
-  libraries = map (name: python3Packages.${name}) project.dependencies;
+  available =
+    python3Packages
+    // lib.optionalAttrs (stdenv.hostPlatform.system == "x86_64-linux") {
+      llama-cpp-python = callPackage ./llama-avx2.nix { };
+    };
+  libraries = map (name: available.${name}) project.dependencies;
   testTools = callPackage ./test-tools.nix { };
   testLibraries = with python3Packages; [
     grimp
@@ -25,7 +31,7 @@ let
   ++ lib.optionals withModel [ "--set-default MEM_BUNDLED_MODELS ${callPackage ./model.nix { }}" ];
 in
 python3Packages.buildPythonApplication {
-  pname = "mem";
+  pname = project.name;
   inherit (project) version;
   pyproject = true;
   src = lib.cleanSource ../.;
@@ -58,18 +64,11 @@ python3Packages.buildPythonApplication {
     done
   '';
 
-  pythonImportsCheck = [ "memlib" ];
-  nativeCheckInputs = testLibraries;
-  __darwinAllowLocalNetworking = true;
-  # `skipif` marks the tests that mount folders or read /proc, which a build sandbox may forbid.
+  pythonImportsCheck = [ "memlib" ] ++ python3Packages.llama-cpp-python.pythonImportsCheck;
+  # Short, as `nix run` waits for it. The tests are in checks.nix.
   checkPhase = ''
     runHook preCheck
-    for program in ${toString project.programs}; do
-      env -i HOME="$TMPDIR" "$out/bin/$program" --version
-    done
-    python nix/make_venv.py "$TMPDIR/venv" "$out/${python3Packages.python.sitePackages}"
-    env -u PYTHONPATH HOME="$TMPDIR" PATH="${testTools}/bin" \
-      "$TMPDIR/venv/bin/pytest" -n "$NIX_BUILD_CORES" -m "not network and not skipif"
+    env -i TMPDIR="$TMPDIR" PATH=${coreutils}/bin:${gitMinimal}/bin ${stdenv.shell} nix/smoke.sh "$out/bin"
     runHook postCheck
   '';
 

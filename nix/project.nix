@@ -4,7 +4,7 @@ let
   firstGroup = pattern: text: builtins.head (builtins.match pattern text);
 in
 {
-  inherit (project) description;
+  inherit (project) name description;
   version = firstGroup ''.*__version__ = "([^"]+)".*'' (builtins.readFile ../lib/memlib/base/version.py);
   programs = builtins.attrNames project.scripts;
   dependencies = map (firstGroup "([a-z0-9-]+).*") project.dependencies;

@@ -12,6 +12,9 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  LLAMA_WHEEL_INDEX: "" # llama.cpp is compiled, and pip's cache keeps it
+
 jobs:
   tests:
     strategy:
@@ -54,6 +57,12 @@ jobs:
       - uses: actions/checkout@v5
       - uses: cachix/install-nix-action@v31 # it also turns on KVM, for the NixOS test
       - run: nix flake check --print-build-logs
+      - name: Hold the module to its expectations under the real module system
+        if: runner.os == 'Linux'
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          NIXPKGS_LIB=$(nix eval --raw --inputs-from . nixpkgs#path)/lib \
+            nix shell --inputs-from . nixpkgs#{statix,deadnix,actionlint} --command .ci/nix
       - run: nix develop --command pytest tests/test_docs.py
       - name: Find a memory by its meaning with the bundled model
         env:

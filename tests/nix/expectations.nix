@@ -32,7 +32,10 @@ let
       "the version is the library's" = has ''"${plain.version}"'' (readFile "${flake}/lib/memlib/base/version.py");
       "every program is wrapped, with git" = has (toString programs) plain.postFixup && has "${pkgs.gitMinimal}/bin" plain.postFixup;
       "completions are installed" = has "installShellCompletion" plain.postFixup;
-      "the check phase leaves out the network" = has "not network" plain.checkPhase;
+      "the package has the name in its metadata" = has ''name = "${plain.pname}"'' (readFile "${flake}/pyproject.toml");
+      "the package's check is the smoke test alone" = has "nix/smoke.sh" plain.checkPhase && !has "suite" plain.checkPhase;
+      "the tests are a check of the built package" = has "nix/suite.sh ${packages.default}/" checks.tests.arguments.script;
+      "x86-64 alone has another llama.cpp" = elem pkgs.python3Packages.llama-cpp-python plain.dependencies == (system != "x86_64-linux");
       "only the variant bundles the model" = has models packages.mem-with-model.arguments.postFixup && !has models plain.postFixup;
       "the bundled model is the one that mem pins" = all (part: has ''"${part}"'' catalog) (pin ++ [ model.name model.path.arguments.sha256 ]);
       "the overlay gives the same packages" = flake.overlays.default pkgs pkgs == removeAttrs packages [ "default" ];

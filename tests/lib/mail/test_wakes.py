@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import sys
 from contextlib import ExitStack, closing
 
@@ -226,7 +227,7 @@ def test_mail_that_was_taken_arrives_though_a_later_step_fails(home, workspace, 
 
 @pytest.mark.parametrize("name", ["codex", "launcher"])
 def test_a_session_whose_host_is_killed_has_ended_until_it_resumes(home, workspace, name):
-    (home.root / name).symlink_to("/bin/sh")
+    (home.root / name).symlink_to(shutil.which("bash"))  # busybox, as sh, would go by that name
     script = 'printf %s "$0" | mem hook --host codex --with chat >/dev/null; echo ready; read -r _'
     with home.start(home.root / name, "-c", script, event("SessionStart")) as host:
         assert host.stdout.readline() == "ready\n"

@@ -20,11 +20,8 @@ let
 
   result = module {
     inherit pkgs;
-    inherit (pkgs) lib;
+    inherit (pkgs) lib utils;
     config = mapAttrs valuesOf result.options;
-    utils.escapeSystemdExecArgs = arguments: toString (map builtins.toJSON arguments);
   };
-  config = merge result.config;
-  failed = builtins.filter (each: !each.assertion) config.assertions or [ ];
 in
-if failed == [ ] then config else throw (builtins.head failed).message
+merge result.config

@@ -1,8 +1,16 @@
 # Look a name up in nixpkgs' source before adding it here: any name that is not here fails the evaluation.
 system:
 let
-  lib = import ./lib.nix;
+  library = import ./library.nix;
+  inherit (library) lib;
   isLinux = builtins.elem system lib.platforms.linux;
+
+  evalModule = module: machine:
+    let
+      config = library.evalModule pkgs module machine;
+      failed = builtins.filter (each: !each.assertion) config.assertions or [ ];
+    in
+    if failed == [ ] then config else throw (builtins.head failed).message;
 
   # A real derivation, so that asking for its path evaluates every argument, which `arguments` keeps for the tests.
   make = name: arguments:
@@ -16,14 +24,17 @@ let
   named = names: lib.genAttrs names (name: make name { });
 
   pkgs = named [
-    "bashInteractive" "coreutils" "dbus" "deadnix" "espeak-ng" "findutils" "gh" "gitMinimal" "gnugrep" "gnused"
-    "installShellFiles" "jq" "libnotify" "makeBinaryWrapper" "nixfmt-tree" "ruff" "statix"
+    "bashInteractive" "cmake" "coreutils" "dbus" "deadnix" "espeak-ng" "findutils" "gh" "gitMinimal" "gnugrep" "gnused"
+    "installShellFiles" "jq" "libnotify" "makeBinaryWrapper" "ninja" "nixfmt-tree" "ruff" "statix"
   ]
   // lib.optionalAttrs isLinux (named [ "procps" "util-linux" ])
   // {
     inherit lib;
+    utils.escapeSystemdExecArgs = arguments: toString (map builtins.toJSON arguments);
     stdenv = {
       hostPlatform = { inherit system isLinux; };
+      shell = "${pkgs.bashInteractive}/bin/bash";
+      mkDerivation = arguments: make "${arguments.pname}-${arguments.version}" arguments;
       buildPlatform.canExecute = platform: platform.system == system;
     };
     callPackage = file: overrides:
@@ -41,26 +52,31 @@ let
     mkShell = make "shell";
     runCommand = name: arguments: script: make name (arguments // { inherit script; });
     formats.toml = _: {
-      type = lib.types.toml;
+      type = library.tomlType;
       generate = name: value: make name { inherit value; };
     };
     testers.runNixOSTest = { name, nodes, testScript }:
       assert isLinux;
       make "vm-test-${name}" {
         inherit testScript;
-        machine = import ./nixos.nix pkgs (builtins.head nodes.machine.imports) nodes.machine;
+        machine = evalModule (builtins.head nodes.machine.imports) nodes.machine;
       };
 
     python3Packages = named [
       "anyio" "apsw" "click" "gguf" "grimp" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
-      "llama-cpp-python" "mcp" "mypy" "numpy" "platformdirs" "pytest" "pytest-xdist" "python-dateutil"
+      "mcp" "mypy" "numpy" "platformdirs" "pytest" "pytest-xdist" "python-dateutil"
       "pystemmer" "pyyaml" "safetensors"
-      "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-language-pack" "uvicorn" "watchfiles" "zstandard"
+      "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-c-sharp" "tree-sitter-language-pack"
+      "uvicorn" "watchfiles" "zstandard"
     ]
     // {
       python = make "python3" { passthru.sitePackages = "lib/python3.14/site-packages"; };
-      buildPythonApplication = arguments: make "${arguments.pname}-${arguments.version}" arguments;
+      llama-cpp-python = make "llama-cpp-python" {
+        passthru = { version = "0.3.23"; src = make "source" { }; propagatedBuildInputs = [ ]; pythonImportsCheck = [ "llama_cpp" ]; };
+      };
+      toPythonModule = package: package;
+      buildPythonApplication = arguments: pkgs.stdenv.mkDerivation arguments // { inherit (arguments) src; };
     };
   };
 in
-pkgs // { evalModule = import ./nixos.nix pkgs; }
+pkgs // { inherit evalModule; }

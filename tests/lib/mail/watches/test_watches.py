@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -74,7 +75,7 @@ def test_polls_that_race_run_the_command_once(home, mem):
 
 
 def test_a_command_keeps_the_path_of_whoever_added_it(home, mem, monkeypatch):
-    (home.root / "ready").symlink_to("/bin/sh")
+    (home.root / "ready").symlink_to(shutil.which("bash"))
     with monkeypatch.context() as patch:
         patch.setenv("PATH", f"{home.root}:{home.env['PATH']}")
         mem.watch_add("command", "ready -c true")
