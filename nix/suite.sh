@@ -5,5 +5,5 @@ venv=$(mktemp -d)
 python nix/make_venv.py "$venv" "$1"
 tools=$2
 shift 2
-# `skipif` marks the tests that mount folders or read /proc, which a build sandbox may forbid.
-exec env -u PYTHONPATH HOME="$venv" PATH="$tools" "$venv/bin/pytest" -m "not network and not skipif" "$@"
+# `skipif` marks the tests that mount folders or read /proc, which a build sandbox may forbid. tests/ui needs a browser.
+exec env -u PYTHONPATH HOME="$venv" PATH="$tools" "$venv/bin/pytest" --ignore tests/ui -m "not network and not skipif" "$@"

@@ -65,9 +65,9 @@ let
     python3Packages = named [
       "anyio" "apsw" "click" "gguf" "grimp" "hatchling" "httpx" "huggingface-hub" "hypothesis" "jeepney"
       "mcp" "mypy" "numpy" "platformdirs" "pytest" "pytest-xdist" "python-dateutil"
-      "pystemmer" "pyyaml" "safetensors"
+      "jinja2" "markdown-it-py" "markupsafe" "pystemmer" "pyyaml" "safetensors"
       "starlette" "tomlkit" "tqdm" "tree-sitter" "tree-sitter-c-sharp" "tree-sitter-language-pack"
-      "uvicorn" "watchfiles" "zstandard"
+      "uvicorn" "watchfiles" "wcwidth" "zstandard"
     ]
     // {
       python = make "python3" { passthru.sitePackages = "lib/python3.14/site-packages"; };
