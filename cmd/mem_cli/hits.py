@@ -8,7 +8,7 @@ from typing import Any
 from mem_console import render
 from mem_console.app import App
 from memlib.base.record import Json
-from memlib.base.text import excerpt, printable
+from memlib.base.text import printable
 from memlib.facts.model import period
 from memlib.memories.anchors.drift.access import with_verdicts
 from memlib.memories.model import Memory
@@ -61,7 +61,7 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
     for hit in hits:
         yield _code_entry(app, hit, query) if isinstance(hit, CodeHit) else next(entries)
         if explain:
-            indent = 0 if isinstance(hit, (CodeHit, CommitHit)) else len(hit.id)
+            indent = 0 if app.columns or isinstance(hit, (CodeHit, CommitHit)) else len(hit.id)
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
             yield render.styled(
                 app,
@@ -76,6 +76,6 @@ def _code_entry(app: App, hit: CodeHit, query: str) -> str:
     head = render.styled(app, printable(hit.id), "name")
     label = "  " + render.styled(app, printable(f"{hit.kind} {name}"), "dim") if name else ""
     text = printable(
-        excerpt(hit.text, CODE_CHARACTERS, [query, *words] if query not in hit.text else [query])
+        render.preview(app, hit.text, CODE_CHARACTERS, [query, *words] if query not in hit.text else [query])
     )
     return f"{head}{label}\n  {render.highlighted(app, text, words)}"

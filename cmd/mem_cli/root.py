@@ -38,6 +38,7 @@ AREAS = {
     "Exchange": {"exchange": "export import resolve", "sync": "share sync", "serve": "serve"},
     "Hosts": {"setup": "setup uninstall", "prime": "prime", "hooks": "hook pause resume", "notify": "notify"},
 }
+FIRST_STEPS = "setup prime add ask list doctor"
 _MODULE_OF = {
     name: module for area in AREAS.values() for module, names in area.items() for name in names.split()
 }
@@ -64,15 +65,19 @@ class Root(Group):
             ctx.fail(f"No such command {args[0]!r}." + (f" The nearest is `{near[0]}`." if near else ""))
         return super().resolve_command(ctx, args)
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first."""
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, modules in AREAS.items():
-            commands = {
-                name: self.get_command(ctx, name) for names in modules.values() for name in names.split()
-            }
+        areas = {heading: " ".join(modules.values()) for heading, modules in AREAS.items()}
+        for heading, names in {"Start here": FIRST_STEPS, **areas}.items():
+            commands = {name: self.get_command(ctx, name) for name in names.split()}
             with formatter.section(heading):
                 formatter.write_dl(
                     [
-                        (name.ljust(11), each.get_short_help_str(70))
+                        (name.ljust(11), each.get_short_help_str())
                         for name, each in commands.items()
                         if each and not each.hidden
                     ]
@@ -83,6 +88,6 @@ class Root(Group):
 @click.version_option(memlib.__version__, message="mem %(version)s")
 @click.pass_context
 def root(ctx: click.Context) -> None:
-    """Long-term memory for coding agents."""
+    """Long-term memory for coding agents. `mem COMMAND --help` explains a command."""
     if not ctx.invoked_subcommand:
         click.echo(ctx.get_help())

@@ -9,8 +9,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
+from mem_console.colours import with_marks_painted
 from memlib.base.errors import MemError
 from memlib.base.record import plain
 from memlib.base.text import printable
@@ -54,6 +55,11 @@ class App:
         return Mem(self.workspace)
 
     @property
+    def columns(self) -> int:
+        """The terminal's width, or 0 for a pipe or a file."""
+        return _columns(sys.stdout)
+
+    @property
     def stdin(self) -> io.BufferedReader:
         return cast(io.BufferedReader, sys.stdin.buffer)
 
@@ -70,14 +76,33 @@ class App:
 
     def note(self, message: str) -> None:
         """A remark for a person, kept off standard output."""
-        print(printable(message), file=sys.stderr)
+        print(_fitted(printable(message), _columns(sys.stderr)), file=sys.stderr)
 
-    def emit(self, data: object, text: Text, *, error: MemError | None = None) -> None:
-        """Print a command's result. `text` may be a function, so that it is built only for people."""
+    def fitted(self, text: str) -> str:
+        """Printable text as standard output should get it: unchanged, unless that is a terminal."""
+        return _fitted(with_marks_painted(text) if self.colour else text, self.columns)
+
+    def say(self, text: str) -> None:
+        print(self.fitted(text))
+
+    def confirm(self, question: str, *, default: bool) -> bool:
+        import click
+
+        room = self.columns and max(self.columns - len(" [Y/n]: yes"), 1)
+        return click.confirm(_fitted(question, room), default=default)
+
+    def emit(
+        self, data: object, text: Text, *, error: MemError | None = None, verbatim: bool = False
+    ) -> None:
+        """Print a command's result. `text` may be a function, so that it is built only for people.
+
+        `verbatim` is for a script or a snippet, which a terminal too must get as it is.
+        """
         if self.format == "text":
             lines = printable(text) if isinstance(text, str) else text()
+            write = print if verbatim or not sys.stdout.isatty() else self.say
             for line in [lines] if isinstance(lines, str) else lines:
-                print(line)
+                write(line)
         elif self.format == "jsonl":
             for record in data if isinstance(data, (list, Iterator)) else [data]:
                 self.print_json(record)
@@ -120,6 +145,18 @@ class App:
             with suppress(MemError):  # `doctor` and `config` work without a sound database
                 scopes = visible_scopes(self.workspace)
         return {"db": self.workspace.db.path, "scopes": scopes}
+
+
+def _columns(stream: TextIO | None) -> int:
+    return os.get_terminal_size(stream.fileno()).columns if stream and stream.isatty() else 0
+
+
+def _fitted(text: str, columns: int) -> str:
+    if not columns:
+        return text
+    from mem_console import layout
+
+    return "\n".join(layout.fitted(text, columns))
 
 
 def _described(error: MemError) -> dict[str, str]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SHIELD = "\0"  # cannot occur in an argument
+_UNLIMITED = 10_000
 
 
 def _keep(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
@@ -57,6 +58,18 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += _shared_options()
+
+    def get_short_help_str(self, limit: int = _UNLIMITED) -> str:
+        """The whole first sentence: it is wrapped, and never cut off."""
+        return super().get_short_help_str(_UNLIMITED)
+
+    def get_help(self, ctx: click.Context) -> str:
+        """On a terminal it is wrapped like all other output, as click would break `--all-scopes` in two."""
+        app: App | None = ctx.obj
+        if not app or not app.columns:
+            return super().get_help(ctx)
+        ctx.terminal_width = _UNLIMITED
+        return app.fitted(super().get_help(ctx))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A sentence that starts with a dash, such as "--force is banned", is text and not an option."""

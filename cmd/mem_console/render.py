@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from mem_console.app import App
+from mem_console.colours import painted
 from memlib.base.text import excerpt, printable
 from memlib.memories.anchors.drift.access import contradiction, with_verdicts
 from memlib.memories.anchors.status import is_stale
@@ -17,19 +16,25 @@ from memlib.recall.wording import said
 from memlib.sessions.model import Turn
 
 PIPED_TEXT_WIDTH = 300
-MIN_TEXT_WIDTH = 30
 HIT_LINES = 3
 _STEM_LETTERS = 4
-_STYLES = {"name": "36", "dim": "2", "match": "1;33", "ok": "32", "warning": "33", "fault": "31"}
 
 
 def styled(app: App, text: str, style: str) -> str:
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if app.colour and text else text
+    return painted(text, style) if app.colour and text else text
 
 
 def table(app: App, rows: Sequence[Sequence[object]]) -> Iterator[str]:
     """Aligned columns, the first of them set off."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
+    if app.columns:
+        from mem_console import layout
+
+        named = [
+            [styled(app, first, "name"), *(cell.expandtabs(4) for cell in rest)] for first, *rest in cells
+        ]
+        yield from layout.table(named, app.columns)
+        return
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
         padded = [cell.ljust(width) for cell, width in zip(rest, widths[1:], strict=True)]
@@ -53,22 +58,44 @@ def entries(
     app: App, heads: Sequence[Sequence[str]], texts: Sequence[tuple[str, Sequence[str]]], lines: int
 ) -> Iterator[str]:
     """Aligned heads, each followed by its text, which wraps to `lines` lines on a terminal."""
+    if app.columns:
+        yield from _terminal_entries(app, heads, texts, lines)
+        return
     widths = [max(map(len, column)) for column in zip(*heads, strict=True)]
-    indent = sum(widths) + 2 * len(widths)
-    columns = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     for (first, *rest), (text, words) in zip(heads, texts, strict=True):
         labels = "  ".join(printable(cell).ljust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        if columns:
-            import textwrap
+        yield f"{first.ljust(widths[0])}  {labels}  {printable(excerpt(text, PIPED_TEXT_WIDTH, words))}"
 
-            room = max(columns - indent, MIN_TEXT_WIDTH)
-            parts = textwrap.wrap(
-                printable(excerpt(text, room * lines, words)), room, max_lines=lines, placeholder="…"
-            )
-        else:
-            parts = [printable(excerpt(text, PIPED_TEXT_WIDTH, words))]
-        body = ("\n" + " " * indent).join(highlighted(app, part, words) for part in parts)
-        yield f"{styled(app, first.ljust(widths[0]), 'name')}  {styled(app, labels, 'dim')}  {body}"
+
+def preview(app: App, text: str, limit: int, words: Sequence[str] = ()) -> str:
+    """An excerpt. On a terminal it keeps a memory's marks, and leaves out a word that was cut."""
+    shown = excerpt(text, limit, words)
+    if not app.columns:
+        return shown
+    if shown.endswith("…"):
+        shown = re.sub(r" [!-~]{1,20}…$", "…", shown)
+    if shown.startswith("…") and not text.startswith("…"):
+        marked = re.match(r"(?:\[[^\]\n]{1,80}\] )+", text)
+        shown = (marked[0] if marked else "") + re.sub(r"^…[!-~]{1,20} ", "…", shown)
+    return shown
+
+
+def _terminal_entries(
+    app: App, heads: Sequence[Sequence[str]], texts: Sequence[tuple[str, Sequence[str]]], lines: int
+) -> Iterator[str]:
+    from mem_console import layout
+
+    rows = [
+        [styled(app, first, "name"), *(styled(app, printable(cell), "dim") for cell in rest)]
+        for first, *rest in heads
+    ]
+    for head, (text, words) in zip(layout.aligned(rows), texts, strict=True):
+        is_beside = layout.width(head) + 2 <= app.columns - layout.MIN_TEXT_WIDTH
+        indent = " " * (layout.width(head) + 2 if is_beside else 2)
+        room = max(app.columns - len(indent), 2)
+        shown = highlighted(app, printable(preview(app, text, room * lines, words)), words)
+        body = f"\n{indent}".join(layout.shortened(shown, room, lines))
+        yield (f"{head}  {body}" if is_beside else f"{head.rstrip()}\n{indent}{body}").rstrip()
 
 
 def marks(memory: Memory) -> str:

@@ -39,6 +39,7 @@ class Card:
         self.lines = [self._heading(), *self._memories()]
         if isinstance(item.memory, Judged):
             self._add_change(item.memory)
+        self.lines = [part for line in self.lines for part in app.fitted(line).split("\n")]
 
     def _styled(self, text: str, style: str) -> str:
         return render.styled(self._app, printable(text), style)
@@ -80,11 +81,7 @@ class Card:
 
     def _text(self, text: str, other: str | None) -> list[str]:
         """Wrapped, with the words that `other` lacks set off."""
-        wrapped = [
-            part
-            for line in printable(text).split("\n")
-            for part in textwrap.wrap(line, self._width - 2, break_on_hyphens=False) or [""]
-        ]
+        wrapped = [part for line in printable(text).split("\n") for part in self._wrapped(line)]
         room = max(2, self._height // (3 + len(self._item.twins))) if self._height else len(wrapped)
         if len(wrapped) > room:
             self.is_cut, wrapped = True, [*wrapped[: room - 1], "…"]
@@ -95,6 +92,13 @@ class Card:
             for at in range(start, end) if tag != "equal" else ():
                 pieces[2 * at] = self._styled(pieces[2 * at], "match")
         return [f"  {line}".rstrip() for line in "".join(pieces).split("\n")]
+
+    def _wrapped(self, line: str) -> list[str]:
+        if not self._app.columns:
+            return textwrap.wrap(line, self._width - 2, break_on_hyphens=False) or [""]
+        from mem_console import layout
+
+        return layout.wrapped(line, self._width - 2)
 
     def _add_change(self, memory: Judged) -> None:
         if memory.particulars:
@@ -148,7 +152,9 @@ class Card:
 
     def _fitted(self, line: str) -> str:
         line = printable(line.expandtabs(4))
-        if not self._height or len(line) <= self._width:
+        if not self._height:
             return line
-        self.is_cut = True
-        return line[: self._width - 1] + "…"
+        from mem_console import layout
+
+        self.is_cut |= layout.width(line) > self._width
+        return layout.clipped(line, self._width)

@@ -46,7 +46,7 @@ def _until_stopped() -> Iterator[None]:
 def _stream(app: App, record: object, text: str) -> None:
     """A stream has no end to close an envelope at, so `--json` prints as `--jsonl` does."""
     if app.format == "text":
-        print(text)
+        app.say(text)
     else:
         app.print_json(record)
     sys.stdout.flush()

@@ -55,7 +55,7 @@ def impact(app: App, name: str, direction: str, depth: int, mermaid: bool, guess
     found = queries.trace_impact(app.workspace, name, direction=direction, depth=depth, guesses=guesses)
     lines = graph_text.mermaid_lines if mermaid else graph_text.impact_lines
     data = found.to_dict() | {"mermaid": "\n".join(lines(found))} if mermaid else found
-    app.emit(data, lambda: "\n".join(lines(found)))
+    app.emit(data, lambda: "\n".join(lines(found)), verbatim=mermaid)
 
 
 @command()

@@ -37,7 +37,12 @@ def _check(app: App, revision: str | None, markdown: bool) -> None:
     error = MemError(summary(checked), code="stale_memories") if checked.stale else None
     app.searched_scopes = []  # or --json would open the database to name them
     render = check_markdown if markdown else check_lines
-    app.emit(checked.stale if app.format == "jsonl" else checked, lambda: render(checked), error=error)
+    app.emit(
+        checked.stale if app.format == "jsonl" else checked,
+        lambda: render(checked),
+        error=error,
+        verbatim=markdown,
+    )
     if error:
         raise click.exceptions.Exit(1)
 

@@ -38,7 +38,7 @@ def list_command(app: App) -> None:
 def get(app: App, key: str) -> None:
     """Print the value in force here."""
     entry = app.workspace.config.entry(canonical_key(key))
-    app.emit(entry, _spelt(entry.value))
+    app.emit(entry, _spelt(entry.value), verbatim=True)
 
 
 @config.command("set")
@@ -88,4 +88,4 @@ def completion(app: App, shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer is not None
     script = completer(click.get_current_context().find_root().command, {}, "mem", "_MEM_COMPLETE").source()
-    app.emit({"shell": shell, "script": script}, script)
+    app.emit({"shell": shell, "script": script}, script, verbatim=True)

@@ -33,7 +33,7 @@ def _search_options(function: Function) -> Function:
 @click.option("--explain", is_flag=True, help="Show what each signal added to a score.")
 @click.option("--batch", is_flag=True, help="Read a query a line; print JSON with its hits, a line each.")
 def ask(app: App, query: tuple[str, ...], explain: bool, batch: bool, **options: Any) -> None:
-    """Find by meaning and by words."""
+    """Search memories, conversations and code, by meaning and by words."""
     if batch and query not in ((), ("-",)):
         raise click.UsageError("--batch reads its queries from standard input.")
     if batch:

@@ -84,12 +84,12 @@ def _offer_primer(app: App, root: str) -> None:
     hosts = primer.installed_hosts(app.workspace.env)
     if in_agent_shell(app.workspace.env) or not hosts:
         return
-    click.echo(
+    app.say(
         "\nAn agent can now study the project and save its design and conventions. That uses your plan or tokens."
     )
     for host in hosts:
         client = host.program
-        if click.confirm(f"Start {client} with the {primer.SKILL} skill?", default=False):
+        if app.confirm(f"Start {client} with the {primer.SKILL} skill?", default=False):
             arguments = primer.primer_command(host)
             env = {**app.workspace.env, "PWD": root} | ({"MEM_DB": app.workspace.db.path} if app.db else {})
             app.close()

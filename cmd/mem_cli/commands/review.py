@@ -47,7 +47,7 @@ def review(app: App, limit: int | None, **filters: Any) -> None:
         return
     app.note_scopes(filters)
     items = _flushed(islice(app.mem.review(**filters), limit))
-    app.emit(items, lambda: _printed(app, items))
+    app.emit(items, lambda: _printed(app, items), verbatim=True)
 
 
 def _flushed(items: Iterable[ReviewItem]) -> Iterator[ReviewItem]:
@@ -60,11 +60,13 @@ def _flushed(items: Iterable[ReviewItem]) -> Iterator[ReviewItem]:
 def _printed(app: App, items: Iterable[ReviewItem]) -> Iterator[str]:
     item = None
     for item in items:
-        yield from Card(app, item, _size().columns).lines
+        yield from Card(app, item, app.columns or _size().columns).lines
         yield ""
         for choice in item.choices:
             if choice.command:
-                yield f"  {printable(choice.command)}  {render.styled(app, printable('# ' + choice.says), 'dim')}"
+                comment = render.styled(app, printable(f"# {choice.says}"), "dim")
+                line = f"  {printable(choice.command)}  {comment}"
+                yield line if "\n" in line else app.fitted(line)  # a break in its quoted text would be saved
         yield ""
     if not item:
         yield NOTHING
@@ -153,7 +155,7 @@ class _Walk:
         return f"{number} of {total}{'' if self._queue.is_complete else '+'} > " if self._item else "> "
 
     def _say(self, message: str, style: str = "ok") -> None:
-        print(render.styled(self._app, printable(message), style))
+        self._app.say(render.styled(self._app, printable(message), style))
 
     def _obey(self, key: str) -> None:
         if key == "u" and self._done:

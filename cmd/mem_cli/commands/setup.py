@@ -116,13 +116,13 @@ def _can_ask(app: App) -> bool:
 
 def _offer_backfill(app: App, everywhere: bool) -> None:
     whose = "all your" if everywhere else "this project's"
-    if offers.can_backfill(app.workspace) and click.confirm(
+    if offers.can_backfill(app.workspace) and app.confirm(
         f"\nMake {whose} past conversations searchable? They stay on this machine.", default=True
     ):
         from memlib.app.sessions import capture
 
         synced = capture.sync(app.workspace, all_projects=everywhere)
-        click.echo(f"Captured {count(synced.turns, 'turn')} from {count(synced.sessions, 'session')}")
+        app.say(f"Captured {count(synced.turns, 'turn')} from {count(synced.sessions, 'session')}")
 
 
 def _offer_distilling(app: App, wired: list[str]) -> None:
@@ -132,22 +132,22 @@ def _offer_distilling(app: App, wired: list[str]) -> None:
     if not offers.distilling_is_undecided(workspace):
         return
     if not (clients := offers.usable_clients(workspace, wired)):
-        click.echo("\nTo have a language model distil sessions: mem config set llm.provider NAME")
+        app.say("\nTo have a language model distil sessions: mem config set llm.provider NAME")
         return
-    click.echo(
-        "\nmem can distil each session into memories. That sends the conversations of all your agents to a model\n"
+    app.say(
+        "\nmem can distil each session into memories. That sends the conversations of all your agents to a model "
         f"through the client that you choose, on your account, up to {workspace.config.number('llm.daily_tokens'):,} "
         "tokens a day."
     )
     provider = "none"  # recorded, so that setup does not ask again
-    if click.confirm(f"Distil sessions with {' or '.join(clients)}?", default=False):
+    if app.confirm(f"Distil sessions with {' or '.join(clients)}?", default=False):
         provider = clients[0]
         if len(clients) > 1:
             provider = click.prompt("With which", type=click.Choice(clients), default=provider)
-        if click.confirm("Approve each memory yourself before it is used?", default=False):
+        if app.confirm("Approve each memory yourself before it is used?", default=False):
             set_user_value(workspace.paths, "llm.propose", True)
     set_user_value(workspace.paths, "llm.provider", provider)
-    click.echo("To change this later: mem config set llm.provider NAME")
+    app.say("To change this later: mem config set llm.provider NAME")
 
 
 def _detect(app: App, *, ask: bool) -> list[str]:
@@ -160,7 +160,7 @@ def _detect(app: App, *, ask: bool) -> list[str]:
             f"Name one ({', '.join(HOSTS)}), or run `mem setup --print` for another MCP client.",
         )
     if ask and _can_ask(app):
-        return [host for host in found if click.confirm(f"Set up {get_host(host).title}?", default=True)]
+        return [host for host in found if app.confirm(f"Set up {get_host(host).title}?", default=True)]
     return found
 
 
@@ -168,11 +168,13 @@ def _print_snippet(app: App) -> None:
     from memlib.app.setup.manual import manual_setup
 
     manual = manual_setup(os.environ)
+    lead = "Add this server to the client's MCP settings, and have it start in the project's folder:"
     app.emit(
         manual,
-        "Add this server to the client's MCP settings, and have it start in the project's folder:\n\n"
+        f"{app.fitted(lead)}\n\n"
         f"{json.dumps(manual.config, indent=2, ensure_ascii=False)}\n\n"
         f"Add this to the instructions that its agent reads:\n\n{manual.instructions.rstrip()}",
+        verbatim=True,
     )
 
 

@@ -214,7 +214,7 @@ def graph(app: App, memory_id: str, depth: int, mermaid: bool) -> None:
     if mermaid and app.format != "text":
         raise click.UsageError(f"Choose one of --mermaid and --{app.format}.")
     found = app.mem.graph(memory_id, depth)
-    app.emit(found, lambda: _flowchart(found) if mermaid else _tree(app, found))
+    app.emit(found, lambda: _flowchart(found) if mermaid else _tree(app, found), verbatim=mermaid)
 
 
 def _flowchart(found: Graph) -> Iterator[str]:
@@ -237,7 +237,7 @@ def _tree(app: App, found: Graph) -> Iterator[str]:
 
     def label(memory_id: str) -> str:
         memory = nodes[memory_id]
-        text = printable(render.marks(memory) + one_line(memory.text, 80))
+        text = printable(render.marks(memory) + render.preview(app, memory.text, 80))
         return f"{render.styled(app, memory_id, 'name')}  {text}"
 
     def branches(parent: str, indent: str) -> Iterator[str]:
