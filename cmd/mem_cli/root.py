@@ -28,6 +28,7 @@ AREAS = {
         "distill": "distill confirm",
         "consolidate": "consolidate",
         "review": "review",
+        "ui": "ui",
         "hygiene": "hygiene",
         "health": "doctor stats",
         "evaluate": "eval",
@@ -38,7 +39,7 @@ AREAS = {
     "Exchange": {"exchange": "export import resolve", "sync": "share sync", "serve": "serve"},
     "Hosts": {"setup": "setup uninstall", "prime": "prime", "hooks": "hook pause resume", "notify": "notify"},
 }
-FIRST_STEPS = "setup prime add ask list doctor"
+FIRST_STEPS = "setup prime add ask ui doctor"
 _MODULE_OF = {
     name: module for area in AREAS.values() for module, names in area.items() for name in names.split()
 }

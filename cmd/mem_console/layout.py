@@ -10,26 +10,30 @@ import re
 from collections.abc import Iterator, Sequence
 
 import wcwidth
+from wcwidth.textwrap import SequenceTextWrapper
 
 MIN_TEXT_WIDTH = 40  # beside labels
 _GAP = "  "
 _SHORT_CELL = 12
 
 _QUOTED_COMMAND = r"(?<!\S)[(\[]?`[^`\s][^`]{0,400}`[!-~]*"
-_BARE_COMMAND = r"(?:(?<=: )|(?<=  ))mem(?:-\w+)?(?: [^\s(#]\S*(?<![.,;])){1,9}(?=$|  | \()"
+_BARE_COMMAND = r"(?:(?<=: )|(?<=  ))mem(?:-\w+)?(?: [^\s(#[]\S*(?<![.,;])){1,9}(?=$|  | \()"
 _COMMENTED_COMMAND = r"(?:(?<=^  )|(?<=^    ))mem .*\S(?=  +# )"
 _COMMENT = r"(?<=  )# .{1,50}$"
+_CHOICE = r"(?<=\|)\w+\|"  # in a usage line
 _PATH = r"(?<!\S)[!-.0-~]*/\S*"
 # Chinese and Japanese have no spaces: a line may end at any character, with the punctuation that follows it.
 _WIDE = r"[\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001f64f][\u3001\u3002\u300d\uff01-\uff1f]*"
-_PIECE = re.compile(f"({_COMMENTED_COMMAND}|{_QUOTED_COMMAND}|{_BARE_COMMAND}|{_COMMENT}|{_PATH}|{_WIDE}| +)")
+_PIECE = re.compile(
+    f"({_COMMENTED_COMMAND}|{_QUOTED_COMMAND}|{_BARE_COMMAND}|{_COMMENT}|{_CHOICE}|{_PATH}|{_WIDE}| +)"
+)
 
 _SETTING = re.compile(r'\s*(?:\{"|"[\w.-]+": |[\w.-]+ = ["\[{])')  # JSON or TOML, which a break would spoil
 _HEADED = re.compile(r"\d{4}-\d\d-\d\d \[| *mem .*  # ")  # an event of a story, or a command with its comment
 _MARGIN = re.compile(r"[ │]*(?:[-*>+] +|\d+\. |[├└]─ )?")
 
 
-class _Wrapper(wcwidth.SequenceTextWrapper):
+class _Wrapper(SequenceTextWrapper):
     def __init__(self, room: int, indent: str) -> None:
         super().__init__(room, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
         self.line_break = "ascii"  # Unicode's rules would break a path at its slashes

@@ -64,7 +64,8 @@ def entries(
     widths = [max(map(len, column)) for column in zip(*heads, strict=True)]
     for (first, *rest), (text, words) in zip(heads, texts, strict=True):
         labels = "  ".join(printable(cell).ljust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        yield f"{first.ljust(widths[0])}  {labels}  {printable(excerpt(text, PIPED_TEXT_WIDTH, words))}"
+        body = highlighted(app, printable(excerpt(text, PIPED_TEXT_WIDTH, words)), words)
+        yield f"{styled(app, first.ljust(widths[0]), 'name')}  {styled(app, labels, 'dim')}  {body}"
 
 
 def preview(app: App, text: str, limit: int, words: Sequence[str] = ()) -> str:

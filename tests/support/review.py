@@ -104,10 +104,11 @@ class Terminal:
 
     def until(self, text):
         """What has been printed since the last call, up to `text`, without colours."""
+        wrapped_or_not = re.compile("[ \n]".join(map(re.escape, text.split(" "))))
         while True:
             plain = re.sub(r"\x1b\[[?\d;]*\w|\r", "", self.printed.decode(errors="ignore"))
-            if (at := plain.find(text, self._read)) >= 0:
-                start, self._read = self._read, at + len(text)
+            if found := wrapped_or_not.search(plain, self._read):
+                start, self._read = self._read, found.end()
                 return plain[start : self._read]
             assert "Traceback" not in plain, plain
             assert select.select([self._keyboard], [], [], 30)[0], f"no {text!r} in {plain[self._read :]}"

@@ -139,7 +139,9 @@ def needs_no_arguments(path, command):
         "ask",
         "forget",
         "redact",
-        "cancel", "eval",
+        "cancel",
+        "eval",
+        "import",
         "bind",
         "branch",
         "approve",
@@ -173,6 +175,12 @@ def test_every_help_fits_and_has_the_words_of_its_summaries(columns):
                     other,
                     command,
                 )
+
+
+@pytest.mark.parametrize("program", ["mem-gate", "mem-mcp"])
+def test_the_help_of_a_program_for_hosts_fits(home, program):
+    with review.Terminal(home, program, "--help") as terminal:
+        assert max(map(cells, terminal.until("Show this message and exit.").split("\n"))) <= 80
 
 
 def test_wrapping_changes_only_the_spaces_between_words(uses, capsys):
@@ -216,7 +224,7 @@ def test_a_hit_keeps_its_marks_and_whole_words_when_its_start_is_left_out(home, 
 
 def test_the_help_leads_with_first_steps(home):
     first = home.mem("--help").stdout.split("\n\n")[2]
-    assert re.findall(r"(?m)^  (\w+)", first) == ["setup", "prime", "add", "ask", "list", "doctor"]
+    assert re.findall(r"(?m)^  (\w+)", first) == ["setup", "prime", "add", "ask", "ui", "doctor"]
 
 
 def test_a_pipe_does_not_load_the_wrapping(home, mem):
