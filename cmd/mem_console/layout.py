@@ -15,6 +15,7 @@ from wcwidth.textwrap import SequenceTextWrapper
 MIN_TEXT_WIDTH = 40  # beside labels
 _GAP = "  "
 _SHORT_CELL = 12
+_MIN_LAST_COLUMN = 30
 
 _QUOTED_COMMAND = r"(?<!\S)[(\[]?`[^`\s][^`]{0,400}`[!-~]*"
 _BARE_COMMAND = r"(?:(?<=: )|(?<=  ))mem(?:-\w+)?(?: [^\s(#[]\S*(?<![.,;])){1,9}(?=$|  | \()"
@@ -103,9 +104,9 @@ def table(rows: Sequence[Sequence[str]], columns: int) -> Iterator[str]:
         return
     for kept in range(max(len(rows[0]) - 1, 1), 0, -1):
         heads = aligned([row[:kept] for row in rows])
-        if width(heads[0] + _GAP) <= columns - MIN_TEXT_WIDTH:
+        if width(heads[0] + _GAP) <= columns - _MIN_LAST_COLUMN:
             break
-    indent = " " * min(width(heads[0] + _GAP), columns - MIN_TEXT_WIDTH)
+    indent = " " * min(width(heads[0] + _GAP), columns - _MIN_LAST_COLUMN)
     stops = [
         max((size for size in map(width, column) if size <= _SHORT_CELL), default=0)
         for column in zip(*rows, strict=True)
