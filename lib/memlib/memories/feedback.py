@@ -21,13 +21,13 @@ WEIGHTS = {"up": 1.0, "down": -1.0, "weak-down": -0.25, "irrelevant": 0.0}
 _SPELLINGS = {"weakly-down": "weak-down", "weak": "weak-down", "irrelevant-here": "irrelevant"}
 
 
-def give(workspace: Workspace, name: str, signal: str, here: str | None = None) -> str:
-    """`here` is the situation: for `irrelevant`, by default the one in which the memory last fired."""
+def give(workspace: Workspace, name: str, signal: str, here: str | None = None, *, noted: str = "") -> str:
+    """`here` is the situation, or `noted` its hashes: for `irrelevant`, by default where the memory last fired."""
     db = workspace.db
     signal = re.sub(r"[\s_]+", "-", signal.strip().lower())
     signal = choice(_SPELLINGS.get(signal, signal), list(WEIGHTS), "kind of feedback")
     memory_id = reads.resolve_id(db, name)
-    situation = irrelevance.situation_of(here) if here else ""
+    situation = irrelevance.situation_of(here) if here else noted
     if signal == "irrelevant" and not situation:
         situation = irrelevance.last_firing(db, memory_id, workspace.session)
         if not situation:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from memlib.base.text import framed
-from memlib.memories import standing
+from memlib.memories import irrelevance, standing
 from memlib.memories.anchors.about import is_stale_in, memories_about
 from memlib.memories.anchors.drift.access import is_contradicted, worst_first
 from memlib.memories.model import Memory
@@ -42,10 +42,19 @@ def news_about(workspace: Workspace, paths: list[str], listener: str, tell: Tell
     stale = {memory.id: memory for memory in about if any(is_stale_in(memory, path) for path in paths)}
     flagged = _to_flag(workspace, list(stale.values()), paths, listener, tell) if stale else []
     instructions = InstructionFiles(workspace)
-    unseen = (memory for memory in about if memory.id not in stale and memory.id not in given)
+    situation = " ".join(paths)
+    unseen = (
+        memory
+        for memory in about
+        if memory.id not in stale
+        and memory.id not in given
+        and not irrelevance.rules_out(workspace.db, memory, situation)
+    )
     others = list(islice((memory for memory in unseen if not instructions.saying(memory)), MAX_MEMORIES))
     new = tell(visits.MEMORIES, [memory.id for memory in [*flagged, *others]])
     others = worst_first(workspace, [memory for memory in others if memory.id in new])
+    for topic, item in (irrelevance.firing_note(memory.id, situation) for memory in others):
+        tell(topic, [item])
     notes = standing.unmerged_notes(workspace, [*flagged, *others])
 
     def blocks(limit: int) -> Iterator[str]:
