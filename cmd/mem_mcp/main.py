@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 
 import click
 
@@ -23,6 +24,8 @@ def main(groups: str, cwd: str | None, db: str | None) -> None:
     prepare_process()
     gc.set_threshold(100_000)  # collecting while the SDK is imported finds nothing, and delays the start
     lifetime.exit_with_parent()
+    from memlib.app.hooks.warm import WarmHooks
+    from memlib.app.setup.warmth import expects_hooks
     from memlib.app.tools.registry import Toolbox
     from memlib.app.tools.texts import Texts
 
@@ -33,6 +36,11 @@ def main(groups: str, cwd: str | None, db: str | None) -> None:
     reader, writer = lifetime.claim_standard_streams()
     from mem_mcp.sdk import serve
 
+    # A hook gives up the GIL at each query, and by default would wait 5 ms to get it back from a busy tool.
+    sys.setswitchinterval(0.0002)
+    hooks = WarmHooks(os.environ, db, cwd)
+    if expects_hooks(cwd, os.environ):
+        hooks.warm_up()
     # The prompts call for the memory tools, and the resources show what those would.
-    serve(toolbox, Texts(cwd, db, os.environ) if "recall" in toolbox.tools else None, reader, writer)
+    serve(toolbox, Texts(cwd, db, os.environ) if "recall" in toolbox.tools else None, hooks, reader, writer)
     lifetime.exit_now()

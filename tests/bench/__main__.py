@@ -19,6 +19,7 @@ QUALITY = [
 COST = [
     "gate",
     "speed",
+    "warm",
     "anchored",
     "archive",
     "code_index",

@@ -45,7 +45,7 @@ def test_a_rule_stops_a_command_and_advice_stops_nothing(home, mem, client):
 
 
 def test_a_gate_that_crashes_lets_the_call_go_on(home, client):
-    home.mem("setup", client.host, "--with", "gate")
+    home.mem("setup", client.host, "--with", "gate", "--hooks", "command")
     broken = home.root / "broken/mem-gate"
     broken.parent.mkdir()
     broken.write_text("#!/bin/sh\ntouch ~/crashed\nexit 2\n")

@@ -16,13 +16,18 @@ import json, os, sys, time
 if "--wait" in sys.argv:
     sys.exit()
 assert [sys.argv[1], *sys.argv[-2:]] == ["hook", "--host", "opencode"]
-event = json.load(sys.stdin)
-name = event["hook_event_name"]
-if name == "Stop":
-    time.sleep(0.5)  # longer than the client takes to exit
-with open(os.path.expanduser("~/events.jsonl"), "a") as log:
-    print(json.dumps(event), file=log)
-print(json.dumps({{"context": f"<{{event.get('source', name)}}>", "notice": "a notice"}}))
+def answer(event):
+    name = event["hook_event_name"]
+    if name == "Stop":
+        time.sleep(0.5)  # longer than the client takes to exit
+    with open(os.path.expanduser("~/events.jsonl"), "a") as log:
+        print(json.dumps(event), file=log)
+    return json.dumps({{"context": f"<{{event.get('source', name)}}>", "notice": "a notice"}})
+if "--serve" in sys.argv:
+    for request in map(json.loads, sys.stdin):
+        print(json.dumps({{"id": request["id"], "answer": answer(request["event"])}}), flush=True)
+else:
+    print(answer(json.load(sys.stdin)))
 """
 
 

@@ -16,6 +16,7 @@ def hook(app: App, host: str, features: str) -> None:
     """Answer one event from a host, on standard input. Always exits 0.
 
     Setup also wires `mem hook --wait`, which waits beside an idle session and exits 2 to wake it for mail.
+    A plugin keeps `mem hook --serve` running, which answers one event on each line.
     """
     hook_program.run(["--host", host, "--with", features, "--db", app.db or ""])
 

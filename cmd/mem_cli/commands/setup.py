@@ -47,6 +47,13 @@ def _one_of(names: Sequence[str]) -> str:
     shell_complete=words("core", "all", "none"),
     help="Which skills to install. Default: as last time, or core.",
 )
+@click.option(
+    "--hooks",
+    metavar="warm|command",
+    shell_complete=words("warm", "command"),
+    help="Answer hooks from a running process where the host allows, or start a command for each. "
+    "Default: as last time, or warm.",
+)
 @click.option("--skills-only", is_flag=True, help="Only skills and commands: no MCP server or hooks.")
 @click.option("--print", "by_hand", is_flag=True, help="Print the snippet for any other MCP client.")
 def setup(
@@ -56,6 +63,7 @@ def setup(
     dry_run: bool,
     extras: tuple[str, ...],
     skills: str | None,
+    hooks: str | None,
     skills_only: bool,
     by_hand: bool,
 ) -> None:
@@ -65,8 +73,11 @@ def setup(
 
     named, features = [host_name(host) for host in hosts], choose_features(extras)
     level = None if skills is None else choice(skills, list(LEVELS), "set of skills")
-    if skills_only and extras:
-        raise click.UsageError("--with needs hooks, which --skills-only leaves out.")
+    kind = None if hooks is None else choice(hooks, ["warm", "command"], "kind of hooks")
+    if skills_only and (extras or kind):
+        raise click.UsageError(
+            f"{'--with' if extras else '--hooks'} needs hooks, which --skills-only leaves out."
+        )
     if by_hand:
         if hosts:
             raise click.UsageError("--print is for other clients, and takes no host. Try --dry-run.")
@@ -80,6 +91,7 @@ def setup(
         features=features,
         skills=level,
         skills_only=skills_only,
+        hooks=kind,
         dry_run=dry_run,
     )
     if dry_run or not chosen:

@@ -103,8 +103,12 @@ def read_event(host: str, raw: bytes, features: str = "") -> Event:
     if not (session := storable(_text(payload, "conversation_id", "session_id")[:200])):
         raise InvalidInputError(f"the {name} event names no session")
     prompt, subagent = _text(payload, "prompt").lstrip(), storable(_text(payload, "agent_id"))
-    ends = raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]
     output, failed = _outcome(name, payload) if kind == "after_tool" else ("", None)
+    tool, tool_input = _text(payload, "tool_name"), _tool_input(payload.get("tool_input"))
+    call_id = storable(_text(payload, "tool_use_id"))
+    if (turn := payload.get("prompt_id")) and (prompt or call_id):
+        # Global and project hooks may deliver it to a command and to the server, each spelled in its own way.
+        raw = ascii((name, str(turn), subagent, prompt, call_id, tool, tool_input, output)).encode()
     return Event(
         host=host,
         name=name,
@@ -116,14 +120,14 @@ def read_event(host: str, raw: bytes, features: str = "") -> Event:
         source=_text(payload, "source") or "startup",
         prompt="" if subagent or prompt.startswith(MACHINE_PROMPTS) else prompt,
         subagent=subagent,
-        tool=_text(payload, "tool_name"),
-        tool_input=_tool_input(payload.get("tool_input")),
+        tool=tool,
+        tool_input=tool_input,
         output=output,
         failed=failed,
         may_ask=payload.get("may_ask") is True,
         continued=bool(payload.get("stop_hook_active")) or payload.get("status") in ("aborted", "error"),
         message=storable(_text(payload, "message", "last_assistant_message")[:_OUTPUT_END]),
         features=frozenset(filter(None, features.split(","))),
-        call_id=storable(_text(payload, "tool_use_id")),
-        fingerprint=zlib.crc32(ends),
+        call_id=call_id,
+        fingerprint=zlib.crc32(raw[:_FINGERPRINT_BYTES] + raw[-_FINGERPRINT_BYTES:]),
     )

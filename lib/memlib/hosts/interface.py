@@ -10,6 +10,7 @@ from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 
 PLUGIN_ARGUMENT = "_session"  # added to an MCP call by mem's plugin, where the host tells a server nothing
+WARM = "warm"  # a feature of the stop hook, where prompts go to the MCP server: it reports one that did not arrive
 
 
 class Event(Record):
@@ -29,7 +30,7 @@ class Event(Record):
     may_ask: bool = False  # whether the host can put this call to the user
     continued: bool = False  # of a stop: it ends a turn that a hook asked for, or one that the user broke off
     message: str = ""  # the host's words on what it waits for, or at a stop the agent's last ones
-    features: frozenset[str] = frozenset()  # that setup wired besides memory and the gate: chat, alerts
+    features: frozenset[str] = frozenset()  # that setup wired besides memory and the gate: chat, alerts, warm
     call_id: str
     fingerprint: int  # equal for two deliveries of one event
 
@@ -76,6 +77,8 @@ class Host:
     settings_folders: tuple[str, ...] = ()  # by their last names
     settings_variable = ""  # moves the user's settings folder
     hook_files: tuple[str, ...] = ()  # in a settings folder, those that decide whether the gate runs
+    has_warm_hooks = False  # a process that lives on can answer its events
+    has_tool_hooks = False  # that process is the MCP server
     reviews_hook_commands = False  # a changed command does not run until the user has approved it again
     transcript_variables: tuple[str, ...] = ()  # besides HOME, what moves its transcripts
     export_endings: tuple[str, ...] = ()  # of its exports' names, if it keeps nothing on this machine

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from memlib.app.hooks import boundary
@@ -26,9 +27,9 @@ _UNCHECKED = Reply(
 )
 
 
-def answer_call(delivery: boundary.Delivery) -> str:
-    """What to print. This never raises."""
-    return boundary.answer_event(delivery, _answer, unchecked=_UNCHECKED)
+def answer_call(delivery: boundary.Delivery, *, is_alone: bool = True) -> str:
+    """What to print. This never raises. It is not alone if another thread may have the database open."""
+    return boundary.answer_event(delivery, partial(_answer, glance=is_alone), unchecked=_UNCHECKED)
 
 
 def explain_call(delivery: boundary.Delivery) -> Json:
@@ -41,16 +42,19 @@ def explain_call(delivery: boundary.Delivery) -> Json:
         reasons = ["the gate answers only before-tool events of its own host"]
     else:
         with closing(Workspace(event.cwd, places.db, env=delivery.env)) as workspace:
+            _glance_at_database(workspace)
             reply, reasons = _judge(workspace, event, rehearsing=True)
             reasons += workspace.warnings
     decision = reply.decision or ("advise" if reply.context else "pass")
     return {"intent": intent_of(action_of(event)), "decision": decision, "reasons": reasons}
 
 
-def _answer(workspace: Workspace, event: Event) -> Reply:
+def _answer(workspace: Workspace, event: Event, *, glance: bool) -> Reply:
     if event.kind != "before_tool":
         return Reply()
     presence.note_run(workspace)
+    if glance:
+        _glance_at_database(workspace)
     reply = _judge(workspace, event, rehearsing=False)[0]
     return reply if workspace.config.flag("hooks.notices") else reply.replace(notice="")
 
@@ -58,7 +62,6 @@ def _answer(workspace: Workspace, event: Event) -> Reply:
 def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Reply, list[str]]:
     """Both the gate and `--explain` decide here. They differ only in whether anything is recorded."""
     workspace.author = "agent"
-    _glance_at_database(workspace)
     if workspace.config.text("gate.mode") == "off":
         return Reply(), ["`gate.mode` is off"]
     action = action_of(event)

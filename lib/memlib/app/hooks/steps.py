@@ -103,9 +103,10 @@ def _before_compaction() -> list[Step]:
 
 
 def _at_stop() -> list[Step]:
-    from memlib.app.hooks import alerts, background, chat, mail, own_tools, workflows, wrap_up
+    from memlib.app.hooks import alerts, background, chat, mail, missed, own_tools, workflows, wrap_up
 
     return [
+        Step(missed.report),
         Step(background.queue_capture, "hooks.stop"),
         Step(chat.attend, "chat.enabled"),
         Step(background.queue_sync, "remote.url"),

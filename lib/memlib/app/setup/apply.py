@@ -127,10 +127,13 @@ def set_up(
     skills: str | None = None,
     skills_only: bool = False,
     dry_run: bool = False,
+    hooks: str | None = None,
 ) -> Report:
-    """`skills` is core, all or none; by default what each host had, or else core."""
+    """`skills` is core, all or none, and `hooks` is warm or command. By default each host keeps what it had."""
 
     def edit(plan: Plan) -> list[Change]:
+        if hooks:
+            plan.choose_hooks(warm=hooks == "warm")
         return ([] if skills_only else plan.wire(features)) + Skills(plan).install(skills, hosts)
 
     project = None if everywhere else _require_project(workspace)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from memlib.app.setup import links
 from memlib.app.setup.apply import project_of
@@ -12,6 +13,7 @@ from memlib.app.setup.skills import NONE, Skills
 from memlib.base.errors import MemError
 from memlib.hosts import HOSTS, get_host
 from memlib.hosts.wiring.launch import PROGRAMS
+from memlib.hosts.wiring.part import Part
 from memlib.store.visits import last_seen
 from memlib.store.workspace import Workspace
 
@@ -22,15 +24,29 @@ def _cure(plan: Plan, command: str = "setup", flag: str = "") -> str:
     return f"`mem {command} {plan.host}{'' if plan.project else ' --global'}{flag}`"
 
 
+def _is_as_setup_leaves_it(plan: Plan, part: Part) -> bool:
+    text = plan.text(part)
+    return part.add(text, dict(plan.ledger.receipt(part.path).marks)) == text
+
+
+def _take_hooks_as_found(plan: Plan) -> None:
+    """Either kind is in order, as a teammate or an earlier release may have chosen the other."""
+    chosen = plan.setup().warm
+    for warm in (chosen, not chosen, chosen):
+        plan.choose_hooks(warm=warm)
+        with suppress(ValueError, MemError):  # `_problems` reports it
+            if all(_is_as_setup_leaves_it(plan, part) for part in plan.wiring().parts if part.has_hooks):
+                return
+
+
 def _problems(plan: Plan) -> Iterator[Verdict]:
     title, cure = get_host(plan.host).title, f"Run {_cure(plan)}."
     for part in plan.wiring().parts:
         try:
             with parsing(part):
-                text = plan.text(part)
-                if part.add(text, dict(plan.ledger.receipt(part.path).marks)) == text:
+                if _is_as_setup_leaves_it(plan, part):
                     continue
-                present = part.is_in(text)
+                present = part.is_in(plan.text(part))
         except MemError as error:
             yield "fault", f"{title}: {error.message}", f"Mend it, and run {_cure(plan)}."
             continue
@@ -65,6 +81,8 @@ def _activity(workspace: Workspace, plans: list[Plan]) -> Verdict:
     wired = f"{get_host(host).title} is wired " + " and ".join(
         "here" if plan.project else "globally" for plan in plans
     )
+    if get_host(host).has_warm_hooks:
+        wired += ", with warm hooks" if any(plan.setup().warm for plan in plans) else ", with command hooks"
     try:
         seen = last_seen(workspace.db).get(host) if workspace.db.exists else None
     except Exception:  # the check of the database says why
@@ -81,6 +99,7 @@ def check_hosts(workspace: Workspace) -> Iterator[Verdict]:
         wired = [plan for plan in plans if plan.is_wired()]
         for plan in plans:
             if plan in wired:
+                _take_hooks_as_found(plan)
                 yield from _problems(plan)
             elif plan.site in plan.ledger.sites:
                 cure = f"Run {_cure(plan)}, or {_cure(plan, 'uninstall')} if that was meant."

@@ -58,6 +58,7 @@ class Ledger:
     def __init__(self, draft: Draft, warn: Callable[[str], None]) -> None:
         self.sites: dict[str, list[str]] = {}  # the features wired for each host and project
         self.skills: dict[str, str] = {}  # the level chosen for each
+        self.cold: set[str] = set()  # the sites for which `--hooks command` was chosen
         self.receipts: dict[str, Receipt] = {}  # by real path
         self.folders: list[str] = []  # those that setup made
         if text := draft.read(ledger_path()):
@@ -66,6 +67,7 @@ class Ledger:
                 receipts = {path: Receipt(**fields) for path, fields in kept["receipts"].items()}
                 self.sites, self.folders, self.receipts = dict(kept["sites"]), list(kept["folders"]), receipts
                 self.skills = {site: level for site, level in kept["skills"].items() if level in LEVELS}
+                self.cold = set(kept.get("cold", ()))
             except (ValueError, TypeError, KeyError, AttributeError):
                 warn(f"{ledger_path()} is damaged, so uninstall may not restore every file's spacing")
 
@@ -82,6 +84,7 @@ class Ledger:
         kept = {
             "sites": self.sites,
             "skills": self.skills,
+            "cold": sorted(self.cold & set(self.sites)),
             "receipts": receipts,
             "folders": sorted(set(self.folders)),
         }

@@ -50,7 +50,12 @@ class Plan:
 
     def setup(self, host: str | None = None) -> Setup:
         """Of this host, or of another in the same project."""
-        return setup_of(host or self.host, self.project, self._env)
+        host = host or self.host
+        is_cold = Ledger.site(host, self.project) in self.ledger.cold
+        return setup_of(host, self.project, self._env, warm=not is_cold)
+
+    def choose_hooks(self, *, warm: bool) -> None:
+        self.ledger.cold = self.ledger.cold - {self.site} if warm else self.ledger.cold | {self.site}
 
     def wiring(self, host: str | None = None, features: Sequence[str] = ()) -> Wiring:
         """With the features asked for, and those wired before."""

@@ -11,25 +11,33 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.shared import exceptions
 
-from memlib.app.tools.registry import INSTRUCTIONS, Toolbox
+from memlib.app.tools.registry import INSTRUCTIONS, Result, Toolbox
 from memlib.base.errors import InvalidInputError, MemError, NotFoundError
 from memlib.base.record import Json
 from memlib.base.text import printable
 from memlib.base.version import __version__
+from memlib.hosts import tool_hooks
 
 if TYPE_CHECKING:
+    from memlib.app.hooks.warm import WarmHooks
     from memlib.app.tools.texts import Texts
 
 Answer = Callable[[Json], Json]  # from a request's parameters to its result, both as they are sent
 _IS_1X = hasattr(Server, "call_tool")
+_THREADS = 40
 _INVALID_PARAMS, _INTERNAL_ERROR = -32602, -32603
 
 
-def _tool_answers(toolbox: Toolbox) -> dict[str, Answer]:
+def _tool_answers(toolbox: Toolbox, hooks: WarmHooks | None) -> dict[str, Answer]:
     listing = {"tools": [tool.definition() for tool in toolbox.tools.values()]}
 
     def call_tool(params: Json) -> Json:
-        result = toolbox.call(params["name"], params.get("arguments") or {}, params.get("_meta") or {})
+        name, arguments, meta = params["name"], params.get("arguments") or {}, params.get("_meta") or {}
+        if hooks and name == tool_hooks.TOOL and not tool_hooks.is_models_call(meta, arguments):
+            host, features = str(arguments.get("host", "")), str(arguments.get("with", ""))
+            result = Result(hooks.answer(host, tool_hooks.event_in(arguments), features), False)
+        else:
+            result = toolbox.call(name, arguments, meta)
         return {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}
 
     return {"list_tools": lambda _: listing, "call_tool": call_tool}
@@ -59,9 +67,13 @@ def _type(method: str, role: str) -> Any:
 
 
 def _handler(method: str, answer: Answer) -> Any:
+    own_threads = anyio.CapacityLimiter(_THREADS)  # slow calls leave the usual ones to hooks and the streams
+
     async def handle(_context: Any, params: Any) -> Any:
+        given = params.model_dump(by_alias=True) if params else {}
+        limiter = None if given.get("name") == tool_hooks.TOOL else own_threads
         try:
-            reply = await anyio.to_thread.run_sync(answer, params.model_dump(by_alias=True) if params else {})
+            reply = await anyio.to_thread.run_sync(answer, given, limiter=limiter)
         except MemError as error:
             raise _protocol_error(error) from None
         finally:
@@ -75,8 +87,8 @@ def _handler(method: str, answer: Answer) -> Any:
     return handle_1x if _IS_1X else handle
 
 
-def build_server(toolbox: Toolbox, texts: Texts | None = None) -> Any:
-    answers = _tool_answers(toolbox) | (_text_answers(texts) if texts else {})
+def build_server(toolbox: Toolbox, texts: Texts | None = None, hooks: WarmHooks | None = None) -> Any:
+    answers = _tool_answers(toolbox, hooks) | (_text_answers(texts) if texts else {})
     handlers = {method: _handler(method, answer) for method, answer in answers.items()}
     make: Any = Server
     about = {"version": __version__, "instructions": INSTRUCTIONS}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import subprocess
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
@@ -9,9 +11,11 @@ from typing import Any
 from memlib.app.api.mem import Mem
 from memlib.app.hooks.wrap_up import ENDINGS
 from memlib.app.tools.tool import Argument, Tool
-from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.base.errors import InvalidInputError, MemError, NotFoundError
+from memlib.base.programs import find_program
 from memlib.base.text import choice, count, excerpt, framed, one_line
 from memlib.memories.scopes import visible_scopes
+from memlib.recall.hits import TurnHit
 from memlib.recall.wording import as_data
 from memlib.sessions import digest, focus, handoffs, reads
 from memlib.sessions.model import LABELS, LISTS, Session, Turn
@@ -89,11 +93,28 @@ def _transcript(workspace: Workspace, id: str = reads.LAST, offset: int = 0, lim
     return as_data([*lines, f"[Turns {offset + 1} to {end} of {session.turns}.{more}]"])
 
 
+def _match_apart(workspace: Workspace, pattern: str, limit: int) -> list[TurnHit]:
+    """In a process of its own. Here, a pattern that backtracks could not be stopped, and would hold up every hook."""
+    place = ["--cwd", workspace.cwd, "--db", workspace.paths.db]
+    search = ["session", "search", "--regex", "--limit", str(limit), "-"]
+    command = [find_program("mem") or "mem", "--json", *place, *search]
+    given = pattern.encode(errors="replace")
+    done = subprocess.run(command, input=given, capture_output=True, env=dict(workspace.env), check=False)
+    reply = json.loads(done.stdout)
+    if error := reply.get("error"):
+        raise MemError(error["message"], error["hint"], code=error["code"])
+    return [TurnHit(**fields) for fields in reply["data"]]
+
+
 def _search(workspace: Workspace, query: str = "", regex: bool = False, limit: int = 20) -> str:
     if not query.strip():
         raise InvalidInputError("action `search` needs the argument `query`")
     lines = []
-    for hit in Mem(workspace).session_search(query, regex=regex, limit=min(limit, MAX_ROWS)):
+    limit = min(limit, MAX_ROWS)
+    hits = (
+        _match_apart(workspace, query, limit) if regex else Mem(workspace).session_search(query, limit=limit)
+    )
+    for hit in hits:
         text = excerpt(
             f"{hit.text} -> {hit.output}" if hit.output else hit.text, HIT_CHARACTERS, hit.matched or [query]
         )

@@ -3,8 +3,10 @@ import { spawn } from "node:child_process"
 import { accessSync, constants, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { delimiter, isAbsolute, join } from "node:path"
+import { createInterface } from "node:readline"
 
 const FEATURES = [] // filled in by `mem setup`
+const WARM = true // false after `mem setup --hooks command`
 const TIMEOUT_MS = 10_000
 const WAKE_STATUS = 2
 const FEEDBACK = /^(?:Error: )?The user rejected permission.*? with the following feedback: (.+)/s // in 1.x
@@ -28,7 +30,8 @@ function findProgram(name) {
   return folders.filter(isAbsolute).map((folder) => join(folder, name)).find(isProgram)
 }
 
-const launch = ([program, ...words], stdio) => spawn(findProgram(program), [...words, "--host", "opencode"], { stdio })
+const launch = ([program, ...words], stdio, detached) =>
+  spawn(findProgram(program), [...words, "--host", "opencode"], { stdio, detached })
 
 async function run(command, event) {
   let timer
@@ -49,6 +52,67 @@ async function run(command, event) {
     return {}
   } finally {
     clearTimeout(timer)
+  }
+}
+
+// One child answers every event, with the model loaded. What it leaves unanswered goes to a command, so that the
+// gate is never off.
+function keepChild(cwd) {
+  let current
+  let count = 0
+  let isOver = !WARM
+
+  function begin() {
+    // Detached, as 2.x signals its process group before the last events are sent. It ends with its input.
+    const child = launch(["mem", "hook", "--serve", "--cwd", cwd], ["pipe", "pipe", "ignore"], true)
+    const self = { child, pending: new Map() }
+    const gone = () => {
+      if (current === self) current = undefined
+      if (!self.hasAnswered) isOver = true // it cannot start, or is a release without `--serve`
+      for (const settle of self.pending.values()) settle()
+    }
+    child.on("error", gone).on("close", gone)
+    child.stdin.on("error", () => {})
+    createInterface({ input: child.stdout }).on("line", quietly((line) => {
+      const { id, answer, outdated } = JSON.parse(line)
+      self.pending.get(id)(answer)
+      self.hasAnswered = true
+      if (outdated && current === self) retire()
+    }))
+    return self
+  }
+
+  function retire() {
+    current?.child.stdin.end() // it ends once it has answered all
+    current = undefined
+  }
+
+  async function ask(request) {
+    const { child, pending } = (current ??= begin())
+    const id = ++count
+    const timer = setTimeout(() => child.kill("SIGKILL") && pending.get(id)(), TIMEOUT_MS)
+    try {
+      return await new Promise((resolve) => {
+        pending.set(id, resolve)
+        child.stdin.write(`${JSON.stringify({ id, ...request })}\n`)
+      })
+    } finally {
+      clearTimeout(timer)
+      pending.delete(id)
+    }
+  }
+
+  if (!isOver) quietly(() => (current = begin()))()
+  return {
+    async run(command, event) {
+      const request = { event, gate: command[0] === "mem-gate", with: command[3] }
+      const answer = isOver ? undefined : await ask(request).catch(() => undefined)
+      return answer === undefined ? run(command, event) : JSON.parse(answer || "{}")
+    },
+    close() {
+      isOver = true
+      retire()
+    },
   }
 }
 
@@ -92,6 +156,7 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
   served.set(cwd, features)
   const sessions = new Map()
   const verdicts = new Map() // the gate's, on the calls that are under way
+  const child = keepChild(cwd)
   let closed = false
 
   function hookCommand() {
@@ -113,7 +178,7 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
   function exchange(command, id, hook_event_name, fields) {
     const state = session(id)
     return (state.last = state.last.then(async () => {
-      const reply = await run(command, { hook_event_name, ...(await state.names), cwd, ...fields })
+      const reply = await child.run(command, { hook_event_name, ...(await state.names), cwd, ...fields })
       if (reply.notice && toast) quietly(toast)(reply.notice)
       return reply
     }))
@@ -191,6 +256,7 @@ function connect({ cwd, parentOf, resume, toast, endings }) {
         await ((await state.names).agent_id ? state.last : send(id, "SessionEnd"))
       }
       await Promise.all([...sessions].map(end))
+      child.close()
     },
   }
 }

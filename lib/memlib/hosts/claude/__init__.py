@@ -20,6 +20,7 @@ class Claude(Host):
     settings_folders = (".claude",)
     settings_variable = "CLAUDE_CONFIG_DIR"
     hook_files = ("settings.json", "settings.local.json")
+    has_warm_hooks = has_tool_hooks = True
     transcript_variables = (settings_variable,)
     session_variable = "CLAUDE_CODE_SESSION_ID"
     nesting_variables = ("CLAUDECODE",)

@@ -21,20 +21,22 @@ HOOKS = {
     CORE: (
         Hook(event="SessionStart"),
         Hook(event="SubagentStart"),
-        Hook(event="UserPromptSubmit"),
-        Hook(event="PreToolUse", matcher=_OWN_TOOLS),
+        Hook(event="UserPromptSubmit", is_frequent=True),
+        Hook(event="PreToolUse", matcher=_OWN_TOOLS, is_frequent=True),
         Hook(
             event="PostToolUse",
             matcher=f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|apply_patch|{_OWN_TOOLS}",
+            is_frequent=True,
         ),
-        Hook(event="PostToolUseFailure", matcher="Bash"),
-        Hook(event="Stop"),
+        Hook(event="PostToolUseFailure", matcher="Bash", is_frequent=True),
+        Hook(event="Stop", ends_turn=True),
         Hook(event="PreCompact"),
         Hook(event="SessionEnd", timeout=3),
         # Part of the core, since any session may add a watch. With no mail to expect, a waiter exits at once.
         Hook(event="SessionStart", program=launch.WAITER, timeout=WAIT_SECONDS),
         Hook(event="Stop", program=launch.WAITER, timeout=WAIT_SECONDS),
     ),
+    # Always a command: a call goes ahead if its hook's server is not connected.
     "gate": (Hook(event="PreToolUse", program="mem-gate"),),
     "alerts": (Hook(event="Notification", matcher="permission_prompt|elicitation_dialog"),),
 }
@@ -43,7 +45,7 @@ HOOKS = {
 class ClaudeSetup(Setup):
     def wiring(self, features: Sequence[str], read: Read) -> Wiring:
         project, folder = self.project, self.folder
-        hooks = Hooks(f"{folder}/settings.json", self.name, hooks_of(HOOKS, features))
+        hooks = Hooks(f"{folder}/settings.json", self.name, hooks_of(HOOKS, features), warm=self.warm)
         if not project:
             servers = f"{folder if self.env.get(self.host.settings_variable) else absolute('~')}/.claude.json"
             server = JsonServer(servers, SERVER_ENTRY, ("mcpServers",))

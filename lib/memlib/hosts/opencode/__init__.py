@@ -19,6 +19,7 @@ class OpenCode(Host):
     loaded_instructions = (("AGENTS.md",),)
     settings_folders = (".opencode", "opencode")
     hook_files = ("plugins/mem.js",)
+    has_warm_hooks = True
     transcript_variables = ("XDG_DATA_HOME", "OPENCODE_DB")
     tool_kinds: ClassVar[Mapping[str, str]] = {"patch": "edit"}
     own_tool_prefix = "mem_"

@@ -50,6 +50,7 @@ class OpenCodeSetup(Setup):
         ]
         server = _fitting_server(servers, read)
         script = plugin_source().replace("FEATURES = []", f"FEATURES = {json.dumps(list(features))}", 1)
+        script = script.replace("WARM = true", f"WARM = {json.dumps(self.warm)}", 1)
         # 1.x reads Claude Code's instructions only while it has none of its own.
         own = Instructions(f"{project or folder}/AGENTS.md")
         borrowed = Instructions(f"{project or absolute('~/.claude')}/CLAUDE.md")

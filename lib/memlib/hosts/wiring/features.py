@@ -18,6 +18,8 @@ class Hook(Record):
     timeout: int = 10
     program: str = "mem hook"
     features: tuple[str, ...] = ()  # that its command names
+    is_frequent: bool = False  # so it goes to the MCP server, where the host allows
+    ends_turn: bool = False  # so it can tell whether the turn's prompt reached that server
 
 
 def choose_features(lists: Iterable[str]) -> list[str]:

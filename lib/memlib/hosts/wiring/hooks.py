@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memlib.base.record import Json, Record
-from memlib.hosts.wiring import json_edit, jsonc, launch
+from memlib.hosts import DEFAULT_HOST, tool_hooks
+from memlib.hosts.interface import WARM
+from memlib.hosts.wiring import json_edit, jsonc, launch, servers
 from memlib.hosts.wiring.features import Hook
 from memlib.hosts.wiring.part import THEIRS, Marks, Part, claim, digest, is_theirs
 
@@ -36,13 +38,20 @@ def _first_word(command: str) -> str:
         return ""
 
 
+def _command_of(handler: Json) -> str:
+    """For a hook that calls mem's server, the command that it stands for."""
+    if (handler.get("server"), handler.get("tool")) == (servers.NAME, tool_hooks.TOOL):
+        return launch.hook_command("mem hook", DEFAULT_HOST)
+    return str(handler.get("command"))
+
+
 def _find(text: str) -> Iterator[_Found]:
     events = jsonc.get(text, ["hooks"])
     for event, entries in events.items() if isinstance(events, dict) else ():
         for index, entry in _items(entries):
             grouped = "hooks" in entry
             for place, handler in _items(entry["hooks"] if grouped else [entry]):
-                command = str(handler.get("command"))
+                command = _command_of(handler)
                 if program := _PROGRAM.search(re.sub("[\"']", "", command)):
                     inner = ("hooks", place) if grouped and len(entry["hooks"]) > 1 else ()
                     yield _Found(
@@ -57,16 +66,27 @@ class Hooks(Part):
     """As most hosts list them: in groups that share a matcher."""
 
     name = "hooks"
+    has_hooks = True
 
-    def __init__(self, path: str, host: str, hooks: list[Hook]) -> None:
+    def __init__(self, path: str, host: str, hooks: list[Hook], *, warm: bool = False) -> None:
         super().__init__(path)
         self.wanted: dict[str, tuple[str, Json]] = {}
-        self._released: dict[str, Json] = {}
+        self._forms: dict[str, list[Json]] = {}  # all in which a setup, of any release, writes each
         for hook in hooks:
             key = f"{hook.event} {hook.program}"
             command = launch.hook_command(hook.program, host, hook.features)
-            self.wanted[key] = (hook.event, self._entry(hook, command))
-            self._released[key] = self._entry(hook, launch.without_braces(command))
+            cold, warmed = self._entry(hook, command), self._warm_entry(hook, host)
+            self.wanted[key] = (hook.event, warmed if warm else cold)
+            self._forms[key] = [cold, warmed, self._entry(hook, launch.without_braces(command))]
+
+    def _warm_entry(self, hook: Hook, host: str) -> Json:
+        features = (*hook.features, WARM) if hook.ends_turn else hook.features
+        entry = self._entry(hook, launch.hook_command(hook.program, host, features))
+        if not hook.is_frequent:
+            return entry
+        call = {"type": tool_hooks.TYPE, "server": servers.NAME, "tool": tool_hooks.TOOL}
+        arguments = tool_hooks.arguments_for(host, features)
+        return entry | {"hooks": [call | {"input": arguments, "timeout": hook.timeout}]}
 
     def _entry(self, hook: Hook, command: str) -> Json:
         handler = {"type": "command", "command": command, "timeout": hook.timeout}
@@ -90,7 +110,7 @@ class Hooks(Part):
             text = json_edit.delete(text, surplus.route)
         for key, (event, entry) in self.wanted.items():
             found = next((each for each in _find(text) if each.key == key), None)
-            if found and found.entry == self._released[key]:  # a teammate's setup left no mark here
+            if found and found.entry in self._forms[key]:  # a teammate's setup left no mark here
                 marks[key] = digest(found.entry)
             if not claim(marks, key, found.entry if found else None, entry) or (
                 found and found.entry == entry
@@ -114,7 +134,7 @@ class Hooks(Part):
         return text
 
     def is_in(self, text: str) -> bool:
-        return "mem" in text and "--host" in text and any(_find(text))
+        return "mem" in text and ("--host" in text or tool_hooks.TYPE in text) and any(_find(text))
 
     def is_current(self, text: str) -> bool:
         found = {each.key: each.entry for each in _find(text)}

@@ -36,6 +36,7 @@ class Part(ABC):
 
     name: str
     essential = True  # the host counts as wired if this is there, and as broken if it is not
+    has_hooks = False  # so `--hooks` may change it
 
     def __init__(self, path: str) -> None:
         self.path = path

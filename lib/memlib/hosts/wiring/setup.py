@@ -30,7 +30,8 @@ class Setup(ABC):
 
     also_reads: tuple[str, ...] = ()  # other hosts' folders, in which it finds skills as well
 
-    def __init__(self, name: str, project: str | None, env: Environment) -> None:
+    def __init__(self, name: str, project: str | None, env: Environment, warm: bool = True) -> None:
+        self.warm = warm  # or else every hook is a command
         self.name, self.host, self.project, self.env = name, get_host(name), project, env
 
     @abstractmethod
@@ -74,6 +75,6 @@ class Setup(ABC):
         }
 
 
-def setup_of(host: str, project: str | None, env: Environment) -> Setup:
+def setup_of(host: str, project: str | None, env: Environment, *, warm: bool = True) -> Setup:
     kind: type[Setup] = import_module(f"memlib.hosts.{host}.wiring").SETUP
-    return kind(host, project, env)
+    return kind(host, project, env, warm)

@@ -88,6 +88,7 @@ class Plugin(Part):
     """A script that is mem's as a whole."""
 
     name = "plugin"
+    has_hooks = True
 
     def __init__(self, path: str, source: str) -> None:
         super().__init__(path)

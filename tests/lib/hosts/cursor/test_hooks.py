@@ -15,7 +15,7 @@ def gate_command(home, host):
     handlers = [
         each for entries in events.values() for entry in entries for each in entry.get("hooks", [entry])
     ]
-    return next(each["command"] for each in handlers if "mem-gate" in each["command"])
+    return next(each["command"] for each in handlers if "mem-gate" in each.get("command", ""))
 
 
 def shell_event(home, host, command):

@@ -1,0 +1,34 @@
+"""Whether an MCP server should load the model before it is asked anything."""
+
+from __future__ import annotations
+
+from memlib.base import files
+from memlib.base.errors import MemError
+from memlib.base.git import find_checkout
+from memlib.base.paths import Environment, absolute
+from memlib.hosts import tool_hooks, wired_hosts
+from memlib.hosts.wiring.setup import setup_of
+
+
+def expects_hooks(cwd: str | None, env: Environment) -> bool:
+    """Whether a host's settings, here or global, send hooks to a server. If not, loading would waste memory."""
+    try:
+        here = absolute(cwd or ".")
+        checkout = find_checkout(here)
+        return any(
+            _names_tool_hooks(f"{setup_of(name, project, env).folder}/{file}")
+            for name, host in wired_hosts().items()
+            if host.has_tool_hooks
+            for project in (checkout.root if checkout else here, None)
+            for file in host.hook_files
+        )
+    except (OSError, MemError):
+        return False
+
+
+def _names_tool_hooks(path: str) -> bool:
+    try:
+        with open(path, "rb", opener=files.regular_only) as file:
+            return f'"{tool_hooks.TYPE}"'.encode() in file.read(1_000_000)
+    except OSError:
+        return False
