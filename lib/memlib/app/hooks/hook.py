@@ -60,9 +60,16 @@ class Hook:
 
     def log(self, kind: str, reason: str, ids: list[str], given: str) -> None:
         from memlib.memories.scopes import visible_scopes
+        from memlib.store import injections
 
         scope = visible_scopes(self.workspace)[0]
-        self.note(lambda: activity.record(self.workspace, kind, scope, reason, ids, given), None)
+
+        def write() -> None:
+            with self.db.write():
+                activity.record(self.workspace, kind, scope, reason, ids, given)
+                injections.record(self.db, self.event.kind, self.event.call_id, given)
+
+        self.note(write, None)
 
 
 def notice_of(verb: str, texts: dict[str, str]) -> str:
