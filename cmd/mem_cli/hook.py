@@ -49,6 +49,7 @@ def _serve(options: dict[str, str]) -> int:
     import threading
 
     from memlib.app.hooks.warm import WarmHooks
+    from memlib.store import spares
 
     hooks = WarmHooks(os.environ, options.get("--db"), options.get("--cwd"))
     out, turn = os.dup(1), threading.Lock()
@@ -74,6 +75,7 @@ def _serve(options: dict[str, str]) -> int:
         busy[-1].start()
     for thread in busy:
         thread.join()
+    spares.stop_keeping()
     return 0
 
 

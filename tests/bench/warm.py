@@ -103,15 +103,18 @@ def megabytes(door, field="VmRSS"):
     return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{door.process.pid}/status").read_text())[1]) / 1e3
 
 
-def time_doors(home, server, child, runs):
+def time_doors(home, server, child, runs, pause):
     """The doors and a bare start take turns, so that all of them meet the same noise."""
     bare, taken = [], {case: {"server": [], "child": [], "command": []} for case in CASES}
     for run in range(runs):
         for case, times in taken.items():
             is_gate = case.startswith(GATE)
+            time.sleep(pause)
             bare.append(run_once(home, [sys.executable, "-c", "pass"]))
             if not is_gate:
+                time.sleep(pause)
                 times["server"].append(seconds(server.deliver, payload(home, "server", case, run)))
+            time.sleep(pause)
             times["child"].append(seconds(child.deliver, payload(home, "child", case, run), gate=is_gate))
             command = [*(["mem-gate"] if is_gate else ["mem", "hook"]), "--host", "claude"]
             times["command"].append(run_once(home, command, payload(home, "command", case, run)))
@@ -141,14 +144,17 @@ def growth(home, door, name, events):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=30)
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument(
+        "--pause", type=float, default=0.3, help="seconds between events, in which the database is closed"
+    )
     parser.add_argument("--events", type=int, default=10_000, help="for the growth of memory; 0 skips that")
     options = parser.parse_args()
     with throwaway_home() as home:
         fill(home)
         with warm.server(home) as server, warm.child(home) as child:
             time.sleep(TYPING_SECONDS)
-            time_doors(home, server, child, options.runs)
+            time_doors(home, server, child, options.runs, options.pause)
             if events := options.events:
                 server.exchange(warm.tool_call("recall", {"query": PROMPTS[0]}))
                 heads = ["MB", *(f"After {events // part:,} events" for part in (10, 2, 1)), "Peak"]

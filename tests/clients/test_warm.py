@@ -72,6 +72,17 @@ def test_the_user_hears_of_a_server_that_is_not_there(home, client, state):
 
 
 @CLAUDE
+def test_without_the_server_a_recall_in_the_shell_satisfies_strict_mode(home, client):
+    wrap(home, "mem-mcp", "exit 1")
+    home.mem("config", "set", "gate.mode", "strict")
+    early, late = home.repo / "early.py", home.repo / "late.py"
+
+    client.talk("Go on", client.write(early, "a"), client.shell("mem ask late"), client.write(late, "b"))
+
+    assert (early.exists(), late.exists()) == (False, True)
+
+
+@CLAUDE
 def test_the_screen_says_that_the_server_is_not_there(home, client):
     home.mem("uninstall")
     home.mem("setup", "claude", "--global")

@@ -73,7 +73,7 @@ def setup(
 
     named, features = [host_name(host) for host in hosts], choose_features(extras)
     level = None if skills is None else choice(skills, list(LEVELS), "set of skills")
-    kind = None if hooks is None else choice(hooks, ["warm", "command"], "kind of hooks")
+    kind = None if hooks is None else choice(hooks, ["warm", "command"], "kind of hook")
     if skills_only and (extras or kind):
         raise click.UsageError(
             f"{'--with' if extras else '--hooks'} needs hooks, which --skills-only leaves out."

@@ -10,7 +10,7 @@ from memlib.base.paths import Environment
 from memlib.base.record import Json, Record
 
 PLUGIN_ARGUMENT = "_session"  # added to an MCP call by mem's plugin, where the host tells a server nothing
-WARM = "warm"  # a feature of the stop hook, where prompts go to the MCP server: it reports one that did not arrive
+WARM = "warm"  # the feature of a session whose prompts and tool events are wired to the MCP server
 
 
 class Event(Record):

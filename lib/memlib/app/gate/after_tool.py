@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from memlib.app.hooks.hook import Hook
+from memlib.base.errors import StorageError
 from memlib.gate import presence
 
 
 def learn(hook: Hook) -> None:
     if not hook.event.failed and presence.is_in_use(hook.workspace):
         hook.note(lambda: _record(hook), None)
+
+
+def learn_ahead(hook: Hook) -> None:
+    """Before a call whose result will not reach mem. Or else no recall would lift a denial, and no edit be counted."""
+    from memlib.app.hooks.missed import is_cut_off
+
+    with suppress(StorageError):  # the gate's own checks report it
+        if is_cut_off(hook):
+            learn(hook)
 
 
 def _record(hook: Hook) -> None:

@@ -12,8 +12,8 @@ from memlib.base import paths, pauses
 from memlib.base.record import Json
 from memlib.gate import presence
 from memlib.gate.decision import Call, intent_of
-from memlib.hosts import host_name
-from memlib.hosts.actions import action_of
+from memlib.hosts import get_host, host_name
+from memlib.hosts.actions import Action, action_of
 from memlib.hosts.events import Event, read_event
 from memlib.hosts.replies import Reply
 from memlib.store.workspace import Workspace
@@ -56,6 +56,11 @@ def _answer(workspace: Workspace, event: Event, *, glance: bool) -> Reply:
     if glance:
         _glance_at_database(workspace)
     reply = _judge(workspace, event, rehearsing=False)[0]
+    if get_host(event.host).has_tool_hooks and not reply.decision and _teaches(action_of(event)):
+        from memlib.app.gate.after_tool import learn_ahead
+
+        boundary.settle(reply)
+        learn_ahead(_hook(workspace, event, rehearsing=False))
     return reply if workspace.config.flag("hooks.notices") else reply.replace(notice="")
 
 
@@ -89,6 +94,11 @@ def _judge(workspace: Workspace, event: Event, *, rehearsing: bool) -> tuple[Rep
         reply = reply.joined(advice)
         reasons.append(reason)
     return reply, reasons or ["no check objects, and there is nothing new to tell"]
+
+
+def _teaches(action: Action) -> bool:
+    """Whether it may be an edit, a recall or a save."""
+    return action.kind == "edit" or "mem " in action.command
 
 
 def _may_be_pitfall(workspace: Workspace, command: str) -> bool:

@@ -13,12 +13,18 @@ _PROBLEM = (
 )
 
 
+def is_cut_off(hook: Hook) -> bool:
+    """Ask it during a turn, whose prompt would have marked the session as busy."""
+    is_warm = WARM in hook.event.features or WARM in visits.told(hook.db, hook.session, visits.FEATURES)
+    return is_warm and visits.state_of(hook.db, hook.session) == visits.IDLE
+
+
 def report(hook: Hook) -> Reply | None:
-    """The first step of a stop. A prompt would have marked the session as busy."""
+    """The first step of a stop."""
     event = hook.event
-    if WARM not in event.features or event.subagent or event.continued:
+    if event.subagent or event.continued or not is_cut_off(hook):
         return None
-    if visits.state_of(hook.db, hook.session) != visits.IDLE or not hook.tell("missed prompts", ["reported"]):
+    if not hook.tell("missed prompts", ["reported"]):
         return None
     faults.record_warning(hook.workspace.paths, f"{event.host} {event.name}", _PROBLEM)
     return Reply(notice=f"mem: {_PROBLEM}")

@@ -1,4 +1,4 @@
-"""Answering events in a process that lives on. Only the imports and the model are kept from one to the next."""
+"""Answering events in a process that lives on. It keeps imports, the model and connections, but no settings."""
 
 from __future__ import annotations
 
@@ -11,11 +11,10 @@ from contextlib import closing, suppress
 
 from memlib.app.gate.answer import answer_call
 from memlib.app.hooks.boundary import Delivery, answer_event
-from memlib.app.hooks.overseer import HOOK_SECONDS
 from memlib.base import paths, pauses, version
+from memlib.store import spares
 from memlib.store.workspace import Workspace
 
-_LOADING_SECONDS = HOOK_SECONDS / 2  # that a prompt waits; with its own time, still less than a host does
 _USUAL_GC_THRESHOLD = 700
 _TRIAL_PROMPT = "Why does the build fail after the upgrade?"
 
@@ -24,13 +23,13 @@ class WarmHooks:
     def __init__(self, env: paths.Environment, db: str | None = None, cwd: str | None = None) -> None:
         self._env, self._db, self._cwd = env, db, cwd
         self._installation = self._installed()
-        self._loader = threading.Thread(target=self._load, daemon=True)
-        self._first = threading.Lock()
+        self._first = threading.Lock()  # taken for good by the first to warm up
 
     def warm_up(self) -> None:
         """Begin to load, in the background, what a prompt needs."""
         if self._first.acquire(blocking=False):
-            self._loader.start()
+            spares.keep()
+            threading.Thread(target=self._load, daemon=True).start()
 
     @property
     def is_outdated(self) -> bool:
@@ -45,8 +44,6 @@ class WarmHooks:
         delivery = Delivery(host, raw, self._env, self._db, features)
         if gate:
             return answer_call(delivery, is_alone=False)
-        if self._loader.is_alive() and b'"prompt":' in raw:  # or it would load the model a second time
-            self._loader.join(_LOADING_SECONDS)
         return answer_event(delivery)
 
     def _program(self, name: str) -> str | None:

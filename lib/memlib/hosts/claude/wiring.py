@@ -19,7 +19,7 @@ from memlib.hosts.wiring.stamped import Instructions
 _OWN_TOOLS = "mcp__mem__.*"
 HOOKS = {
     CORE: (
-        Hook(event="SessionStart"),
+        Hook(event="SessionStart", is_lookout=True),
         Hook(event="SubagentStart"),
         Hook(event="UserPromptSubmit", is_frequent=True),
         Hook(event="PreToolUse", matcher=_OWN_TOOLS, is_frequent=True),
@@ -29,7 +29,7 @@ HOOKS = {
             is_frequent=True,
         ),
         Hook(event="PostToolUseFailure", matcher="Bash", is_frequent=True),
-        Hook(event="Stop", ends_turn=True),
+        Hook(event="Stop", is_lookout=True),
         Hook(event="PreCompact"),
         Hook(event="SessionEnd", timeout=3),
         # Part of the core, since any session may add a watch. With no mail to expect, a waiter exits at once.

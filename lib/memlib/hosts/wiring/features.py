@@ -19,7 +19,7 @@ class Hook(Record):
     program: str = "mem hook"
     features: tuple[str, ...] = ()  # that its command names
     is_frequent: bool = False  # so it goes to the MCP server, where the host allows
-    ends_turn: bool = False  # so it can tell whether the turn's prompt reached that server
+    is_lookout: bool = False  # it is told of that, so that mem notices prompts that do not arrive
 
 
 def choose_features(lists: Iterable[str]) -> list[str]:

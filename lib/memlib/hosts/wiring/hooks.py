@@ -80,7 +80,7 @@ class Hooks(Part):
             self._forms[key] = [cold, warmed, self._entry(hook, launch.without_braces(command))]
 
     def _warm_entry(self, hook: Hook, host: str) -> Json:
-        features = (*hook.features, WARM) if hook.ends_turn else hook.features
+        features = (*hook.features, WARM) if hook.is_lookout else hook.features
         entry = self._entry(hook, launch.hook_command(hook.program, host, features))
         if not hook.is_frequent:
             return entry

@@ -134,7 +134,7 @@ def test_settings_a_pause_and_a_restore_take_effect(home, open_door):
     with open_door(home) as door:
         for number, (command, is_told) in enumerate(
             [
-                (["status"], True),
+                (["stats"], True),
                 (["config", "set", "hooks.prompt", "false"], False),
                 (["config", "set", "hooks.prompt", "true"], True),
                 (["pause"], False),

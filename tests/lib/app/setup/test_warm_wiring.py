@@ -86,5 +86,5 @@ def test_a_teammates_warm_hooks_can_be_changed_and_removed(home):
 
 
 def test_a_wrong_choice_is_named(home):
-    assert "command" in home.mem("setup", "claude", "--hooks", "hot", status=1).stderr
+    assert "command" in home.mem("setup", "claude", "--hooks", "hot", status=2).stderr
     assert "--skills-only" in home.mem("setup", "claude", "--hooks", "warm", "--skills-only", status=2).stderr
