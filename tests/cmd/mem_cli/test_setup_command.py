@@ -37,7 +37,8 @@ def without_mem(home):
 def hook_commands(home):
     events = [json.loads((home.repo / name).read_text())["hooks"] for name in HOOK_FILES]
     entries = [entry for each in events for entries in each.values() for entry in entries]
-    return {handler["command"] for entry in entries for handler in entry.get("hooks", [entry])}
+    handlers = [handler for entry in entries for handler in entry.get("hooks", [entry])]
+    return {handler["command"] for handler in handlers if "command" in handler}
 
 
 def contents(folder):
@@ -97,7 +98,7 @@ def test_hooks_pass_quietly_for_a_teammate_without_mem(home):
     home.mem("setup", *HOSTS)
     env = without_mem(home) | {"HOME": home.root / "teammate"}
     results = [home.run("sh", "-c", command, env=env) for command in sorted(hook_commands(home))]
-    assert [each.stdout + each.stderr for each in results] == ["", "", "", "{}\n"]
+    assert sorted(each.stdout + each.stderr for each in results) == ["", "", "", "", "{}\n"]
 
 
 def test_a_read_only_file_gets_the_snippet_to_add(home):

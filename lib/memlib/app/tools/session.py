@@ -103,7 +103,7 @@ def _match_apart(workspace: Workspace, pattern: str, limit: int) -> list[TurnHit
     reply = json.loads(done.stdout)
     if error := reply.get("error"):
         raise MemError(error["message"], error["hint"], code=error["code"])
-    return [TurnHit(explain=None, **fields) for fields in reply["data"]]
+    return [TurnHit(explain={}, **fields) for fields in reply["data"]]
 
 
 def _search(workspace: Workspace, query: str = "", regex: bool = False, limit: int = 20) -> str:

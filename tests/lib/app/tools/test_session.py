@@ -20,7 +20,9 @@ def test_an_agent_reads_past_sessions_and_leaves_a_handoff(home):
         assert "[s1]" in stored("list")
         assert "- auth.py" in stored("get", id="s1")
         assert "quillwort missing" in stored("search", query="illw.rt", regex=True)
-        assert "not a regular expression" in stored("search", query="-(", regex=True, fails=True)
+        assert "not a regular expression" in client.call(
+            "session", action="search", query="-(", regex=True, fails=True
+        )
         client.call("session", action="handoff", goal="Ship it", next="Tag the release")
         assert "- Tag the release" in stored("handoff")
         assert "Ship it" in client.call("brief")
