@@ -69,13 +69,13 @@ function keepChild(cwd) {
     const gone = () => {
       if (current === self) current = undefined
       if (!self.hasAnswered) isOver = true // it cannot start, or is a release without `--serve`
-      for (const settle of self.pending.values()) settle()
+      for (const { reject } of self.pending.values()) reject(new Error("the child has gone"))
     }
     child.on("error", gone).on("close", gone)
     child.stdin.on("error", () => {})
     createInterface({ input: child.stdout }).on("line", quietly((line) => {
       const { id, answer, outdated } = JSON.parse(line)
-      self.pending.get(id)(answer)
+      self.pending.get(id).resolve(answer)
       self.hasAnswered = true
       if (outdated && current === self) retire()
     }))
@@ -90,12 +90,16 @@ function keepChild(cwd) {
   async function ask(request) {
     const { child, pending } = (current ??= begin())
     const id = ++count
-    const timer = setTimeout(() => child.kill("SIGKILL") && pending.get(id)(), TIMEOUT_MS)
+    const timer = setTimeout(() => {
+      child.kill("SIGKILL")
+      pending.get(id)?.reject(new Error("timed out"))
+    }, TIMEOUT_MS)
     try {
-      return await new Promise((resolve) => {
-        pending.set(id, resolve)
+      const answer = await new Promise((resolve, reject) => {
+        pending.set(id, { resolve, reject })
         child.stdin.write(`${JSON.stringify({ id, ...request })}\n`)
       })
+      return JSON.parse(answer || "{}")
     } finally {
       clearTimeout(timer)
       pending.delete(id)
@@ -106,8 +110,7 @@ function keepChild(cwd) {
   return {
     async run(command, event) {
       const request = { event, gate: command[0] === "mem-gate", with: command[3] }
-      const answer = isOver ? undefined : await ask(request).catch(() => undefined)
-      return answer === undefined ? run(command, event) : JSON.parse(answer || "{}")
+      return isOver ? run(command, event) : ask(request).catch(() => run(command, event))
     },
     close() {
       isOver = true
