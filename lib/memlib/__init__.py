@@ -68,6 +68,7 @@ if TYPE_CHECKING:
     from memlib.memories.anchors.drift.model import Particular as Particular
     from memlib.memories.anchors.drift.model import Request as Request
     from memlib.memories.anchors.drift.model import StaleAnchor as StaleAnchor
+    from memlib.memories.browsing import Listing as Listing
     from memlib.memories.by_session import Undone as Undone
     from memlib.memories.model import Anchor as Anchor
     from memlib.memories.model import Graph as Graph
@@ -143,6 +144,7 @@ _EXPORTS = {
     "exchange.importers.model": "MovedIn",
     "exchange.record_import": "Imported",
     "memories.anchors.drift.model": "ChangeCommit Judged Particular Request StaleAnchor",
+    "memories.browsing": "Listing",
     "memories.model": "Anchor Graph Link Memory Neighbour Purged Revision Saved Scope Source",
     "facts.model": "Fact SavedFact",
     "recall.hits": "CodeHit CommitHit FactHit HandoffHit Hit MemoryHit TurnHit",

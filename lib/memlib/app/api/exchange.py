@@ -79,6 +79,12 @@ class ExchangeMethods:
 
         return mirroring.share(self._workspace, ids)
 
+    def unshare(self, shared: Mirrored) -> Mirrored:
+        """Undo `share`: remove the files that it wrote, unless git has them. The memories stay."""
+        from memlib.exchange.mirror import sync as mirroring
+
+        return mirroring.unshare(self._workspace, shared.written)
+
     def sync_init(
         self, folder: PathLike | None = None, *, scope: str = "repo", all: bool = False
     ) -> Mirrored:

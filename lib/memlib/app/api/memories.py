@@ -9,9 +9,10 @@ from memlib.base import coerce
 from memlib.base.coerce import Texts
 from memlib.base.errors import InvalidInputError, MemError
 from memlib.base.record import Json
+from memlib.base.text import choice
 from memlib.memories import reads
 from memlib.memories.anchors.status import is_stale
-from memlib.memories.filters import FilterOptions, list_memories, read_filters
+from memlib.memories.filters import LISTABLE_STATES, FilterOptions, list_memories, memory_corpus, read_filters
 from memlib.memories.model import Graph, Link, Memory, Purged, Revision, Saved
 from memlib.store.workspace import Workspace
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from memlib.memories.anchors.drift.model import Judged
+    from memlib.memories.browsing import Listing
 
 
 class MemoryMethods:
@@ -110,6 +112,28 @@ class MemoryMethods:
     ) -> builtins.list[Memory]:
         """Pinned memories first, then the most recently changed. `state` may also be `expired` or `all`."""
         return list_memories(self._workspace, read_filters(self._workspace, filters), state, limit)
+
+    def browse(
+        self,
+        words: str = "",
+        *,
+        state: str = "active",
+        stale: bool = False,
+        offset: int = 0,
+        limit: int = 50,
+        **filters: Unpack[FilterOptions],
+    ) -> Listing:
+        """A page of `list`: of the memories that hold each of `words`, or of the `stale` ones among them."""
+        from memlib.memories import browsing
+
+        workspace, state = self._workspace, choice(state, LISTABLE_STATES, "state")
+        corpus = memory_corpus(workspace, read_filters(workspace, filters), state)
+        return (browsing.stale_page_of if stale else browsing.page_of)(
+            workspace,
+            browsing.with_words(corpus, coerce.as_text(words, "words")),
+            coerce.as_count(offset, "offset"),
+            coerce.as_count(limit, "limit"),
+        )
 
     def edit(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memlib.app.api.memories import MemoryMethods
@@ -10,7 +11,7 @@ from memlib.base.coerce import Texts
 from memlib.memories.filters import read_filters
 
 if TYPE_CHECKING:
-    from memlib.app.review.model import ReviewItem, Settled
+    from memlib.app.review.model import ReviewItem, Revised, Settled
     from memlib.app.review.queue import ReviewQueue
 
 
@@ -53,3 +54,20 @@ class ReviewMethods(MemoryMethods):
 
         unsettle(self._workspace, settled)
         return self.review_item(settled.item)
+
+    def change_all(self, revisions: Mapping[str, str], action: str, value: str = "") -> list[Revised]:
+        """`forget`, `restore`, `pin` or `unpin` memories; or with a `value`, `tag`, `untag`, `move` or `revert` them.
+
+        `revisions` has the one that you saw of each id. If one is not current, `ConflictError`, and none is changed.
+        """
+        from memlib.app.review.bulk import change_all
+
+        return change_all(
+            self._workspace, revisions, coerce.as_text(action, "action"), coerce.as_text(value, "value")
+        )
+
+    def undo(self, revised: Sequence[Revised]) -> None:
+        """Put memories back as they were. `ConflictError` if one has been changed since, and then none is."""
+        from memlib.app.review.bulk import undo
+
+        undo(self._workspace, revised)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from memlib.app.api.memories import MemoryMethods
+from memlib.app.review.bulk import undo
 from memlib.app.review.items import Lead, anchors_that_stay, item_for
 from memlib.app.review.model import PAIR_KINDS, ReviewItem, Revised, Settled
 from memlib.base import times
 from memlib.base.errors import ConflictError, InvalidInputError
 from memlib.base.ids import new_id
 from memlib.base.text import one_line
-from memlib.exchange.mirror.tables import rewrite_at_next_sync
 from memlib.memories import lineage, links, reads, table, writes
 from memlib.memories.anchors.anchorer import Anchorer
 from memlib.memories.anchors.drift.model import Judged
@@ -133,8 +133,8 @@ def unsettle(workspace: Workspace, settled: Settled) -> None:
     if settled.action == "skip":
         return
     with writes.changing(workspace):
+        undo(workspace, settled.revised)
         for each in settled.revised:
-            _put_back(workspace, each)
             if settled.lost_edits:
                 _reopen_conflict(db, each.id, settled.lost_edits)
         for link in settled.linked:
@@ -143,19 +143,6 @@ def unsettle(workspace: Workspace, settled: Settled) -> None:
             links.set_link(db, link)
         if lead.kind in PAIR_KINDS and settled.action == "keep":
             verdicts.give(workspace, lead.ids[0], lead.ids[1], "open")
-
-
-def _put_back(workspace: Workspace, revised: Revised) -> None:
-    """Its content is compared, not its revision: undoing a later step has given it a new one."""
-    revisions = lineage.stored(workspace.db, revised.id)
-    current = reads.get(workspace, revised.id).revision
-    if revisions[current]["content"] != revisions[revised.after]["content"]:
-        raise ConflictError(
-            f"{revised.id} has been changed again since, so nothing was undone",
-            f"`mem restore {revised.id} --revision {revised.before}` brings it back as it was.",
-        )
-    writes.change(workspace, revised.id, "undo", revisions[revised.before]["content"])
-    rewrite_at_next_sync(workspace.db, revised.id)
 
 
 def _reopen_conflict(db: Database, memory_id: str, lost: list[str]) -> None:

@@ -29,6 +29,11 @@ class Lead(NamedTuple):
     kind: str
     ids: tuple[str, ...]  # one memory, or a pair
 
+    @property
+    def id(self) -> str:
+        """That `review_item` takes, though `settle` does not."""
+        return "-".join([self.kind, *self.ids, "now"])
+
     @classmethod
     def of(cls, item_id: str) -> Lead:
         kind, *ids = item_id.split("-")

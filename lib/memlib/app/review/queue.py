@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 
 from memlib.app.review.items import Lead, item_for
 from memlib.app.review.model import KINDS, ReviewItem
-from memlib.base.errors import MemError
 from memlib.memories import lineage, reads
 from memlib.memories.anchors.drift.model import CONTRADICTED
 from memlib.memories.anchors.drift.run import Judge
-from memlib.memories.anchors.status import is_stale
+from memlib.memories.anchors.suspects import stale_among
 from memlib.memories.filters import Filters, list_memories, memory_corpus
 from memlib.memories.model import Memory
 from memlib.store.workspace import Workspace
 
 HURRIED_LOOKAHEAD = 20  # unclear memories
-INDEX_SECONDS = 10  # for the index to catch up, so that what has moved is not called missing
-_BATCH = 50
 
 
 class ReviewQueue:
@@ -61,6 +56,10 @@ class ReviewQueue:
                 return item
         raise StopIteration
 
+    def leads(self) -> Iterator[Lead]:
+        """In place of the items, what would be made into them, which is much quicker."""
+        return iter(self._next_lead, None)
+
     def _next_lead(self) -> Lead | None:
         enough = len(self._unclear) + HURRIED_LOOKAHEAD
         while not self._ready and self._step():
@@ -81,36 +80,9 @@ class ReviewQueue:
             yield True
 
     def _stale(self) -> Iterator[Memory]:
-        suspects = self._suspects()
-        while batch := list(islice(suspects, _BATCH)):
-            yield from filter(is_stale, reads.by_rows(self._workspace, batch).values())
-
-    def _suspects(self) -> Iterator[int]:
-        """The rows with an anchor that is not plainly as it was, file by file. Only they are read in full."""
-        if not self._workspace.checkout:
-            return
-        tree, seen, is_indexed = self._judge.tree, set(), False
-        active = memory_corpus(self._workspace, self._filters)
-        for row, target, fingerprint in self._workspace.db.rows(
-            "SELECT t.n, a.target, a.fingerprint FROM anchors a JOIN memories t ON t.n = a.memory"
-            f" WHERE {active.condition} ORDER BY a.target, t.n",
-            active.bindings,
-        ):
-            now = tree.fingerprint(target) if fingerprint else None
-            if (now == fingerprint if fingerprint else tree.has(target)) or row in seen:
-                continue
-            if fingerprint and not now and not is_indexed:
-                self._update_index()
-                is_indexed = True
-            seen.add(row)
-            yield row
-
-    def _update_index(self) -> None:
-        from memlib.code.index.access import open_index
-
-        with suppress(MemError):
-            if index := open_index(self._workspace, refresh=INDEX_SECONDS):
-                index.close()
+        if self._workspace.checkout:
+            active = memory_corpus(self._workspace, self._filters)
+            yield from stale_among(self._workspace, active, self._judge.tree)
 
     def _conflicts(self) -> list[Lead]:
         db = self._workspace.db

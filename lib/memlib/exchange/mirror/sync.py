@@ -185,6 +185,16 @@ def share(workspace: Workspace, names: Sequence[str]) -> Mirrored:
     return mirror.done
 
 
+def unshare(workspace: Workspace, paths: Sequence[str]) -> Mirrored:
+    from memlib.exchange.mirror.writer import withdraw
+
+    checkout, scope = require_checkout(workspace), scope_to_write(workspace, "repo")
+    with _lock(workspace):
+        mirror = of_worktree(workspace.db, checkout, scope, everything=False)
+        withdraw(mirror, set(paths))
+    return mirror.done
+
+
 def read_at_start(workspace: Workspace) -> list[Mirrored]:
     """Read a few changed files now, so that the brief has them. Anything slower becomes a job."""
     done = []

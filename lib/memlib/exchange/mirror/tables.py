@@ -74,6 +74,10 @@ def keep(db: Database, base: str, entry: Entry) -> None:
     db.run("REPLACE INTO mirror_files VALUES (?, ?, ?, ?, ?, ?, ?)", (base, *entry))
 
 
+def drop(db: Database, base: str, memory_id: str) -> None:
+    db.run("DELETE FROM mirror_files WHERE base = ? AND memory = ?", (base, memory_id))
+
+
 def last_commit(db: Database, base: str) -> str:
     return db.value("SELECT hash FROM mirror_commits WHERE base = ? ORDER BY n DESC", (base,)) or ""
 

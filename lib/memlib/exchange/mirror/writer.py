@@ -42,6 +42,19 @@ def publish(mirror: Mirror, memory_ids: Sequence[str]) -> None:
     _write(mirror, [_entry(mirror, memory_id) for memory_id in memory_ids])
 
 
+def withdraw(mirror: Mirror, paths: set[str]) -> None:
+    """As if these files had never been written, so that their absence forgets nothing."""
+    entries = [entry for entry in mirror.entries.values() if entry.path in paths and entry.presence == HERE]
+    for entry in entries:
+        if _is_on_another_branch(mirror, entry):
+            raise ConflictError(f"git has {entry.path} already, so nothing was undone", "Revert that commit.")
+        _as_last_read(mirror, entry)
+    for entry in entries:
+        _remove_file(mirror, entry)
+        with mirror.db.write():
+            tables.drop(mirror.db, mirror.base, entry.memory)
+
+
 def _is_on_another_branch(mirror: Mirror, entry: Entry) -> bool:
     return bool(entry.file_digest) and entry.path in mirror.history.on_any_branch
 
