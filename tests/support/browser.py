@@ -12,7 +12,6 @@ HOSTILE = (
     "<script>console.error('ran')</script><img src=x onerror=console.error('ran')> \"'></textarea></title>"
     " {{ 7*7 }} ![p](http://127.0.0.1:9/p.png) [l](javascript:console.error('ran')) <b id=planted>b</b>"
 )
-_MEM = ["python", "-c", "from mem_cli import main, root; root._MODULE_OF['ui'] = 'ui'; main.main()"]
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -34,7 +33,7 @@ def chromium(home):
 @contextmanager
 def serving(home, **options):
     """Yields the address, with its key."""
-    with home.start(*_MEM, "ui", "--no-open", "--port", 0, **options) as process:
+    with home.start("mem", "ui", "--no-open", "--port", 0, **options) as process:
         try:
             address = process.stdout.readline().strip()
             assert address, process.stderr.read()

@@ -22,7 +22,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",  # under `no-referrer`, a form would send no Origin
     "X-Content-Type-Options": "nosniff",
 }
-MAX_FORM_BYTES = 4_000_000
+MAX_FORM_BYTES = 16_000_000  # the longest memory as it was and as it is, with every byte escaped
 _HINT = "Open the address that `mem ui` printed in your terminal. Each run has a new key."
 
 

@@ -1,10 +1,11 @@
-"""The template engine, and its filters. Stored text becomes markup only through `markdown` and `marked`."""
+"""The template engine, and its filters. Stored text becomes markup only through these, which escape it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from difflib import SequenceMatcher
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
@@ -33,6 +34,7 @@ _TITLES = {
     409: "Someone else came first",
     503: "The store is busy",
 }
+_COMPARED_PIECES = 2_000  # words and the spaces between them; the time grows with their square
 _AGES = ((7 * 86400, ""), (86400, "day"), (3600, "hour"), (60, "minute"))
 
 # A link or a picture stays as it was typed: it could hide where it leads, or call out.
@@ -64,6 +66,26 @@ def sentence(message: str) -> Markup:
     )
 
 
+def changes(before: str, after: str, show: str = "both") -> Markup:
+    """Word by word. `show` may also be `before` or `after`, for one side alone."""
+    old, new = (re.findall(r"\w+|\s+|.", text.printable(each)) for each in (before, after))
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    is_long = max(len(old), len(new)) > _COMPARED_PIECES
+    steps = [("replace", 0, len(old), 0, len(new))] if is_long else matcher.get_opcodes()
+    runs: list[tuple[bool, str, str]] = []
+    for tag, start, end, new_start, new_end in steps:
+        gone, come = "".join(old[start:end]), "".join(new[new_start:new_end])
+        differs = tag != "equal" or (gone == " " and bool(runs) and end < len(old))  # one run, across a space
+        if differs and runs and runs[-1][0]:
+            _, earlier_gone, earlier_come = runs.pop()
+            gone, come = earlier_gone + gone, earlier_come + come
+        runs.append((differs, gone, come))
+    form = {"both": "<del>{0}</del><ins>{1}</ins>", "before": "<mark>{0}</mark>", "after": "<mark>{1}</mark>"}
+    return Markup().join(
+        Markup(form[show]).format(gone, come) if differs else gone for differs, gone, come in runs
+    )
+
+
 def ago(time: str) -> str:
     """`3 hours ago`, or after a week the local date."""
     then = datetime.fromisoformat(time).astimezone()
@@ -84,6 +106,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters.update(
     ago=ago,
+    changes=changes,
     count=text.count,
     excerpt=text.excerpt,
     markdown=markdown,

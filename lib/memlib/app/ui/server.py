@@ -35,7 +35,7 @@ def _undo(visit: Visit) -> Response:
         raise NotFoundError("that has been undone already, or is too long ago", "See the memory's history.")
     notice.undo(visit.mem)
     visit.site.notices.pop(token, None)
-    return visit.done("Undone")
+    return visit.done("Undone", to=notice.undone_at)
 
 
 def _no_page(_: Request, __: Exception) -> Response:

@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from memlib.app.api.mem import Mem
 from memlib.app.ui import rendering
+from memlib.app.ui.rounds import Round
 from memlib.base import faults
 from memlib.base.errors import InvalidInputError, MemError, NotFoundError, explain
 from memlib.memories.filters import FilterOptions
@@ -31,12 +32,19 @@ PATIENCE_SECONDS = 3  # for another process's lock: a person is waiting
 _KEPT_NOTICES = 100
 
 
+def as_number(given: str, name: str) -> int:
+    if not (given.isdecimal() and len(given) < 18 and int(given) > 0):
+        raise InvalidInputError(f"`{name}` must be a number from 1 up")
+    return int(given)
+
+
 class Notice(NamedTuple):
     """What a change did, shown on the next page."""
 
     text: str
     undo: Callable[[Mem], object] | None
     warnings: Sequence[str]
+    undone_at: str | None  # the page to show after `undo`, if not the one that it was pressed on
 
 
 class Screen(NamedTuple):
@@ -51,12 +59,14 @@ class Site:
 
     def __init__(self, origin: Workspace, screens: Sequence[Screen]) -> None:
         self.origin, self.screens = origin, screens
+        self._root = origin.checkout.root if origin.checkout else origin.cwd  # paths on a page start there
         self.notices: dict[str, Notice] = {}
+        self.rounds: dict[str, Round] = {}  # by scope
 
     def workspace(self, folder: str | None = None) -> Workspace:
         """A new one, for a thread of its own."""
         origin = self.origin
-        workspace = Workspace(folder or origin.cwd, origin.paths.db, env=origin.env)
+        workspace = Workspace(folder or self._root, origin.paths.db, env=origin.env)
         workspace.author, workspace.host, workspace.session = origin.author, origin.host, origin.session
         workspace.db.patience = PATIENCE_SECONDS
         return workspace
@@ -103,10 +113,7 @@ class Visit:
         return self.site.notices.get(self.query.get("done", ""))
 
     def number(self, name: str, default: int) -> int:
-        given = self.query.get(name) or str(default)
-        if not (given.isdecimal() and len(given) < 10 and int(given) > 0):
-            raise InvalidInputError(f"`{name}` in the address must be a number from 1 up")
-        return int(given)
+        return as_number(self.query.get(name) or str(default), name)
 
     def url(self, path: str, /, **fields: object) -> str:
         """An address that keeps the switch as it is. Empty fields are left out."""
@@ -122,11 +129,16 @@ class Visit:
         return rendering.page(template, status, visit=self, url=self.url, **values)
 
     def done(
-        self, text: str, *, to: str | None = None, undo: Callable[[Mem], object] | None = None
+        self,
+        text: str,
+        *,
+        to: str | None = None,
+        undo: Callable[[Mem], object] | None = None,
+        undone_at: str | None = None,
     ) -> Response:
         """Answer a change: go `to` a page, or to the form's `back`, and say there what was done."""
         notices, token = self.site.notices, secrets.token_hex(6)
-        notices[token] = Notice(text, undo, list(self.mem.warnings))
+        notices[token] = Notice(text, undo, list(self.mem.warnings), undone_at)
         for old in list(notices)[:-_KEPT_NOTICES]:
             notices.pop(old, None)
         address = urlsplit(to or self.form.get("back") or self.url("/"))
@@ -141,10 +153,12 @@ View = Callable[..., Response]  # of a `Visit`, and the parts of its path by nam
 
 
 def _route(method: str, path: str, view: View) -> Route:
+    screen = view.__module__.rpartition(".")[2].partition("_")[0]  # `memories_form` is part of `memories`
+
     def answer(request: Request, form: QueryParams) -> Response:
         try:
             with ExitStack() as cleanup:
-                visit = Visit(request, form, view.__module__.rpartition(".")[2], cleanup)
+                visit = Visit(request, form, screen, cleanup)
                 return view(visit, **request.path_params)
         except Exception as error:
             if not isinstance(error, MemError):

@@ -14,11 +14,16 @@ from memlib.base.paths import Environment
 from memlib.code.index.ignore_rules import NEVER_ENTERED, Rules, ignored_by, read_rules
 from memlib.code.index.own_files import is_installed_by_mem
 from memlib.code.index.snapshot import FOLDER, checksum, read_folder, stamp
+from memlib.code.source import skipped_by_name
 
 IGNORE_FILE = ".memignore"
 # Imports within `index.include` are resolved by these files, which may lie above it.
 _PROJECT_FILE = r"go\.(mod|work)|package\.json|[jt]sconfig.*\.json|Cargo\.toml|pyproject\.toml"
 _GIT_SECONDS = 15
+
+
+def _folders_of(path: str) -> list[str]:
+    return [path[: slash.end()] for slash in re.finditer("/", path)]
 
 
 class TooManyFilesError(MemError):
@@ -56,6 +61,14 @@ class Lister:
             found = {path for path in known if path in found or self._tracked_though_ignored(path)}
         return found
 
+    def skips(self, path: str) -> bool:
+        """Whether one file, which need not be there, would be left out. It walks nothing."""
+        full = os.path.join(self._root, path)
+        if os.path.realpath(full) != full or not full.startswith(self._root + "/"):
+            return True
+        is_unwanted = bool(skipped_by_name(path)) or not self._wants_with_folders(path)
+        return is_unwanted or bool(self._checkout and self._checkout.git("check-ignore", "--", f"./{path}"))
+
     def _watch(self, path: str) -> None:
         self.stamps[path] = stamp(os.path.join(self._root, path))
 
@@ -75,6 +88,12 @@ class Lister:
         if self._ignored.verdict(path) or is_installed_by_mem(path):
             return False
         return self.includes(path) or bool(re.fullmatch(_PROJECT_FILE, os.path.basename(path)))
+
+    def _wants_with_folders(self, path: str) -> bool:
+        return self._wants_file(path) and all(
+            self._wants_folder(folder) and not os.path.exists(f"{self._root}/{folder}pyvenv.cfg")
+            for folder in _folders_of(path)
+        )
 
     def includes(self, path: str) -> bool:
         return not self._include or self._include.cover(path)
@@ -132,12 +151,9 @@ class Lister:
 
     def _tracked_though_ignored(self, path: str) -> bool:
         """Git also lists deleted files, submodules, and files under what has since become a symlink."""
-        folders = [path[: slash.end()] for slash in re.finditer("/", path)]
-        if not (all(map(self._wants_folder, folders)) and self._wants_file(path)):
+        if not self._wants_with_folders(path):
             return False
-        if any(os.path.exists(f"{self._root}/{folder}pyvenv.cfg") for folder in folders):
-            return False
-        for folder in folders:
+        for folder in _folders_of(path):
             if folder not in self.stamps:
                 self._watch(folder)
         full = os.path.join(self._root, path)

@@ -10,6 +10,10 @@ document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (target.matches(TYPED_IN)) {
     if (key === "Enter" && (event.ctrlKey || event.metaKey)) target.form?.requestSubmit();
+    if (key === "Enter" && target.matches(".menu input")) {
+      event.preventDefault(); // or the form's first button would be pressed, not the menu's
+      target.closest(".menu").querySelector("button").click();
+    }
     if (key === "Escape") {
       event.preventDefault();
       target.closest("details[open]")?.removeAttribute("open");
@@ -85,13 +89,29 @@ document.addEventListener("change", ({ target }) => {
   document.querySelector("[data-selected]").textContent = `${matching?.checked ? "All" : ticked} selected`;
 });
 
+// data-awaits="ADDRESS": the server is still at work, and that page will have more.
+const awaited = document.querySelector("[data-awaits]");
+async function poll(address) {
+  let isLeaving = false;
+  addEventListener("beforeunload", () => (isLeaving = true));
+  for (let pause = 100; !isLeaving; pause = Math.min(pause * 1.5, 1000)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const answer = await fetch(address, { redirect: "manual" });
+    if (!(await answer.text()).includes("data-awaits=") && !isLeaving) return location.replace(address);
+  }
+}
+if (awaited) poll(awaited.dataset.awaits).catch(() => (awaited.textContent = "mem ui did not answer. Is it still running?"));
+
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-back]")) history.back();
   for (const menu of all("details.menu[open]")) menu.open = menu.contains(target);
 });
 
-document.addEventListener(
-  "toggle",
-  ({ target }) => target.open && target.matches(".menu, .opens") && target.querySelector(TYPED_IN.replace("])", "], [type=hidden])"))?.focus(),
-  true,
-);
+// Opening a menu or a folded form puts the cursor in it.
+document.addEventListener("click", (event) => {
+  const details = event.target.closest(":is(.menu, .opens) > summary")?.parentElement;
+  if (!details) return;
+  event.preventDefault();
+  details.open = !details.open;
+  details.querySelector("textarea, select, input:not([type=hidden])")?.focus();
+});
