@@ -14,8 +14,11 @@ from memlib.hosts.wiring.setup import setup_of
 from support.home import PROJECT
 
 FOLDER = PROJECT / "lib/memlib/hosts"
-# `mem import` takes Claude Code's notes as it takes any other memory tool's, in a layer above the hosts.
-IMPORTER = PROJECT / "lib/memlib/exchange/importers/claude_memory.py"
+# `mem import` takes a host's own notes as it takes any other memory tool's, in a layer above the hosts.
+IMPORTERS = [
+    PROJECT / f"lib/memlib/exchange/importers/{name}.py"
+    for name in ("claude_memory", "claude_mem", "codex_memory", "systems")
+]
 NOT_A_HOST = re.compile(r"claude[-_]memory|claude-haiku")  # that importer, and a model
 PLAIN_NAME = re.compile("|".join(name for name in SOURCES if name != "cursor"), re.IGNORECASE)
 # A cursor is also a place in a stream. This finds the host as files, variables, code and prose spell it.
@@ -51,7 +54,7 @@ def test_no_source_outside_hosts_names_one():
     assert not [
         f"{path.relative_to(PROJECT)}: {line.strip()}"
         for path in sources
-        if FOLDER not in path.parents and path != IMPORTER
+        if FOLDER not in path.parents and path not in IMPORTERS
         for line in path.read_text().splitlines()
         if names_a_host(line)
     ]

@@ -10,7 +10,8 @@ from mem_console.app import App
 from mem_console.options import command
 from memlib.base.errors import MemError
 from memlib.base.text import count, one_line, printable
-from memlib.exchange.importers.model import SYSTEMS, MovedIn
+from memlib.exchange.importers.model import MovedIn
+from memlib.exchange.importers.systems import SYSTEMS
 
 
 @command("import")
@@ -18,7 +19,7 @@ from memlib.exchange.importers.model import SYSTEMS, MovedIn
 @click.option(
     "--from",
     "system",
-    type=click.Choice(SYSTEMS, case_sensitive=False),
+    type=click.Choice(tuple(SYSTEMS), case_sensitive=False),
     help="Read this tool's store instead: at FILE, or else in its usual place. It is never changed.",
 )
 @click.option("--dry-run", is_flag=True, help="With --from: report, and save nothing.")
@@ -86,6 +87,13 @@ def move_in(app: App, system: str, path: str | None, scope: str | None, dry_run:
         raise click.exceptions.Exit(1)
 
 
+def _listed(heading: str, items: list[str]) -> Iterator[str]:
+    yield f"\n{heading}"
+    yield from (f"  {item}" for item in items[:_SHOWN_ITEMS])
+    if len(items) > _SHOWN_ITEMS:
+        yield f"  and {len(items) - _SHOWN_ITEMS:,} more, which --json lists"
+
+
 def _report(moved: MovedIn) -> Iterator[str]:
     yield from (f"Read {store}" for store in moved.stores)
     yield from (f"  {theirs} -> {ours}" for theirs, ours in moved.scopes.items())
@@ -95,10 +103,9 @@ def _report(moved: MovedIn) -> Iterator[str]:
         parts = [f"{number:,} {what}" for what, number in counts.items() if number]
         if parts or name == "memories":
             yield f"{name.capitalize()}: {', '.join(parts) or 'none'}"
+    if changes := [f"{each.item}: {each.before} -> {each.after}" for each in moved.state_changes]:
+        yield from _listed("Changed state:", changes)
     for left in moved.left_behind:
-        yield f"\n{'Failed' if left.failed else 'Left behind'}: {left.reason}"
-        yield from (f"  {item}" for item in left.items[:_SHOWN_ITEMS])
-        if len(left.items) > _SHOWN_ITEMS:
-            yield f"  and {len(left.items) - _SHOWN_ITEMS:,} more, which --json lists"
+        yield from _listed(f"{'Failed' if left.failed else 'Left behind'}: {left.reason}", left.items)
     if moved.dry_run:
         yield "\nThis was a dry run: nothing was saved."

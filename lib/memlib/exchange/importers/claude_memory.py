@@ -36,7 +36,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
     if not stores:
         raise NotFoundError(f"there is no auto memory in {start}", "Give the path of a `memory` folder.")
     for store, place in stores.items():
-        haul.stores.append(store)
+        haul.begin(store)
         _read_store(os.path.realpath(store), place, haul)
 
 

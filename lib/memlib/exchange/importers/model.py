@@ -11,8 +11,6 @@ from memlib.base.record import Record
 from memlib.base.text import one_line, storable
 from memlib.hosts.transcripts.types import RawTurn
 
-SYSTEMS = ("thatch", "thoth", "thr", "thehook", "claude-memory")
-
 
 class Place(NamedTuple):
     """One of the other tool's scopes, with its clues to a repository."""
@@ -45,6 +43,7 @@ class Note(NamedTuple):
     updated: str | None = None
     session: str | None = None
     signals: Sequence[Signal] = ()
+    about: Sequence[str] = ()  # files: absolute, or from the repository's root
 
 
 class Triple(NamedTuple):
@@ -88,6 +87,12 @@ class Tally(Record):
     existing: int = 0
 
 
+class StateChange(Record):
+    item: str
+    before: str  # in mem, or for a new memory in the other tool
+    after: str
+
+
 class MovedIn(Record):
     system: str
     stores: list[str]
@@ -97,16 +102,21 @@ class MovedIn(Record):
     facts: Tally
     conversations: Tally
     left_behind: list[LeftBehind]
+    state_changes: Sequence[StateChange] = ()
 
 
 class Haul:
     """All that was read."""
 
     def __init__(self) -> None:
-        self.stores: list[str] = []
-        self.items: list[Item] = []
+        self.stores: dict[str, list[Item]] = {}
+        self.items: list[Item] = []  # of the store that is being read
+        self.state_changes: list[StateChange] = []
         self.pairs: list[Pair] = []
         self._left: dict[tuple[str, bool], dict[str, None]] = {}
+
+    def begin(self, store: str) -> None:
+        self.items = self.stores.setdefault(store, [])
 
     def leave(self, name: str, reason: str, *, failed: bool = False) -> None:
         self._left.setdefault((storable(reason), failed), {})[one_line(storable(name), 200)] = None

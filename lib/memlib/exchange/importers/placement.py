@@ -29,7 +29,10 @@ class Placer:
         self._forced = None
         if chosen:
             scope = next(iter(scopes.scopes_to_read(workspace, [chosen])), None)
-            self._forced = Destination(self._labels.get(scope or "", chosen), scope)
+            here = self._at(workspace.cwd)
+            is_here = here and (chosen.lower() == "repo" or (scope and scope == here.scope))
+            checkout = here.checkout if here and is_here else None
+            self._forced = Destination(self._labels.get(scope or "", chosen), scope, checkout)
 
     def find(self, place: Place) -> Destination | None:
         """Changes nothing. Clues are tried from the surest, and one that fits two repositories settles none."""
@@ -81,7 +84,9 @@ class Placer:
             known += [(here, root, repositories.own_remote(checkout) or "") for root in roots]
         for scope in scopes.list_scopes(self._workspace):
             if scope.id.startswith("repo:"):
-                destination = Destination(f"repo:{scope.name}", scope.id)
+                there = self._at(scope.path or "")
+                checkout = there.checkout if there and there.scope == scope.id else None
+                destination = Destination(f"repo:{scope.name}", scope.id, checkout)
                 known += [(destination, scope.path or "", remote) for remote in scope.remotes or [""]]
         return known
 

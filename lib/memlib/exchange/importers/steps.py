@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from memlib.base.text import one_line, storable
 from memlib.exchange.identities import derived_id
 from memlib.exchange.importers import ledger
 from memlib.exchange.importers.ledger import Entry
-from memlib.exchange.importers.model import Conversation, Haul, Note, Triple
+from memlib.exchange.importers.model import Conversation, Haul, Note, StateChange, Triple
 from memlib.facts import table as fact_table
 from memlib.facts.model import Fact
 from memlib.facts.reads import values_of, with_id
@@ -26,6 +27,8 @@ from memlib.memories.model import DEFAULTS, Source
 from memlib.memories.shortcuts import needs_approval
 from memlib.sessions import archive
 from memlib.store.workspace import Workspace
+
+MAX_FILES = 5  # a memory that is tied to more would nearly always be stale
 
 
 class Step(NamedTuple):
@@ -49,7 +52,11 @@ class Planner:
         return repeat
 
     def note(self, note: Note, entry: Entry, before: Entry | None) -> Step:
-        db, content = self._db, self._content(note)
+        db = self._db
+        moved = before is not None and self._has_moved(before, entry)
+        if before and before.digest == entry.digest and not moved:  # only its key or its store is new
+            return Step("existing", lambda: entry._replace(target=before.target, revision=before.revision))
+        content = self._content(note)
         session = note.session and one_line(storable(note.session), 200)
         source = json.dumps({k: v for k, v in self._source.replace(session=session).fields().items() if v})
 
@@ -74,23 +81,49 @@ class Planner:
         if not before:
             repeat = self._is_repeat(text_key(content["text"]), content["state"], content["branch"])
             known = repeat or lineage.is_known(db, derived) or table.find_same(db, content)
+            if not known:
+                self._report_state(note.name, note.state, content["state"])
             return Step("existing" if known else "added", add)
         if not before.revision or ledger.present_revision(db, before.target) != before.revision:
             self._haul.leave(f"{note.name} ({before.target})", "a later change; mem's own version was kept")
             return Step("existing")
+        self._report_state(
+            f"{note.name} ({before.target})", table.head(db, before.target)[1]["state"], content["state"]
+        )
 
         def update() -> Entry:
             if ledger.present_revision(db, before.target) != before.revision:  # another writer came first
                 return before
-            changes = {name: value for name, value in content.items() if name != "scope"}
+            changes = {name: value for name, value in content.items() if moved or name != "scope"}
             table.revise(db, before.target, "import", changes, source)
             return finish(before.target, own=True)
 
         return Step("updated", update)
 
+    def _has_moved(self, before: Entry, entry: Entry) -> bool:
+        """Only a move in the other tool counts, so that what `--scope` placed stays where it is."""
+        if before.place in (None, entry.place):
+            return False
+        return ledger.present_scope(self._db, before.target) != self._scope
+
+    def _report_state(self, name: str, before: str, after: str) -> None:
+        if before != after:
+            change = StateChange(item=one_line(storable(name), 200), before=before, after=after)
+            self._haul.state_changes.append(change)
+
+    def _files(self, note: Note) -> list[str] | None:
+        """Those of its files that the checkout still has."""
+        if not (note.about and self._anchored and (checkout := self._workspace.checkout)):
+            return None
+        paths = dict.fromkeys(os.path.normpath(os.path.join(checkout.root, each)) for each in note.about)
+        found = [path for path in paths if path.startswith(checkout.root + os.sep) and os.path.isfile(path)]
+        if not found:
+            self._haul.leave(note.name, "the list of its files, none of which is in the checkout")
+        return found[:MAX_FILES] or None
+
     def _content(self, note: Note) -> Json:
         given = {name: getattr(note, name) for name in ("text", "kind", "state", "tags", "when", "branch")}
-        content = DEFAULTS | self._cleaner.clean(**given) | {"scope": self._scope}
+        content = DEFAULTS | self._cleaner.clean(**given, about=self._files(note)) | {"scope": self._scope}
         if not self._anchored:
             content["anchors"] = []
         if note.state == "active" and posterior_mean([each.weight for each in note.signals]) < QUARANTINE:

@@ -24,7 +24,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
     with opened(path) as tables:
         if "entries" not in tables.names:
             raise InvalidInputError(f"{path} is not a Thatch database: it has no `entries`")
-        haul.stores.append(path)
+        haul.begin(path)
         reader = _Reader(tables, haul)
         reader.entries()
         reader.guesses("prediction")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from memlib.base import files
 from memlib.base.errors import NotFoundError
@@ -14,7 +13,6 @@ from memlib.store.workspace import Workspace
 
 _KINDS = {"convention": "convention", "decision": "decision", "gotcha": "lesson"}
 _STUBS = ("Extraction timeout.", "Extraction empty transcript.")
-_BULLET = re.compile(r"(?m)^ ?(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
@@ -27,7 +25,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
         raise NotFoundError(f"there is no folder {tried[0]}", "Run it in the project, or give its path.")
     store = os.path.dirname(found[0])
     project = os.path.dirname(store)
-    haul.stores.append(found[0])
+    haul.begin(found[0])
     for file in filter(values.is_markdown, files.listing(found[0])):
         with haul.trying(file):
             _session(file, values.read_file(file, store), Place(project, (project,)), haul)
@@ -44,19 +42,20 @@ def _session(file: str, text: str, place: Place, haul: Haul) -> None:
     if any(title.lower() == "summary" and content.startswith(_STUBS) for _, title, content in parts):
         haul.leave(name, "a session whose extraction failed; `mem session sync` reads the transcript")
         return
-    for _, title, content in parts:
+    for level, title, content in parts:
         word = title.lower().strip(" :*").removesuffix("s")
+        if not level and not by_hand:
+            if body != content:
+                haul.leave(name, "a model's remark before the sections")
+                continue
+            word = "summary"  # the model wrote no sections
         if word == "summary" and not by_hand:
-            if not _says_nothing(content):
+            if not values.says_nothing(content):
                 turns = [RawTurn(f"summary {name}", "summary", content, time)]
                 haul.items.append(Conversation(place, f"{session} {name}", name, session, turns))
             continue
-        for each in _BULLET.split(content) if word in _KINDS else [content]:
-            if not _says_nothing(each):
+        for each in values.bullets(content) if word in _KINDS else [content]:
+            if not values.says_nothing(each):
                 said = values.paragraphs("" if word in (*_KINDS, "summary") else title, each)
                 kind, key = _KINDS.get(word, "fact"), f"{session} {said}"
                 haul.items.append(Note(place, key, name, said, kind, created=time, session=session))
-
-
-def _says_nothing(text: str) -> bool:
-    return text.strip(" \n.*_-").lower() in ("", "none", "none this session")

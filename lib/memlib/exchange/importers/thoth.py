@@ -39,7 +39,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
     roots = [root for start in starts for root in (start, *children(os.path.join(start, "projects")))]
     for root in dict.fromkeys(roots):
         if any(os.path.exists(os.path.join(root, name)) for name in (*_SIGNS, "domain")):
-            haul.stores.append(root)
+            haul.begin(root)
             _read_root(os.path.realpath(root), _place(root, workspace.cwd), haul)
     if not haul.stores:
         raise NotFoundError(

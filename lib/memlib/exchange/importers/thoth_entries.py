@@ -18,6 +18,7 @@ FILES = {
     "LESSONS.pending.md": ("lesson", "proposed"),
     "LESSONS.quarantined.md": ("lesson", "quarantined"),
 }
+_STARTER_TAGS = {"thoth", "init", "bootstrap"}
 _COMMENTED_ENTRY = re.compile(r"(?ms)^[ \t]*<!--(?:(?!-->|<!--).)*?^[ \t]*###[ \t](?:(?!<!--).)*?-->")
 _FIELD = re.compile(r"(?im)^[ \t]*(tags|scope(?=:[ \t]*(?:always|on[-_]demand)[ \t]*$)):(.*)\n?")
 _REMARK = re.compile(
@@ -57,6 +58,9 @@ def _entry(note: Note, title: str, body: str, haul: Haul) -> None:
     pattern = _REMARK if note.kind == "lesson" else _FIELD
     fields = {name.lower(): value.strip() for name, value in pattern.findall(body)}
     body = pattern.sub("", body).strip()
+    if set(re.findall(r"[\w-]+", fields.get("tags", ""))) >= _STARTER_TAGS:
+        haul.leave(note.name, "a note that Thoth's setup wrote, on how to use Thoth")
+        return
     if note.kind != "lesson":
         haul.items.append(note._replace(text=values.paragraphs(title, body), tags=[fields.get("tags", "")]))
         if note.kind == "fact" and not fields.get("scope", "").lower().startswith("on"):

@@ -24,7 +24,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
         table = next((name for name in ("scoped_memories", "memories") if name in tables.names), None)
         if not table or (table == "memories" and "revisions" in tables.names):  # the latter is mem's own
             raise InvalidInputError(f"{path} is not a thr database")
-        haul.stores.append(path)
+        haul.begin(path)
         places = _places(tables) | {"user": EVERYWHERE, "": EVERYWHERE}
         for row in tables.rows(table, "id text scope_id created_at updated_at"):
             name = f"memory {row['id']}"

@@ -17,6 +17,7 @@ MAX_SIGNALS = 100  # earlier ones would have faded anyway
 _YEAR_3000 = 32_503_680_000
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.*)")
 _FENCE = re.compile(r"\s*(```|~~~)")
+_BULLET = re.compile(r"(?m)^ ?(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 _HEAD = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
@@ -84,6 +85,15 @@ def sections(text: str, deepest: int) -> Iterator[tuple[int, str, str]]:
         else:
             lines.append(line)
     yield level, title, "\n".join(lines).strip()
+
+
+def bullets(text: str) -> list[str]:
+    """Each with what is indented under it. What precedes the first is one too."""
+    return _BULLET.split(text)
+
+
+def says_nothing(text: str) -> bool:
+    return text.strip(" \n.*_-()").lower() in ("", "none", "none this session")
 
 
 def paragraphs(*parts: str) -> str:

@@ -165,3 +165,7 @@ END;
 CREATE TRIGGER sessions_purged AFTER UPDATE OF state ON sessions WHEN new.state = 'purged' BEGIN
     DELETE FROM injections WHERE activity IN (SELECT n FROM activity WHERE kind = 'brief');
 END;
+
+-- Hashes of the other tool's store and scope, by which a note that has moved there is known again.
+ALTER TABLE moved_in ADD COLUMN store INTEGER;
+ALTER TABLE moved_in ADD COLUMN place INTEGER;

@@ -1,46 +1,17 @@
 import json
 import os
 import re
-import sqlite3
 from contextlib import closing
 
 import pytest
 
 import memlib
+from memlib.exchange.importers.systems import SYSTEMS
 from support.home import texts
+from support.other_stores import by_text, database, left, snapshot, write
 
 THEN, LATER = "2025-01-02T03:04:05Z", "2025-06-07T08:09:10Z"
 THEN_SECONDS = 1_735_787_045
-
-
-def database(path, **tables):
-    """In WAL mode and still open, as when the tool is running. Each table is a list of rows."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, isolation_level=None)
-    db.execute("PRAGMA journal_mode = wal")
-    for name, rows in tables.items():
-        db.execute(f"CREATE TABLE {name} ({', '.join({key: None for row in rows for key in row})})")
-        for row in rows:
-            db.execute(f"INSERT INTO {name} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-    return db
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-
-
-def snapshot(folder):
-    return {p: (p.stat().st_mtime_ns, p.is_file() and p.read_bytes()) for p in [folder, *folder.rglob("*")]}
-
-
-def by_text(mem, state="active"):
-    return {memory.text: memory for memory in mem.list(state=state, all_scopes=True)}
-
-
-def left(moved, words):
-    return [item for each in moved.left_behind if words in each.reason for item in each.items]
 
 
 def entry(label, store="global", **more):
@@ -306,7 +277,7 @@ def test_claude_memory_finds_each_project_from_its_slug(home, mem):
     assert mem.import_from("claude-memory").memories.existing == 3
 
 
-@pytest.mark.parametrize("system", ["thatch", "thoth", "thr", "thehook", "claude-memory"])
+@pytest.mark.parametrize("system", SYSTEMS)
 def test_a_missing_or_foreign_store_is_a_clear_error(home, mem, system):
     write(home.root, {"notes.txt": "Not a store at all. " * 20})
     database(home.root / "other.db", things=[{"id": 1}]).close()
