@@ -28,6 +28,7 @@ from memlib.code.languages.rules import (
     Expression,
     Language,
     Parameter,
+    Style,
     split_outside_brackets,
     text_of,
 )
@@ -278,6 +279,7 @@ LANGUAGES: list[Language] = [
         ),
         nulls=frozenset({"null_literal"}),
         prepare=_prepare,
+        style=Style(strings=frozenset({"verbatim_string_literal"})),  # only later grammars split it
         idle_lines=(b"#region", b"#endregion", b"#pragma", b"#nullable"),
         refine=_refine,
         spellings={

@@ -58,3 +58,7 @@ def test_meaning_is_a_change(path, before, after):
     assert all(
         old != new for old, new in zip(fingerprints(path, before), fingerprints(path, after), strict=True)
     )
+
+
+def test_a_verbatim_string_has_one_fingerprint_under_the_grammars_of_pypi_and_nixpkgs():
+    assert fingerprints("a.cs", 'G(@"a b");')[1] == "1:eb0b9c5f-c30830a98d6cf7da"
