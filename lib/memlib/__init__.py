@@ -15,10 +15,14 @@ if TYPE_CHECKING:
     from memlib.app.admin.redact import Scanned as Scanned
     from memlib.app.admin.status import Context as Context
     from memlib.app.admin.status import Stats as Stats
+    from memlib.app.admin.usage import DayOfUse as DayOfUse
+    from memlib.app.admin.usage import MemoryUse as MemoryUse
+    from memlib.app.admin.usage import Usage as Usage
     from memlib.app.api.exchange import SyncReport as SyncReport
     from memlib.app.api.mem import Mem as Mem
     from memlib.app.api.mem import open as open
     from memlib.app.brief.compose import Brief as Brief
+    from memlib.app.code.browse import CodePlace as CodePlace
     from memlib.app.code.changes import ChangedSymbol as ChangedSymbol
     from memlib.app.code.changes import Changes as Changes
     from memlib.app.code.check import Checked as Checked
@@ -30,6 +34,9 @@ if TYPE_CHECKING:
     from memlib.app.review.model import Revised as Revised
     from memlib.app.review.model import Settled as Settled
     from memlib.app.review.queue import ReviewQueue as ReviewQueue
+    from memlib.app.sessions.injections import Given as Given
+    from memlib.app.sessions.injections import Injection as Injection
+    from memlib.app.sessions.pages import TranscriptPage as TranscriptPage
     from memlib.app.sessions.pitfalls import InstructionLine as InstructionLine
     from memlib.app.sessions.pitfalls import Pitfall as Pitfall
     from memlib.app.sessions.pitfalls import PitfallTally as PitfallTally
@@ -138,6 +145,10 @@ _EXPORTS = {
     "app.admin.models": "ModelStatus",
     "app.admin.status": "Context Stats",
     "app.sessions.pitfalls": "InstructionLine Pitfall PitfallTally",
+    "app.admin.usage": "DayOfUse MemoryUse Usage",
+    "app.code.browse": "CodePlace",
+    "app.sessions.injections": "Given Injection",
+    "app.sessions.pages": "TranscriptPage",
     "app.worker": "Worked",
     "base.errors": "ConflictError InvalidInputError MemError ModelError NotFoundError StorageError",
     "exchange.domain.model": "DomainRule DomainSynced",

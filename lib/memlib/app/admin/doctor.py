@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from memlib.app.admin.models import describe, model_status, try_endpoint
 from memlib.base import faults, model_choice, pauses, times
 from memlib.base.errors import ModelError, explain, read_only
 from memlib.base.record import Record
-from memlib.base.text import count
+from memlib.base.text import choice, count
 from memlib.embed import catalog
 from memlib.exchange.mirror.waiting import check_shared
 from memlib.exchange.remote.sync import check_remote
@@ -149,11 +149,11 @@ CHECKS: dict[str, Callable[[Workspace], Iterator[Verdict]]] = {
 }
 
 
-def examine(workspace: Workspace) -> list[Finding]:
+def examine(workspace: Workspace, only: Sequence[str] = ()) -> list[Finding]:
     findings: list[Finding] = []
-    for name, check in CHECKS.items():
+    for name in [choice(each, list(CHECKS), "check") for each in only] or CHECKS:
         try:
-            for status, message, cure in check(workspace):
+            for status, message, cure in CHECKS[name](workspace):
                 findings.append(Finding(check=name, status=status, message=message, cure=cure))
         except Exception as raised:
             error = explain(raised)

@@ -10,10 +10,12 @@ from memlib.base import coerce
 from memlib.store.workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
+    from memlib.app.code.browse import CodePlace
     from memlib.app.code.queries import Impact, SymbolDetails
     from memlib.code.graph import Edge
     from memlib.code.index.run import Indexed
     from memlib.history.silenced import Silenced
+    from memlib.history.why import Why
 
 
 class CodeMethods:
@@ -24,6 +26,18 @@ class CodeMethods:
         from memlib.code.index.run import index_now
 
         return index_now(self._workspace, os.fspath(folder) if folder else None, rebuild=rebuild)
+
+    def code_places(self, text: str = "", *, limit: int = 50) -> list[CodePlace]:
+        """Indexed files and symbols with `text` in their names. With none, the files that have most memories."""
+        from memlib.app.code.browse import find_places
+
+        return find_places(self._workspace, coerce.as_text(text, "text"), coerce.as_count(limit, "limit"))
+
+    def story(self, name: str) -> Why:
+        """Like `why`, but only of what is indexed: no ignored or skipped file is read."""
+        from memlib.app.code.queries import explain_indexed
+
+        return explain_indexed(self._workspace, coerce.as_text(name, "name"))
 
     def symbol(self, name: str, *, guesses: bool = False) -> SymbolDetails:
         """A definition, what uses it, what it uses, and the memories about it. Any unambiguous suffix names it."""

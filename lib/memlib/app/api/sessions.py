@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from memlib.app.admin.redact import Redacted, Scanned
     from memlib.app.admin.status import Context
     from memlib.app.brief.compose import Brief
+    from memlib.app.sessions.injections import Injection
+    from memlib.app.sessions.pages import TranscriptPage
     from memlib.app.sessions.pitfalls import Pitfall
     from memlib.recall.hits import TurnHit
     from memlib.sessions.focus import Focus
@@ -36,6 +38,7 @@ class SessionMethods:
         host: str | None = None,
         forgotten: bool = False,
         limit: int | None = None,
+        offset: int = 0,
         **filters: Unpack[FilterOptions],
     ) -> list[Session]:
         """Conversations in the archive, the latest first."""
@@ -43,21 +46,46 @@ class SessionMethods:
         from memlib.sessions.reads import archive_scopes, list_sessions
 
         read = read_filters(self._workspace, filters)
+        offset = coerce.as_count(offset, "offset")
         return list_sessions(
             self._workspace.db,
             archive_scopes(self._workspace, read.scopes),
-            limit,
+            None if limit is None else offset + limit,
             since=read.since,
             until=read.until,
             host=source_name(host) if host and host != "import" else host,
             state="forgotten" if forgotten else "active",
-        )
+        )[offset:]
 
     def session_transcript(self, session: str = "last") -> Iterator[Turn]:
         """Every turn of a conversation, in order."""
         from memlib.sessions.reads import find_session, turns_of
 
         return (turn for _, turn in turns_of(self._workspace.db, find_session(self._workspace, session)[0]))
+
+    def session_page(self, session: str = "last", *, start: str = "", limit: int = 100) -> TranscriptPage:
+        """Some turns of a conversation, with what mem injected among them. `start` is a turn's id, or `end`."""
+        from memlib.app.sessions.pages import page_of
+
+        return page_of(self._workspace, session, start, coerce.as_count(limit, "limit"))
+
+    def session_around(self, turn: str, *, limit: int = 100) -> TranscriptPage:
+        """The page that begins shortly before a turn, in whichever conversation holds it."""
+        from memlib.app.sessions.pages import page_around
+
+        return page_around(self._workspace, turn, coerce.as_count(limit, "limit"))
+
+    def preview(self, prompt: str) -> list[Injection]:
+        """What a new session would be given for this prompt, besides its brief. Nothing is recorded."""
+        from memlib.app.sessions.preview import preview
+
+        return preview(self._workspace, coerce.as_text(prompt, "prompt"))
+
+    def irrelevant(self, injection: int, id: str, *, undo: bool = False) -> None:
+        """Keep a memory out of situations like that of this injection, or a passage from being quoted."""
+        from memlib.app.sessions.injections import set_irrelevant
+
+        set_irrelevant(self._workspace, coerce.as_count(injection, "injection"), id, not undo)
 
     def session_search(
         self, query: str, *, regex: bool = False, limit: int = 50, **filters: Unpack[FilterOptions]
@@ -145,12 +173,22 @@ class SessionMethods:
             forget_sessions(self._workspace)
         return changed
 
-    def pitfalls(self, *, everything: bool = False, all_scopes: bool = False) -> list[Pitfall]:
-        """Commands that keep failing, each with its record. `everything` adds the retired and forgotten ones."""
+    def pitfalls(
+        self,
+        *,
+        everything: bool = False,
+        learn: bool = True,
+        scope: Texts | None = None,
+        all_scopes: bool = False,
+    ) -> list[Pitfall]:
+        """Commands that keep failing, each with its record. `everything` adds the retired and forgotten ones.
+
+        Without `learn`, conversations that the worker has yet to read are left to it, and nothing is written.
+        """
         from memlib.app.sessions.pitfalls import list_pitfalls
 
-        scopes = read_filters(self._workspace, {"all_scopes": all_scopes}).scopes
-        return list_pitfalls(self._workspace, scopes, everything=everything)
+        scopes = read_filters(self._workspace, {"scope": scope, "all_scopes": all_scopes}).scopes
+        return list_pitfalls(self._workspace, scopes, everything=everything, learn=learn)
 
     def redact(self, secret: str) -> Redacted:
         """Remove a string from everything that is stored, backups included, and keep it out from now on."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from memlib.app.admin.doctor import Finding
     from memlib.app.admin.status import Stats
+    from memlib.app.admin.usage import Usage
     from memlib.app.worker import Worked
     from memlib.base.coerce import Texts
     from memlib.memories.by_session import Undone
@@ -85,11 +86,18 @@ class UpkeepMethods:
 
         return stats(self._workspace, read_filters(self._workspace, {"all_scopes": all_scopes}).scopes)
 
-    def doctor(self) -> list[Finding]:
-        """Check the installation."""
+    def usage(self, *, days: int = 28, scope: Texts | None = None, all_scopes: bool = False) -> Usage:
+        """What mem gave to agents on each of the last days, and what that cost in tokens."""
+        from memlib.app.admin.usage import usage
+
+        scopes = read_filters(self._workspace, {"scope": scope, "all_scopes": all_scopes}).scopes
+        return usage(self._workspace, scopes, coerce.as_count(days, "days"))
+
+    def doctor(self, *checks: str) -> list[Finding]:
+        """Check the installation, or only the parts named, such as `hosts`."""
         from memlib.app.admin.doctor import examine
 
-        return examine(self._workspace)
+        return examine(self._workspace, checks)
 
     def forget_session(self, session: str) -> Undone:
         """Forget what a session saved, and put back what it changed."""

@@ -184,6 +184,11 @@ def explain(workspace: Workspace, target: str) -> Why:
 
     if place := why.place_named(workspace, coerce.as_text(target, "place")):
         return why.why_place(workspace, place)
+    return explain_indexed(workspace, target)
+
+
+def explain_indexed(workspace: Workspace, target: str) -> Why:
+    from memlib.history import why
 
     def find(index: CodeIndex) -> tuple[Symbol, bool]:
         found = _find(workspace, index, why.split_lines(target).path)

@@ -69,11 +69,14 @@ class PitfallTally(Record):
     repeated: int  # failures, in a conversation that had already been told of that pitfall
 
 
-def list_pitfalls(workspace: Workspace, scopes: Sequence[str], *, everything: bool = False) -> list[Pitfall]:
+def list_pitfalls(
+    workspace: Workspace, scopes: Sequence[str], *, everything: bool = False, learn: bool = True
+) -> list[Pitfall]:
     """The active ones first, and the costliest first among them."""
     db = workspace.db
-    with suppress(StorageError):  # where it cannot write, mem still reads
-        mine_now(workspace)
+    if learn:
+        with suppress(StorageError):  # where it cannot write, mem still reads
+            mine_now(workspace)
     rows = {row.memory: row for row in tables.select(db, _IN_SCOPES, as_list(scopes)) if row.memory}
     memories = [each for each in reads.by_ids(workspace, list(rows)) if everything or each.state in LIVE]
     if not memories:
