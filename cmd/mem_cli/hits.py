@@ -7,6 +7,7 @@ from typing import Any
 
 from mem_console import render
 from mem_console.app import App
+from memlib.app.first_sync import synced_if_new
 from memlib.base.record import Json
 from memlib.base.text import printable
 from memlib.facts.model import period
@@ -23,7 +24,8 @@ COMMIT_CHARACTERS = 240
 
 def find(app: App, command: str, query: str, *, explain: bool = False, **options: Any) -> None:
     app.note_scopes(options)
-    present(app, (app.mem.ask if command == "ask" else app.mem.search)(query, **options), query, explain)
+    look = app.mem.ask if command == "ask" else app.mem.search
+    present(app, synced_if_new(app.workspace, lambda: look(query, **options)), query, explain)
 
 
 def present(app: App, hits: Sequence[Hit], query: str, explain: bool = False) -> None:
@@ -46,16 +48,22 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
             heads.append((hit.id, hit.kind, labels[hit.scope]))
             texts.append((marks[hit.id] + hit.text, hit.matched or [query]))
         elif isinstance(hit, Turn):
-            heads.append((hit.id, (hit.speaker or hit.tool or hit.role)[:12], f"{hit.host} {hit.time[:10]}"))
+            heads.append(
+                (
+                    hit.id,
+                    (hit.speaker or hit.tool or hit.role)[:12],
+                    f"{hit.host} {render.local_day(hit.time)}",
+                )
+            )
             texts.append((said(hit), hit.matched or [query]))
         elif isinstance(hit, FactHit):
             heads.append((hit.id, "kg", labels[hit.scope]))
             texts.append((f"{hit.text} ({period(hit)})", hit.matched or [query]))
         elif isinstance(hit, CommitHit):
-            heads.append((hit.short_id, "commit", hit.time[:10]))
+            heads.append((hit.short_id, "commit", render.local_day(hit.time)))
             texts.append((hit.gist(COMMIT_CHARACTERS), hit.matched or [query]))
         elif isinstance(hit, HandoffHit):
-            heads.append((hit.id, "handoff", f"{hit.status} {hit.time[:10]}"))
+            heads.append((hit.id, "handoff", f"{hit.status} {render.local_day(hit.time)}"))
             texts.append((hit.text, hit.matched or [query]))
     entries = render.entries(app, heads, texts, render.HIT_LINES)
     for hit in hits:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 
 from mem_console.app import App
 from mem_console.colours import painted
@@ -64,20 +65,20 @@ def entries(
     widths = [max(map(len, column)) for column in zip(*heads, strict=True)]
     for (first, *rest), (text, words) in zip(heads, texts, strict=True):
         labels = "  ".join(printable(cell).ljust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        body = highlighted(app, printable(excerpt(text, PIPED_TEXT_WIDTH, words)), words)
+        body = highlighted(app, printable(preview(app, text, PIPED_TEXT_WIDTH, words)), words)
         yield f"{styled(app, first.ljust(widths[0]), 'name')}  {styled(app, labels, 'dim')}  {body}"
 
 
 def preview(app: App, text: str, limit: int, words: Sequence[str] = ()) -> str:
-    """An excerpt. On a terminal it keeps a memory's marks, and leaves out a word that was cut."""
+    """An excerpt that keeps a memory's marks. On a terminal it leaves out a word that was cut."""
     shown = excerpt(text, limit, words)
-    if not app.columns:
-        return shown
-    if shown.endswith("…"):
+    if app.columns and shown.endswith("…"):
         shown = re.sub(r" [!-~]{1,20}…$", "…", shown)
     if shown.startswith("…") and not text.startswith("…"):
         marked = re.match(r"(?:\[[^\]\n]{1,80}\] )+", text)
-        shown = (marked[0] if marked else "") + re.sub(r"^…[!-~]{1,20} ", "…", shown)
+        shown = (marked[0] if marked else "") + (
+            re.sub(r"^…[!-~]{1,20} ", "…", shown) if app.columns else shown
+        )
     return shown
 
 
@@ -121,6 +122,15 @@ def memory_list(app: App, memories: Sequence[Memory]) -> Iterator[str]:
 def turn_in_full(app: App, turn: Turn) -> str:
     head = printable(f"{turn.speaker or turn.tool or turn.role}  {turn.time}  {turn.id}")
     return f"{styled(app, head, 'name')}\n{printable(said(turn))}\n"
+
+
+def local_time(time: str) -> str:
+    """To the minute, in the zone whose days `--since` and `--until` go by."""
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%dT%H:%M}"
+
+
+def local_day(time: str) -> str:
+    return local_time(time)[:10]
 
 
 def writer(source: Source) -> str:

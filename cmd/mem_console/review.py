@@ -57,7 +57,7 @@ class Card:
             facts = [
                 memory.kind,
                 labels[memory.scope],
-                memory.updated[:10],
+                render.local_day(memory.updated),
                 *(f"#{tag}" for tag in memory.tags),
             ]
             head = f"{self._styled(memory.id, 'name')}  {self._styled('  '.join(facts), 'dim')}"
@@ -126,7 +126,7 @@ class Card:
         if self._height and len(commits) > _SHORT_COMMITS + 1:
             commits = commits[:_SHORT_COMMITS]
         lines = ["not committed yet"] if anchor.uncommitted else []
-        lines += [f"{each.id[:10]}  {each.time[:10]}  {each.subject}" for each in commits]
+        lines += [f"{each.id[:10]}  {render.local_day(each.time)}  {each.subject}" for each in commits]
         if len(commits) < len(anchor.commits):
             self.is_cut = True
             lines.append(f"and {len(anchor.commits) - len(commits)} earlier commits")

@@ -44,11 +44,8 @@ def _until_stopped() -> Iterator[None]:
 
 
 def _stream(app: App, record: object, text: str) -> None:
-    """A stream has no end to close an envelope at, so `--json` prints as `--jsonl` does."""
-    if app.format == "text":
-        app.say(text)
-    else:
-        app.print_json(record)
+    """A stream has no end to close one envelope at, so with `--json` each record has its own."""
+    app.emit(record, lambda: text)
     sys.stdout.flush()
 
 

@@ -67,3 +67,5 @@ def edges(app: App, kinds: tuple[str, ...], guesses: bool) -> None:
     """List the code graph's edges."""
     found = queries.list_edges(app.workspace, kinds, guesses=guesses)
     app.emit(found, lambda: graph_text.edge_lines(found))
+    if not found and app.format == "text":
+        app.note("No edges of that kind here." if kinds else "No edges here. `mem index` says what was read.")

@@ -25,6 +25,8 @@ def pitfalls(app: App, everything: bool, all_scopes: bool) -> None:
     app.emit(found, lambda: _lines(found))
     if not found and app.format == "text":
         app.note("No pitfalls here. mem learns them from conversations; `mem session sync` reads past ones.")
+        days = count(app.workspace.config.number("capture.output_days"), "day")
+        app.note(f"It needs the commands' output, which is not kept after {days} (`capture.output_days`).")
 
 
 def _lines(found: Sequence[Pitfall]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mem_cli.commands.pitfalls import closing_lines
+from mem_console import render
 from mem_console.app import App
 from mem_console.options import command
 from memlib.base.errors import MemError
@@ -66,7 +67,7 @@ def _overview_lines(done: Primed) -> Iterator[str]:
     if done.history.reverts:
         yield from ("", "What was reverted:")
     for revert in done.history.reverts:
-        yield f"  {revert.time[:10]} [{revert.id}] {one_line(revert.summary, SUBJECT_CHARACTERS)}"
+        yield f"  {render.local_day(revert.time)} [{revert.id}] {one_line(revert.summary, SUBJECT_CHARACTERS)}"
         if revert.reason:
             yield f"    {revert.reason}"
     if done.ci:

@@ -17,9 +17,11 @@ from mem_console.options import command, words
 from mem_console.review import Card, by_key
 from memlib.app.review.model import ReviewChoice, ReviewItem, Settled
 from memlib.app.review.queue import ReviewQueue
-from memlib.base.errors import ConflictError, MemError
+from memlib.base.errors import ConflictError, MemError, StorageError
 from memlib.base.text import printable
 from memlib.hosts.callers import in_agent_shell
+from memlib.memories.scopes import visible_scopes
+from memlib.upkeep import checkups
 
 NOTHING = "Nothing needs review."
 _FRAME_LINES = 6  # the last outcome, the rule, the keys and the prompt
@@ -40,6 +42,9 @@ def review(app: App, limit: int | None, **filters: Any) -> None:
 
     Each is shown beside its diff or its twin, and takes one key. Without a terminal, the queue is printed.
     """
+    if not filters["scope"] and app.workspace.db.exists:
+        with suppress(StorageError):  # where it cannot write, mem still reads
+            checkups.note_review(app.workspace, visible_scopes(app.workspace))
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     # Some agents run their commands in a terminal, where nobody would press a key.
     if has_terminal and app.format == "text" and limit is None and not in_agent_shell(app.workspace.env):

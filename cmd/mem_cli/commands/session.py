@@ -53,7 +53,10 @@ def list_command(app: App, /, limit: int, everything: bool, **options: Any) -> N
     """List conversations, the latest first."""
     app.note_scopes(options)
     found = app.mem.session_list(limit=None if everything else limit, **options)
-    heads = [(each.id, each.host, (each.ended or "")[:16], count(each.turns, "turn")) for each in found]
+    heads = [
+        (each.id, each.host, render.local_time(each.ended) if each.ended else "", count(each.turns, "turn"))
+        for each in found
+    ]
     titles = [(("[sub-agent] " if each.parent else "") + (each.title or ""), ()) for each in found]
     app.emit(found, lambda: render.entries(app, heads, titles, 1))
     if not found and app.format == "text":

@@ -10,6 +10,7 @@ from mem_console import render
 from mem_console.app import App
 from mem_console.drift import drift_lines
 from mem_console.options import command, filter_options, id_argument
+from memlib.app.first_sync import synced_if_new
 from memlib.base.text import count, one_line, printable
 from memlib.facts.model import REMOVED, Fact, period, statement
 from memlib.facts.reads import with_id
@@ -65,18 +66,25 @@ def list_command(
     memories: Sequence[Memory] = (
         app.mem.stale(state=state, **filters)
         if stale
-        else app.mem.list(state=state, limit=None if everything else limit + 1, **filters)
+        else synced_if_new(
+            app.workspace,
+            lambda: app.mem.list(state=state, limit=None if everything else limit + 1, **filters),
+        )
     )
     shown = memories if everything else memories[:limit]
     app.emit(shown, lambda: render.memory_list(app, shown))
     if app.format == "text" and not memories:
-        app.note(
-            "No memory here is stale."
-            if stale
-            else "No memories here. `mem add` saves one; --all-scopes looks everywhere."
-        )
+        app.note(_why_none(state, stale, filters))
     elif app.format == "text" and len(shown) < len(memories):
         app.note("There are more; --all shows them.")
+
+
+def _why_none(state: str, stale: bool, filters: FilterOptions) -> str:
+    if any(value for name, value in filters.items() if name != "all_scopes"):
+        return "No memory matches those filters."
+    if stale or state not in ("active", "all"):
+        return f"No memory here is {'stale' if stale else state}."
+    return "No memories here. `mem add` saves one; --all-scopes looks everywhere."
 
 
 @command()

@@ -49,7 +49,7 @@ class Setting:
 
 
 def space_name(given: str) -> str:
-    name = given.strip().lower().removeprefix("space:")
+    name = "-".join(given.strip().lower().removeprefix("space:").split())
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise InvalidInputError(
             f"{name[:70]!r} is not a space's name", "Use up to 64 letters, digits, - and _."
@@ -136,7 +136,8 @@ SETTINGS = {
 
 
 def canonical_key(key: str) -> str:
-    return key.strip().lower()
+    key = key.strip().lower()
+    return "-".join(key.split()) if key.startswith("spaces.") else key  # as `space_name` spells it
 
 
 def find_setting(key: str) -> Setting | None:

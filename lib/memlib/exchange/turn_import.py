@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 from collections.abc import Iterator
 from itertools import groupby
 from typing import IO
@@ -16,6 +17,7 @@ from memlib.base.record import Json
 from memlib.base.text import choice, storable
 from memlib.embed.feed import request_embedding
 from memlib.exchange.jsonl import at_line, read_objects
+from memlib.hosts import SOURCES
 from memlib.hosts.transcripts.types import RawTurn
 from memlib.memories.scopes import scope_to_write
 from memlib.sessions import archive
@@ -38,6 +40,11 @@ _MILLISECONDS_FROM = 1e11
 def import_turns(workspace: Workspace, source: str | io.BufferedReader, scope: str | None) -> Synced:
     """Every line is checked before any is stored. Storing goes in batches, and can safely be run again."""
     name = source if isinstance(source, str) else "standard input"
+    if isinstance(source, str) and os.path.isdir(source):
+        raise InvalidInputError(
+            f"{source} is a folder, and mem cannot tell whose conversations it holds",
+            f"Name their host with --from: {', '.join(SOURCES)}.",
+        )
     scope = scope_to_write(workspace, scope)
     sessions, added = set(), 0
     # Only cleaned rows reach the scratch file, so that no secret touches the disk.

@@ -1,5 +1,6 @@
 import json
 import signal
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -126,3 +127,12 @@ def test_errors_and_reading_an_empty_store(home):
     assert json.loads(missing.stdout)["error"]["code"] == "not_found"
     assert "after `--`" in home.run("mem-watch", "add", "command", "test", "-f", "x", status=2).stderr
     assert not home.db.exists()
+
+
+def test_a_command_that_stays_gives_each_record_an_envelope(home, mem):
+    watch = mem.watch_add("command", "true")
+    mem.watch_poll()
+    with home.start("mem-watch", "events", "--follow", "--json", stdout=subprocess.PIPE) as follower:
+        first = json.loads(follower.stdout.readline())
+        follower.terminate()
+    assert (first["ok"], first["data"]["data"]["watch"]) == (True, watch.id)

@@ -133,7 +133,7 @@ def test_the_brief_has_one_line_only_when_upkeep_is_due(home, mem, days_pass):
     from memlib.upkeep import checkups
 
     def lines():
-        return [line for line in mem.brief().text.splitlines() if "mem hygiene" in line]
+        return [line for line in mem.brief().text.splitlines() if "Upkeep is due" in line]
 
     def check_up():
         checkups.request(mem._workspace, [scope.id for scope in mem.scopes() if scope.current])
@@ -161,11 +161,22 @@ def test_the_brief_has_one_line_only_when_upkeep_is_due(home, mem, days_pass):
 def test_the_start_hook_leaves_the_looking_to_the_worker(home, mem):
     mem.add(LINT)
     mem.add(LINT_AGAIN)
-    assert "mem hygiene" not in Session(home, "first").start()
+    assert "Upkeep is due" not in Session(home, "first").start()
     mem.embed()
     assert "Upkeep is due: 1 near-duplicate." in Session(home, "second").start()
     assert mem._workspace.db.value("SELECT count(*) FROM jobs WHERE kind = 'checkup'") == 0
-    assert "mem hygiene" not in Session(home, "third", cwd=home.new_repo("other")).start()
+    assert "Upkeep is due" not in Session(home, "third", cwd=home.new_repo("other")).start()
+
+
+def test_the_brief_names_the_command_that_cures_and_a_review_quiets_it(home, mem):
+    mem.add(LINT)
+    mem.add(LINT_AGAIN)
+    mem.add("The sale is on", expires="2020-01-01")
+    Session(home, "first").start()
+    mem.embed()
+    assert "through `mem review` and `mem hygiene` at" in mem.brief().text
+    home.mem("review")
+    assert "Upkeep is due" not in mem.brief().text
 
 
 def test_a_short_contradiction_is_named_as_it_is_saved(mem):

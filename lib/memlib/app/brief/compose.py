@@ -22,6 +22,11 @@ SECTIONS = [
     Section("", surroundings.place, stored=True),
     Section("Handoff", continuity.handoff, stored=True),
     Section("Priorities", continuity.priorities, stored=True),
+    Section(
+        "Dormant watches, which wait for their session to be resumed",
+        surroundings.dormant_watches,
+        stored=True,
+    ),
     Section("Pinned", remembered.pinned, stored=True),
     Section("This repository's rules", rules.of_repository, stored=True),
     Section("Preferences", remembered.preferences, stored=True),

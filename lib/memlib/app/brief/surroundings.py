@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from memlib.app.brief.section import Item, Situation
 from memlib.base import faults, model_choice, pauses, times
-from memlib.base.git import user_name
+from memlib.base.git import find_checkout, user_name
 from memlib.base.text import count, one_line, storable
 from memlib.embed import catalog
 from memlib.exchange.mirror.waiting import waiting
 from memlib.mail import roster
+from memlib.mail.watches import table as watches
 from memlib.memories import scopes
-from memlib.store import jobs
+from memlib.store import jobs, visits
 from memlib.upkeep import checkups
 
 FAULT_HOURS = 24
+SHOWN_WATCHES = 3
 
 
 def introduction(here: Situation) -> Iterator[Item]:
@@ -81,7 +83,29 @@ def shared(here: Situation) -> Iterator[Item]:
 
 def reminder(here: Situation) -> Iterator[Item]:
     if summary := checkups.due(here.workspace, here.scopes):
-        yield Item(f"Upkeep is due: {summary}. Offer to go through `mem hygiene` at a quiet moment.", 55)
+        from memlib.app.review.model import KINDS as REVIEWED
+        from memlib.upkeep.hygiene import KINDS
+
+        found = [kind for kind, names in KINDS.items() if any(name in summary for name in names)]
+        cures = dict.fromkeys("`mem review`" if kind in REVIEWED else "`mem hygiene`" for kind in found)
+        yield Item(
+            f"Upkeep is due: {summary}. Offer to go through {' and '.join(cures)} at a quiet moment.", 55
+        )
+
+
+def dormant_watches(here: Situation) -> Iterator[Item]:
+    """Nobody else would learn that what an earlier session waited for is no longer being watched."""
+    db, checkout, now = here.workspace.db, here.workspace.checkout, times.now()
+
+    def is_ours(watch: watches.Watch) -> bool:
+        folder = visits.folder_of(db, watch.mailbox)
+        theirs = map(find_checkout, [*watch.folders, *([folder] if folder else [])])
+        return any(each and checkout and each.common_dir == checkout.common_dir for each in theirs)
+
+    dormant = [each for each in watches.listed(db) if each.state == "dormant" and each.expires > now]
+    for watch in [*filter(is_ours, dormant)][-SHOWN_WATCHES:]:
+        label = f" ({watch.label})" if watch.label else ""
+        yield Item(f"- {watch.kind} `{one_line(watch.target, 200)}`{label}, of session {watch.mailbox}", 60)
 
 
 def chat(here: Situation) -> Iterator[Item]:

@@ -30,6 +30,15 @@ def sync_now(workspace: Workspace, carry_out_redactions: CarryOut) -> Exchanged 
     return exchanged
 
 
+def awaited_server(workspace: Workspace) -> str | None:
+    """The server's address, if this store has never finished a sync with it."""
+    from memlib.exchange.remote.client import Server
+    from memlib.exchange.remote.marks import progress_with
+
+    with closing(Server(workspace)) as server:
+        return None if progress_with(workspace.db, server.url).synced else server.url
+
+
 def _exchange(workspace: Workspace, carry_out_redactions: CarryOut) -> Exchanged | None:
     if not workspace.syncs:
         return None

@@ -21,6 +21,7 @@ from memlib.store.workspace import Workspace
 FAILURES_BEFORE_NOTICE = 5
 MAX_BACKOFF_SECONDS = 900
 _ERROR_CHARACTERS = 300
+_COMMAND_CHARACTERS = 100
 
 
 class _Event(Record):
@@ -142,10 +143,12 @@ def _record(db: Database, watch: Watch, outcome: _Outcome) -> list[inbox.Message
 
 
 def _post(db: Database, watch: Watch, event: _Event, is_last: bool) -> inbox.Message:
-    target = None if watch.kind == "command" else watch.target  # a command may spell out what it prints
-    subject = watch.label or (target if target and target not in event.summary else "")
+    if watch.kind == "command":
+        subject = watch.label or f"`{one_line(watch.target, _COMMAND_CHARACTERS)}`"
+    else:
+        subject = watch.label or ("" if watch.target in event.summary else watch.target)
     parts = [subject and f"{subject}:", event.summary, event.url, is_last and "(the watch has ended)"]
-    data = {"watch": watch.id, "target": target, "label": watch.label, "ended": is_last}
+    data = {"watch": watch.id, "target": watch.target, "label": watch.label, "ended": is_last}
     return inbox.post(
         db,
         watch.mailbox,

@@ -227,3 +227,22 @@ def test_mem_sync_joins_the_server_and_the_files_and_sends_nothing_back(home, se
     assert "1 record pulled, 0 pushed" in said
     server.kill()
     assert "cannot reach" in home.mem("sync", env=server.env, status=1).stderr
+
+
+@pytest.mark.parametrize("command", [["search", "cents"], ["list"]])
+def test_a_new_client_says_that_it_has_not_synced_and_syncs(home, server, command):
+    server.home.mem("add", "Prices are in cents")
+    first = home.mem(*command, env=server.env)
+    assert "has not synced" in first.stderr
+    assert "Prices are in cents" in first.stdout
+    assert home.mem("search", "quillwort", env=server.env).stderr == "Nothing found.\n"
+
+
+def test_a_new_client_whose_server_is_down_still_answers(home, server):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        said = home.mem(
+            "search", "cents", env=server.env | {"MEM_URL": f"http://127.0.0.1:{unused.getsockname()[1]}"}
+        )
+    assert "has not synced" in said.stderr
+    assert "could not sync" in said.stderr

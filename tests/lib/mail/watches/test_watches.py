@@ -237,3 +237,22 @@ def test_a_watch_whose_session_never_resumes_is_pruned(mem, db):
     kept = mem.watch_add("command", "false")
     table.prune(db)
     assert mem.watch_list() == [kept]
+
+
+def test_an_event_names_a_command_that_has_no_label(mem):
+    mem.watch_add("command", "test -d .")
+    [event] = mem.watch_poll()
+    assert event.text.startswith("`test -d .`: the command exited with 0")
+    assert event.data["target"] == "test -d ."
+
+
+def test_a_session_is_told_of_a_dormant_watch_in_its_own_project(home, db):
+    first = Session(home, "first")
+    first.start()
+    tool("first", action="command", target="test -f bundle.done")
+    assert "bundle.done" not in Session(home, "beside").start()
+    first.deliver(first.payload("SessionEnd"))
+    assert "command `test -f bundle.done`, of session first" in Session(home, "later").start()
+    assert "bundle.done" not in Session(home, "elsewhere", cwd=home.new_repo("other")).start()
+    age(db)
+    assert "bundle.done" not in Session(home, "too late").start()
