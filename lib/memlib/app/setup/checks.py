@@ -13,7 +13,6 @@ from memlib.app.setup.skills import NONE, Skills
 from memlib.base.errors import MemError
 from memlib.hosts import HOSTS, get_host
 from memlib.hosts.wiring.launch import PROGRAMS
-from memlib.hosts.wiring.part import Part
 from memlib.store.visits import last_seen
 from memlib.store.workspace import Workspace
 
@@ -24,19 +23,10 @@ def _cure(plan: Plan, command: str = "setup", flag: str = "") -> str:
     return f"`mem {command} {plan.host}{'' if plan.project else ' --global'}{flag}`"
 
 
-def _is_as_setup_leaves_it(plan: Plan, part: Part) -> bool:
-    text = plan.text(part)
-    return part.add(text, dict(plan.ledger.receipt(part.path).marks)) == text
-
-
 def _take_hooks_as_found(plan: Plan) -> None:
     """Either kind is in order, as a teammate or an earlier release may have chosen the other."""
-    chosen = plan.setup().warm
-    for warm in (chosen, not chosen, chosen):
-        plan.choose_hooks(warm=warm)
-        with suppress(ValueError, MemError):  # `_problems` reports it
-            if all(_is_as_setup_leaves_it(plan, part) for part in plan.wiring().parts if part.has_hooks):
-                return
+    with suppress(MemError):  # `_problems` reports it
+        plan.choose_hooks(warm=any(part.is_warm(plan.text(part)) for part in plan.wiring().parts))
 
 
 def _problems(plan: Plan) -> Iterator[Verdict]:
@@ -44,9 +34,10 @@ def _problems(plan: Plan) -> Iterator[Verdict]:
     for part in plan.wiring().parts:
         try:
             with parsing(part):
-                if _is_as_setup_leaves_it(plan, part):
+                text = plan.text(part)
+                if part.add(text, dict(plan.ledger.receipt(part.path).marks)) == text:
                     continue
-                present = part.is_in(plan.text(part))
+                present = part.is_in(text)
         except MemError as error:
             yield "fault", f"{title}: {error.message}", f"Mend it, and run {_cure(plan)}."
             continue

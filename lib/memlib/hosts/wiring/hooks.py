@@ -66,7 +66,6 @@ class Hooks(Part):
     """As most hosts list them: in groups that share a matcher."""
 
     name = "hooks"
-    has_hooks = True
 
     def __init__(self, path: str, host: str, hooks: list[Hook], *, warm: bool = False) -> None:
         super().__init__(path)
@@ -139,6 +138,12 @@ class Hooks(Part):
     def is_current(self, text: str) -> bool:
         found = {each.key: each.entry for each in _find(text)}
         return all(found.get(key) == entry for key, (_, entry) in self.wanted.items())
+
+    def is_warm(self, text: str) -> bool:
+        try:
+            return any(tool_hooks.TYPE in str(each.entry) for each in _find(text))
+        except ValueError:
+            return False
 
     def is_blank(self, text: str) -> bool:
         return json_edit.holds_only(text, {})

@@ -36,7 +36,6 @@ class Part(ABC):
 
     name: str
     essential = True  # the host counts as wired if this is there, and as broken if it is not
-    has_hooks = False  # so `--hooks` may change it
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -56,6 +55,10 @@ class Part(ABC):
     @abstractmethod
     def is_current(self, text: str) -> bool:
         """Whether it is there just as this release writes it."""
+
+    def is_warm(self, text: str) -> bool:
+        """Whether it sends hooks to a process that lives on."""
+        return False
 
     def is_blank(self, text: str) -> bool:
         """Whether the file has nothing worth keeping."""

@@ -88,11 +88,13 @@ class Plugin(Part):
     """A script that is mem's as a whole."""
 
     name = "plugin"
-    has_hooks = True
 
     def __init__(self, path: str, source: str) -> None:
         super().__init__(path)
         self._source = source
+
+    def is_warm(self, text: str) -> bool:
+        return "WARM = true" in text
 
     def add(self, text: str, marks: Marks) -> str:
         if self.is_current(text):

@@ -68,6 +68,7 @@ def test_a_teammates_commands_are_in_order_and_setup_replaces_them(home):
     for command in {handler["command"] for _, handler in handlers(home)}:
         text = text.replace(json.dumps(command), json.dumps(without_braces(command)))
     path.write_text(text)  # as release 0.1.0 wrote them
+    assert "with command hooks" in doctor(home)
     home.mem("setup", "claude")
 
     assert (warm_events(home), len(handlers(home))) == (FREQUENT, count)
