@@ -60,6 +60,16 @@ def test_the_box_shows_what_a_prompt_would_be_given(past, mem, page):
     assert mem.log() == log
 
 
+def test_the_box_quotes_no_file_that_the_index_would_skip(home, mem, page):
+    Past(home).commit("Start", {".gitignore": "local.py\n", "local.py": "ledger_port = 4100\n"})
+    mem.add("The `ledger_port` is 4100.", about=["local.py"])
+    (home.repo / "local.py").write_text("ledger_port = 987123\n")
+    assert "987123" in mem.preview("Which ledger_port do we use?")[0].text
+    page.goto("/conversations?prompt=Which ledger_port do we use?")
+    expect(page.locator("#preview li")).to_contain_text("the index skips this file")
+    assert "987123" not in page.content()
+
+
 def test_redact_forget_restore_and_purge(past, home, page):
     page.goto("/conversations/s1")
     page.get_by_text("Redact…").click()

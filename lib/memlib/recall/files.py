@@ -37,23 +37,18 @@ class FileNews(NamedTuple):
 
 def news_about(workspace: Workspace, paths: list[str], listener: str, tell: Tell, room: int) -> FileNews:
     """Each memory comes once in a session, again if it goes stale there, and again if it is then contradicted."""
-    about = {memory.id: memory for path in paths for memory in memories_about(workspace, path)}.values()
+    found = {memory.id: memory for path in paths for memory in memories_about(workspace, path)}
+    situation = " ".join(paths)
+    about = [each for each in found.values() if not irrelevance.rules_out(workspace.db, each, situation)]
     given = visits.told(workspace.db, listener, visits.MEMORIES)
     stale = {memory.id: memory for memory in about if any(is_stale_in(memory, path) for path in paths)}
     flagged = _to_flag(workspace, list(stale.values()), paths, listener, tell) if stale else []
     instructions = InstructionFiles(workspace)
-    situation = " ".join(paths)
-    unseen = (
-        memory
-        for memory in about
-        if memory.id not in stale
-        and memory.id not in given
-        and not irrelevance.rules_out(workspace.db, memory, situation)
-    )
+    unseen = (memory for memory in about if memory.id not in stale and memory.id not in given)
     others = list(islice((memory for memory in unseen if not instructions.saying(memory)), MAX_MEMORIES))
     new = tell(visits.MEMORIES, [memory.id for memory in [*flagged, *others]])
     others = worst_first(workspace, [memory for memory in others if memory.id in new])
-    for topic, item in (irrelevance.firing_note(memory.id, situation) for memory in others):
+    for topic, item in (irrelevance.firing_note(memory.id, situation) for memory in [*flagged, *others]):
         tell(topic, [item])
     notes = standing.unmerged_notes(workspace, [*flagged, *others])
 

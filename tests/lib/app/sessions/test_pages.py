@@ -111,6 +111,17 @@ def test_irrelevant_keeps_a_memory_from_that_file_only(mem, past, home):
     assert saved.id in past.agent("s3").read("src/b.py")
 
 
+def test_a_stale_memory_can_be_irrelevant_too(mem, past, home):
+    past.commit("Start", {"a.py": "a = 1\n"})
+    saved = mem.add("Keep this module small.", about=["a.py"])
+    past.write("a.py", "a = 2\n")
+    assert "stale" in past.agent().read("a.py")
+    ClaudeLog(home).says("Read it")
+    mem.session_sync("claude")
+    mem.irrelevant(mem.session_page("s1").injections[0].id, saved.id)
+    assert not past.agent("s2").read("a.py")
+
+
 def test_irrelevant_silences_a_quoted_commit(mem, past, home):
     commit, prompt = past.decide(), "Why does downtime_minutes cap a gap at 60 seconds?"
     past.index()

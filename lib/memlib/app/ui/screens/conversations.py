@@ -9,7 +9,9 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
+from memlib.app.sessions.injections import MEMORY, Injection
 from memlib.app.ui.visit import PAGE_SIZE, Screen, Visit, get, post
+from memlib.app.ui.withholding import SKIPPED, shown_memory
 from memlib.base.coerce import as_count
 from memlib.base.text import count
 from memlib.hosts.touched import PATH_KEYS
@@ -41,6 +43,18 @@ def address_of(session: str) -> str:
     return f"/conversations/{quote(session, safe='')}"
 
 
+def _shown(visit: Visit, injection: Injection) -> Injection:
+    """A stale memory's verdict and correction quote its file, which the index may skip."""
+    items = []
+    for item in injection.items:
+        if item.kind == MEMORY and "stale: " in item.labels:
+            memory = visit.mem.diff(item.id)
+            if shown_memory(visit.workspace, memory) != memory:
+                item = item.replace(text=memory.text, labels=f"stale. {SKIPPED}")
+        items.append(item)
+    return injection if items == injection.items else injection.replace(items=items, text="")
+
+
 def index(visit: Visit) -> Response:
     prompt, forgotten = visit.query.get("prompt", ""), bool(visit.query.get("forgotten"))
     sessions = visit.mem.session_list(
@@ -53,7 +67,7 @@ def index(visit: Visit) -> Response:
         forgotten=forgotten,
         address_of=address_of,
         prompt=prompt,
-        given=visit.mem.preview(prompt) if prompt.strip() else None,
+        given=[_shown(visit, each) for each in visit.mem.preview(prompt)] if prompt.strip() else None,
         covered=visit.mem.context().scopes,
     )
 
