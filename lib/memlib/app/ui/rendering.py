@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from difflib import SequenceMatcher
 
@@ -57,18 +57,20 @@ def marked(source: str, words: Iterable[str]) -> Markup:
     )
 
 
+def spans(line: str, words: Sequence[str] = ()) -> Markup:
+    """Like `marked`, with what is between backticks as code."""
+    pieces = (marked(piece, words) for piece in re.split(r"`([^`]+)`", line))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+
+
 def sentence(message: str) -> Markup:
-    """One of mem's own messages, with its `commands` as code."""
-    pieces = (message[:1].upper() + message[1:] if re.match(r"[a-z]+ ", message) else message).split("`")
-    return Markup().join(
-        Markup("<code>{}</code>").format(piece) if at % 2 else escape(piece)
-        for at, piece in enumerate(pieces)
-    )
+    """One of mem's own messages, with a capital unless it starts with a name."""
+    return spans(message[0].upper() + message[1:] if re.match(r"(?!mem )[a-z]+(,? |$)", message) else message)
 
 
-def changes(before: str, after: str, show: str = "both") -> Markup:
-    """Word by word. `show` may also be `before` or `after`, for one side alone."""
-    old, new = (re.findall(r"\w+|\s+|.", text.printable(each)) for each in (before, after))
+def changes(before: str, after: str, *, one_sided: bool = False) -> Markup:
+    """Word by word. If `one_sided`, only `before`, with what `after` lacks set off."""
+    old, new = (re.findall(r"\w+(?:[.,]\d+)*|\s+|.", text.printable(each)) for each in (before, after))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     is_long = max(len(old), len(new)) > _COMPARED_PIECES
     steps = [("replace", 0, len(old), 0, len(new))] if is_long else matcher.get_opcodes()
@@ -80,9 +82,9 @@ def changes(before: str, after: str, show: str = "both") -> Markup:
             _, earlier_gone, earlier_come = runs.pop()
             gone, come = earlier_gone + gone, earlier_come + come
         runs.append((differs, gone, come))
-    form = {"both": "<del>{0}</del><ins>{1}</ins>", "before": "<mark>{0}</mark>", "after": "<mark>{1}</mark>"}
+    form = Markup("<mark>{0}</mark>" if one_sided else "<del>{0}</del><ins>{1}</ins>")
     return Markup().join(
-        Markup(form[show]).format(gone, come) if differs else gone for differs, gone, come in runs
+        form.format(gone, come) if differs else gone for differs, gone, come in runs
     )
 
 
@@ -115,6 +117,7 @@ TEMPLATES.filters.update(
     one_line=text.one_line,
     printable=text.printable,
     sentence=sentence,
+    spans=spans,
 )
 
 

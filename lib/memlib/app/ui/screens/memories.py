@@ -24,7 +24,7 @@ _DONE = {
     "move": "Moved",
 }
 _FIELDS = {"tag": "tags", "untag": "tags", "move": "to", "revert": "revision"}  # that hold their values
-_SHOWN_BEFORE_A_PURGE = 10
+_SHOWN_BEFORE_A_PURGE = 5
 
 
 def _matching(visit: Visit, offset: int, limit: int) -> Listing:
