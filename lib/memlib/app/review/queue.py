@@ -27,6 +27,7 @@ class ReviewQueue:
         self._ready: deque[Lead] = deque()
         self._unclear: deque[Lead] = deque()  # they wait while a contradicted one may still be found
         self._prepared: Lead | None = None
+        self._finders = [self._conflicts, self._proposals, self.pairs]
         self._steps = self._search()
         self.is_complete = False
 
@@ -57,7 +58,8 @@ class ReviewQueue:
         raise StopIteration
 
     def leads(self) -> Iterator[Lead]:
-        """In place of the items, what would be made into them, which is much quicker."""
+        """In place of the items, what would be made into them, which is much quicker. `pairs` gives the rest."""
+        self._finders.remove(self.pairs)
         return iter(self._next_lead, None)
 
     def _next_lead(self) -> Lead | None:
@@ -75,7 +77,7 @@ class ReviewQueue:
         self._ready += self._unclear
         self._unclear.clear()
         yield True
-        for find in (self._conflicts, self._proposals, self._pairs):
+        for find in self._finders:
             self._ready += find()
             yield True
 
@@ -93,7 +95,7 @@ class ReviewQueue:
         proposed = list_memories(self._workspace, self._filters, "proposed", None)
         return [Lead("proposed", (each.id,)) for each in reversed(proposed)]
 
-    def _pairs(self) -> list[Lead]:
+    def pairs(self) -> list[Lead]:
         """Those that read alike, and those that someone has linked as contradicting."""
         from memlib.upkeep.pairs.candidates import similar_pairs
 

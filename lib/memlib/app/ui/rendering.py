@@ -60,7 +60,9 @@ def marked(source: str, words: Iterable[str]) -> Markup:
 def spans(line: str, words: Sequence[str] = ()) -> Markup:
     """Like `marked`, with what is between backticks as code."""
     pieces = (marked(piece, words) for piece in re.split(r"`([^`]+)`", line))
-    return Markup().join(Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces)
+    )
 
 
 def sentence(message: str) -> Markup:
@@ -83,9 +85,7 @@ def changes(before: str, after: str, *, one_sided: bool = False) -> Markup:
             gone, come = earlier_gone + gone, earlier_come + come
         runs.append((differs, gone, come))
     form = Markup("<mark>{0}</mark>" if one_sided else "<del>{0}</del><ins>{1}</ins>")
-    return Markup().join(
-        form.format(gone, come) if differs else gone for differs, gone, come in runs
-    )
+    return Markup().join(form.format(gone, come) if differs else gone for differs, gone, come in runs)
 
 
 def ago(time: str) -> str:

@@ -23,10 +23,10 @@ SHOWN_AHEAD = 5
 
 def _round(visit: Visit, *, afresh: bool = False) -> Round:
     current = visit.site.rounds.get(visit.scope)
-    if not current or (afresh and current.finished.is_set()):
+    if not current or (afresh and current.idle.is_set()):
         current = Round(partial(visit.site.workspace, visit.workspace.cwd), visit.filters)
         visit.site.rounds[visit.scope] = current
-        current.finished.wait(WAIT_SECONDS)
+        current.idle.wait(WAIT_SECONDS)
     return current
 
 
@@ -34,11 +34,14 @@ def index(visit: Visit) -> Response:
     """It starts a round, or with `after` goes on with one."""
     after = visit.query.get("after")
     current = _round(visit, afresh=after is None)
-    is_finished = current.finished.is_set()  # first, so that no last find is missed
+    was_idle = current.idle.is_set()  # first, so that no last find is missed
     if waiting := current.after(Lead.of(after) if after else None):
         return RedirectResponse(visit.url(f"/review/{waiting[0].id}", done=visit.query.get("done")), 303)
     if current.error:
         raise current.error
+    is_finished = was_idle and current.has_pairs
+    if was_idle and not is_finished:
+        current.find_pairs()
     visit.mem.warnings.extend(current.warnings)
     return visit.render("review/index.html", round=current, is_finished=is_finished, after=after or "")
 

@@ -89,6 +89,15 @@ document.addEventListener("change", ({ target }) => {
   document.querySelector("[data-selected]").textContent = `${matching?.checked ? "All" : ticked} selected`;
 });
 
+// A second press would meet the first one's change as a conflict, and hide its Undo.
+let sentAt = -Infinity;
+addEventListener("pageshow", () => (sentAt = -Infinity));
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.timeStamp - sentAt < 10_000) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+
 // data-awaits="ADDRESS": the server is still at work, and that page will have more.
 const awaited = document.querySelector("[data-awaits]");
 async function poll(address) {
