@@ -9,25 +9,18 @@ from difflib import SequenceMatcher
 
 from mem_console import render
 from mem_console.app import App
-from memlib.app.review.model import ReviewChoice, ReviewItem
+from memlib.app.review.keys import by_key
+from memlib.app.review.model import ReviewItem
 from memlib.base.text import printable
 from memlib.memories.anchors.drift.model import CONTRADICTED, Judged, StaleAnchor
 from memlib.memories.anchors.drift.text import telling_lines, verdict_words
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
 
-KEYS = {"keep": "k", "correct": "c", "edit": "e", "anchor": "a", "forget": "f", "skip": "s"}
 MIN_DIFF_LINES = 4
 _SHORT_COMMITS = 3
 _COMPARED_WORDS = 1_000
 _DIFF_STYLES = {"+": "ok", "-": "fault", "@": "dim"}
-
-
-def by_key(item: ReviewItem) -> dict[str, ReviewChoice]:
-    """Twins and candidates are numbered."""
-    numbered = [choice for choice in item.choices if choice.value]
-    lettered = {KEYS[choice.action]: choice for choice in item.choices if not choice.value}
-    return {str(number): choice for number, choice in enumerate(numbered[:9], 1)} | lettered
 
 
 class Card:

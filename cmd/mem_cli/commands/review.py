@@ -14,7 +14,8 @@ from mem_console import render
 from mem_console.app import App
 from mem_console.keyboard import END, Keyboard
 from mem_console.options import command, words
-from mem_console.review import Card, by_key
+from mem_console.review import Card
+from memlib.app.review.keys import by_key
 from memlib.app.review.model import ReviewChoice, ReviewItem, Settled
 from memlib.app.review.queue import ReviewQueue
 from memlib.base.errors import ConflictError, MemError, StorageError

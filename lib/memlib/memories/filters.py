@@ -90,6 +90,10 @@ def memory_corpus(workspace: Workspace, filters: Filters, state: str = "active")
         tests.append(f"t.kind IN {placeholders('kind', filters.kinds, bindings)}")
     if filters.tags:
         bindings["tags"] = as_list(filters.tags)
+        # Much quicker than reading each row's JSON. A tag with other signs may be escaped there.
+        if plain := next((tag for tag in filters.tags if tag.isascii() and tag.isalnum()), None):
+            bindings["plain_tag"] = plain
+            tests.append("instr(t.tags, :plain_tag)")
         tests.append(
             "NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT value FROM json_each(t.tags))"
         )
