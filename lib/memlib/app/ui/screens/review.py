@@ -21,7 +21,7 @@ WAIT_SECONDS = 0.05  # for the search, before the page says that it goes on
 SHOWN_AHEAD = 5
 
 
-def _round(visit: Visit, *, afresh: bool = False) -> Round:
+def round_of(visit: Visit, *, afresh: bool = False) -> Round:
     current = visit.site.rounds.get(visit.scope)
     if not current or (afresh and current.idle.is_set()):
         current = Round(partial(visit.site.workspace, visit.workspace.cwd), visit.filters)
@@ -33,7 +33,7 @@ def _round(visit: Visit, *, afresh: bool = False) -> Round:
 def index(visit: Visit) -> Response:
     """It starts a round, or with `after` goes on with one."""
     after = visit.query.get("after")
-    current = _round(visit, afresh=after is None)
+    current = round_of(visit, afresh=after is None)
     was_idle = current.idle.is_set()  # first, so that no last find is missed
     if waiting := current.after(Lead.of(after) if after else None):
         return RedirectResponse(visit.url(f"/review/{waiting[0].id}", done=visit.query.get("done")), 303)
@@ -49,13 +49,13 @@ def index(visit: Visit) -> Response:
 def show(visit: Visit, id: str) -> Response:
     lead, item = Lead.of(id), visit.mem.review_item(id)
     if not item and visit.query.get("done"):  # the step before has settled this one too
-        _round(visit).settled.add(lead)
+        round_of(visit).settled.add(lead)
         return RedirectResponse(visit.url("/review", after=lead.id, done=visit.query["done"]), 303)
     return _page(visit, lead, item)
 
 
 def _page(visit: Visit, lead: Lead, item: ReviewItem | None, error: MemError | None = None) -> Response:
-    current, item = _round(visit), item and shown_item(visit.workspace, item)
+    current, item = round_of(visit), item and shown_item(visit.workspace, item)
     (current.settled.discard if item else current.settled.add)(lead)
     waiting = current.after(lead)
     ahead = [(each, reads.by_ids(visit.workspace, each.ids[:1])) for each in waiting[:SHOWN_AHEAD]]
@@ -78,7 +78,7 @@ def settle(visit: Visit, id: str) -> Response:
         settled = visit.mem.settle(id, visit.form.get("action", ""), visit.form.get("value"))
     except MemError as error:
         return _page(visit, lead, visit.mem.review_item(id), error)
-    current = _round(visit)
+    current = round_of(visit)
     current.settled.add(lead)
 
     def undo(mem: Mem) -> None:
