@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from memlib.app.code.check import StaleMemory as StaleMemory
     from memlib.app.code.queries import Impact as Impact
     from memlib.app.code.queries import SymbolDetails as SymbolDetails
+    from memlib.app.prime.run import Primed as Primed
     from memlib.app.review.model import ReviewChoice as ReviewChoice
     from memlib.app.review.model import ReviewItem as ReviewItem
     from memlib.app.review.model import Revised as Revised
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from memlib.app.sessions.pitfalls import InstructionLine as InstructionLine
     from memlib.app.sessions.pitfalls import Pitfall as Pitfall
     from memlib.app.sessions.pitfalls import PitfallTally as PitfallTally
+    from memlib.app.sessions.wrap_up import WrapUp as WrapUp
     from memlib.app.worker import Worked as Worked
     from memlib.base.errors import ConflictError as ConflictError
     from memlib.base.errors import InvalidInputError as InvalidInputError
@@ -117,6 +119,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "app.api.mem": "Mem open",
     "app.brief.compose": "Brief",
+    "app.prime.run": "Primed",
+    "app.sessions.wrap_up": "WrapUp",
     "memories.by_session": "Undone",
     "sessions.digest": "Digest FailedCommand",
     "sessions.focus": "Focus Priority",

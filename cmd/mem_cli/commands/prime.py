@@ -29,9 +29,7 @@ def prime(app: App, no_sessions: bool, no_agent: bool) -> None:
 
     It needs no model, and is safe to run again: it updates its own facts and leaves yours alone.
     """
-    from memlib.app.prime import run
-
-    done = run.prime(app.workspace, sessions=not no_sessions)
+    done = app.mem.prime(sessions=not no_sessions)
     app.emit(done, lambda: map(printable, _lines(done)))
     if not no_agent and app.format == "text" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         _offer_primer(app, done.index.root)

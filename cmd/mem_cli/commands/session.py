@@ -190,9 +190,7 @@ def save(app: App, name: str | None) -> None:
 @click.pass_obj
 def wrap(app: App, name: str | None, then: str | None) -> None:
     """Capture a session, and check that nothing is left open. Fails if something is."""
-    from memlib.app.sessions.wrap_up import wrap_up
-
-    done = wrap_up(app.workspace, then, name)
+    done = app.mem.session_wrap(name, then=then)
     error = None if done.clear else MemError("the session is not wrapped up", code="not_clear")
     app.emit(done, "\n".join([done.verdict(), *done.lines()]), error=error)
     if error:

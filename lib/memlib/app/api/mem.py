@@ -13,6 +13,7 @@ from memlib.app.api.gate import GateMethods
 from memlib.app.api.mail import MailMethods
 from memlib.app.api.memories import MemoryMethods
 from memlib.app.api.review import ReviewMethods
+from memlib.app.api.routines import RoutineMethods
 from memlib.app.api.search import FindingMethods
 from memlib.app.api.sessions import SessionMethods
 from memlib.app.api.upkeep import UpkeepMethods
@@ -43,6 +44,7 @@ class Mem(
     GateMethods,
     MailMethods,
     ReviewMethods,
+    RoutineMethods,
     MemoryMethods,
     FindingMethods,
     SessionMethods,
