@@ -15,7 +15,7 @@ from memlib.memories.anchors.drift.access import with_verdicts
 from memlib.memories.model import Memory
 from memlib.memories.scopes import scope_labels
 from memlib.recall.hits import CodeHit, CommitHit, FactHit, HandoffHit, Hit
-from memlib.recall.wording import said
+from memlib.recall.wording import said, score_sum
 from memlib.sessions.model import Turn
 
 CODE_CHARACTERS = 156  # two lines of a narrow terminal
@@ -70,12 +70,7 @@ def _lines(app: App, hits: Sequence[Hit], query: str, explain: bool) -> Iterator
         yield _code_entry(app, hit, query) if isinstance(hit, CodeHit) else next(entries)
         if explain:
             indent = 0 if app.columns or isinstance(hit, (CodeHit, CommitHit)) else len(hit.id)
-            parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
-            yield render.styled(
-                app,
-                f"{'':{indent}}  {sum(hit.explain.values()):.2f} = {parts}",
-                "dim",
-            )
+            yield render.styled(app, f"{'':{indent}}  {score_sum(hit)}", "dim")
 
 
 def _code_entry(app: App, hit: CodeHit, query: str) -> str:

@@ -116,6 +116,12 @@ def hit_lines(workspace: Workspace, hits: Sequence[Hit], limit: int) -> Iterator
             yield f"- [{hit.id}] ({hit.kind}{name}) {excerpt(hit.text, limit, hit.matched)}"
 
 
+def score_sum(hit: Hit) -> str:
+    """What each signal added."""
+    parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explain.items() if part)
+    return f"{sum(hit.explain.values()):.2f} = {parts}"
+
+
 def memory_in_full(memory: Memory, start: int, length: int) -> str:
     details = [*labels(memory), f"revision {memory.revision}", f"updated {memory.updated[:10]}"]
     lines = [f"[{memory.id}] ({', '.join(details)})"]

@@ -32,6 +32,16 @@ def test_an_agent_remembers_recalls_revises_and_forgets(home, minilm):
     assert (home.root / "mcp.log").read_text() == ""
 
 
+def test_recall_explains_its_scores_when_asked(home, mem):
+    mem.add("Prices are in cents")
+    [hit] = mem.ask("cents")
+    with connect(home) as client:
+        assert "score" not in client.call("recall", query="cents")
+        assert f"score {sum(hit.explain.values()):.2f} = " in client.call(
+            "recall", query="cents", explain=True
+        )
+
+
 def test_the_listing_is_small_and_annotated(home):
     with connect(home, "--tools", "memory") as client:
         tools = {tool["name"]: tool["annotations"] for tool in client.tools()}

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from memlib.app.api.mem import Mem
+from memlib.app.first_sync import synced_if_new
 from memlib.app.sessions.log import note_query
 from memlib.app.tools.tool import Argument, Tool
 from memlib.base.errors import InvalidInputError
@@ -34,12 +35,12 @@ def _split(ids: list[str]) -> list[str]:
     return [each for group in ids for each in group.replace(",", " ").split()]
 
 
-def _recall(workspace: Workspace, query: str, **options: Any) -> str:
-    [hits] = Mem(workspace).ask_each(
-        [query], sources=options.pop("in", None), limit=options.pop("limit", None) or None, **options
-    )
-    hits = hits[:MAX_HITS]
+def _recall(workspace: Workspace, query: str, explain: bool = False, **options: Any) -> str:
+    options |= {"sources": options.pop("in", None), "limit": options.get("limit") or None}
+    hits = synced_if_new(workspace, lambda: next(Mem(workspace).ask_each([query], **options)))[:MAX_HITS]
     lines = wording.hit_lines(workspace, hits, HIT_CHARACTERS)
+    if explain:
+        lines = (f"{line}\n  score {wording.score_sum(hit)}" for line, hit in zip(lines, hits, strict=True))
     text = wording.as_data(lines) if hits else "Nothing found. Try other words, or all_scopes."
     note_query(workspace, query, [hit.id for hit in hits], text)
     return text
@@ -184,6 +185,7 @@ TOOLS = [
             "since": Argument(str, "A date, or a span such as 7d"),
             "until": Argument(str),
             "deep": Argument(bool, "Slower and better, for when a first try missed"),
+            "explain": Argument(bool, "Show each score's parts"),
         },
         _recall,
         read_only=True,
