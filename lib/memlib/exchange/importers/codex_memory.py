@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 
 from memlib.base.errors import NotFoundError
-from memlib.base.text import one_line
 from memlib.exchange.importers import values
 from memlib.exchange.importers.model import EVERYWHERE, Haul, Note, Place
 from memlib.hosts.transcripts.places import children, folder
 from memlib.store.workspace import Workspace
 
 _HANDBOOK, _SUMMARY = "MEMORY.md", "memory_summary.md"
+_FOLDERS = ("memories", "memories_v2")  # the second has a summary alone
 _KINDS = {  # by a word of the heading
     "preference": "preference",
     "knowledge": "fact",
@@ -36,20 +36,23 @@ _PATH = re.compile(r"""[`"'](~?/[^`"'\n]+)|(?<![^\s=,(])(~?/[^;,()\n]+?)(?=[;,()
 
 def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
     start = path or folder(workspace.env, "CODEX_HOME", ".codex")
-    if values.is_markdown(start):
-        store, handbook = os.path.split(start)
-    else:
-        store = inner if os.path.isdir(inner := os.path.join(start, "memories")) else start
-        handbook = _HANDBOOK
-    files = [file for name in {handbook, _SUMMARY} if os.path.exists(file := os.path.join(store, name))]
-    if not files:
+    named = os.path.basename(start) if values.is_markdown(start) else ""
+    stores = [os.path.dirname(start)] if named else [start, *(os.path.join(start, name) for name in _FOLDERS)]
+    for store in stores:
+        paths = (os.path.join(store, name) for name in ([named] if named else [_HANDBOOK, _SUMMARY]))
+        if files := list(filter(os.path.exists, paths)):
+            _read_store(store, files, haul)
+    if not haul.stores:
         raise NotFoundError(
-            f"Codex keeps no memories in {store}", f"Give the folder that has its {_HANDBOOK}."
+            f"Codex keeps no memories in {start}", f"Give the folder that has its {_HANDBOOK}."
         )
+
+
+def _read_store(store: str, files: list[str], haul: Haul) -> None:
     haul.begin(store)
-    for file in sorted(files):
+    for file in files:
         with haul.trying(file):
-            _read_file(file, values.read_file(file, store), haul)
+            _read_file(file, re.sub(r"(?m)(?<![ \t])[ \t]+$", "", values.read_file(file, store)), haul)
     for other in children(store):
         if reason := _NOT_CARRIED.get(os.path.basename(other)):
             haul.leave(other, reason)
@@ -57,7 +60,7 @@ def read(workspace: Workspace, path: str | None, haul: Haul) -> None:
 
 def _read_file(file: str, text: str, haul: Haul) -> None:
     is_summary = os.path.basename(file) == _SUMMARY
-    for group, parts in _groups(re.sub(r"\A\s*v\d+[ \t]*\n", "", text)):
+    for group, parts in _groups(re.sub(r"\A\s*v\d+\n", "", text)):
         whole = "\n".join(body for _, _, body in parts)
         place = EVERYWHERE if is_summary else _place(group or file, whole)
         days = re.findall(r"updated_at=[`\"]?(\d{4}-\d\d-\d\d(?:T[\d:.]+\d(?:Z|[+-]\d\d:\d\d)?)?)", whole)
@@ -72,8 +75,9 @@ def _read_file(file: str, text: str, haul: Haul) -> None:
                 if _OWN_FILES.search(said):
                     haul.leave(f"{name}: {said}", "a pointer into Codex's own memory files")
                 elif not values.says_nothing(said):
-                    label = f"{name}: {one_line(said, 60)}"
-                    haul.items.append(Note(place, f"{place.name} {said}", label, said, kind, created=time))
+                    haul.items.append(
+                        Note(place, f"{place.name} {said}", f"{name}: {said}", said, kind, created=time)
+                    )
 
 
 def _groups(text: str) -> Iterator[tuple[str, list[tuple[int, str, str]]]]:

@@ -96,3 +96,12 @@ def test_a_handbook_that_was_written_anew_updates_its_memories(home, mem):
     write(home.root / ".codex/memories", {"MEMORY.md": anew.replace("[Task 1]", "[Task 3]")})
     assert mem.import_from("codex").memories.to_dict() == {"added": 0, "updated": 1, "existing": 2}
     assert mem.show(before.id).text == "The build hangs -> a stale lock -> wait for it"
+
+
+def test_both_generations_are_read_and_what_they_share_comes_once(home, mem):
+    later = SUMMARY.replace("fish", "zsh").replace("\n", " \r\n")
+    write(
+        home.root / ".codex", {"memories/memory_summary.md": SUMMARY, "memories_v2/memory_summary.md": later}
+    )
+    assert mem.import_from("codex").memories.to_dict() == {"added": 4, "updated": 0, "existing": 2}
+    assert "The shell is zsh" in by_text(mem)
