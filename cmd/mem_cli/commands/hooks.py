@@ -12,13 +12,15 @@ from memlib.hosts import HOSTS
 @command()
 @click.option("--host", type=click.Choice(HOSTS), required=True, help="Whose event it is.")
 @click.option("--with", "features", default="", metavar="FEATURES", help="Act for these too: chat,alerts.")
-def hook(app: App, host: str, features: str) -> None:
+@click.option("--serve", is_flag=True, help="Stay, and answer one event on each line, as a plugin asks.")
+def hook(app: App, host: str, features: str, serve: bool) -> None:
     """Answer one event from a host, on standard input. Always exits 0.
 
     Setup also wires `mem hook --wait`, which waits beside an idle session and exits 2 to wake it for mail.
-    A plugin keeps `mem hook --serve` running, which answers one event on each line.
     """
-    hook_program.run(["--host", host, "--with", features, "--db", app.db or ""])
+    hook_program.run(
+        ["--host", host, "--with", features, "--db", app.db or "", *(["--serve"] if serve else [])]
+    )
 
 
 @command()
