@@ -32,6 +32,7 @@ COST = [
     "mirror",
     "branches",
     "exchange",
+    "ui",
 ]
 BENCHMARKS = [*QUALITY, *COST, "embedding", "peers"]
 OPTIONS = {"conversations": ["--deep", "5"]}

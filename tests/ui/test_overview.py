@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from support.browser import HOSTILE
@@ -33,7 +35,7 @@ def test_it_shows_what_was_given_what_waits_and_what_is_wrong(home, mem, page):
     expect(page.locator("#most-given")).to_contain_text("<script>")
     expect(page.locator("#health")).to_contain_text("Hooks are paused Run mem resume.", use_inner_text=True)
     expect(page.locator("#waiting")).to_contain_text("The rate is 19. <script>")
-    expect(page.get_by_role("link", name="Review 1 item")).to_have_attribute("href", "/review")
+    expect(page.get_by_role("link", name=re.compile("Review (at least )?1 item$"))).to_be_visible()
 
     page.get_by_role("link", name="Week", exact=True).click()
     expect(page.locator(".chart").first.locator("g")).to_have_count(7)

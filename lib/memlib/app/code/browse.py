@@ -22,12 +22,13 @@ SELECT symbol, kind, path, line FROM (
 ) ORDER BY lower(symbol) != ?1, kind = 'heading', lower(name) != ?1, NOT instr(lower(name), ?1),
     length(name), symbol LIMIT ?2
 """
-# Those with most memories, and then those that are imported most.
-_NOTABLE = """
-SELECT path, 'file', path, 1 FROM files LEFT JOIN (SELECT key AS place, value AS path FROM json_each(?1)) USING (path)
-ORDER BY place IS NULL, place, (
+_INDEXED = """
+SELECT f.path, 'file', f.path, 1 FROM json_each(?) CROSS JOIN files f ON f.path = value ORDER BY key LIMIT ?
+"""
+_MOST_IMPORTED = """
+SELECT path, 'file', path, 1 FROM files ORDER BY (
     SELECT count(*) FROM edges WHERE target >= path AND target < path || ':;' AND kind = 'imports'
-) DESC, path LIMIT ?2
+) DESC, path LIMIT ?
 """
 
 
@@ -59,7 +60,10 @@ def find_places(workspace: Workspace, text: str, limit: int) -> list[CodePlace]:
     counts = counted("target") | by_file if wanted else by_file
 
     def find(index: CodeIndex) -> list[CodePlace]:
-        rows = index.db.rows(_NAMED if wanted else _NOTABLE, (wanted or as_list(by_file), limit))
+        if wanted:
+            rows = index.db.rows(_NAMED, (wanted, limit))
+        elif len(rows := index.db.rows(_INDEXED, (as_list(by_file), limit))) < limit:
+            rows = list(dict.fromkeys(rows + index.db.rows(_MOST_IMPORTED, (limit,))))[:limit]
         return [
             CodePlace(symbol=symbol, kind=kind, path=path, line=line, memories=counts.get(symbol, 0))
             for symbol, kind, path, line in rows

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import time
-from itertools import islice
-
 from starlette.responses import Response
 
 from memlib.app.ui import charts
+from memlib.app.ui.screens.review import round_of
 from memlib.app.ui.visit import Screen, Visit, get
+from memlib.memories import reads
 
 DAYS = 28
 HEALTH_CHECKS = ("hosts", "hooks", "capture", "jobs")  # the quick ones of `mem doctor`
-REVIEW_SECONDS = 1  # after which no further step of the search is begun
+REVIEW_SECONDS = 3  # after which it says what has been found so far
 FIRST_ITEMS = 3
 
 
@@ -33,18 +32,19 @@ def index(visit: Visit) -> Response:
 
 
 def waiting(visit: Visit) -> Response:
-    queue = visit.mem.review(
-        scope=visit.filters.get("scope"), all_scopes=visit.filters.get("all_scopes", False), hurried=True
-    )
-    first = list(islice(queue, FIRST_ITEMS))
-    deadline = time.monotonic() + REVIEW_SECONDS
-    while time.monotonic() < deadline and not queue.is_complete:
-        queue.look_further()
+    current = round_of(visit, afresh=True)
+    is_idle, leads = current.idle.wait(REVIEW_SECONDS), current.after(None)
+    if current.error:
+        raise current.error
     return visit.render(
         "overview/waiting.html",
-        first=first,
-        total=len(first) + queue.waiting,
-        is_complete=queue.is_complete,
+        first=[
+            (lead, each)
+            for lead in leads[:FIRST_ITEMS]
+            for each in reads.by_ids(visit.workspace, lead.ids[:1])
+        ],
+        total=len(leads),
+        is_complete=is_idle and current.has_pairs,
         overrides=[each for each in visit.mem.override_list() if each.state == "requested"],
     )
 
