@@ -3,7 +3,6 @@ import sys
 import tomllib
 
 import click
-import pytest
 
 import memlib
 from mem_chat.main import root as chat_root
@@ -34,9 +33,16 @@ def follow(page, home, repo):
             assert ids.setdefault(theirs, ours) == ours, command
 
 
-@pytest.mark.parametrize("page", [README, DOCS / "getting-started.md"], ids=lambda page: page.name)
-def test_a_newcomer_sees_what_the_page_shows(page, home, minilm):
-    follow(page, home, home.new_repo("shop"))
+def test_the_readme_shows_what_the_demo_prints(home):
+    shown = re.search(r"```console\n(.*?)```", README.read_text(), re.DOTALL)[1]
+    printed = home.run("sh", str(DOCS / "demo.sh")).stdout
+    a_memorys_id = re.compile(r"^\w{10}(?=  )", re.MULTILINE)
+    assert a_memorys_id.sub("ID", printed) == a_memorys_id.sub("ID", shown)
+    assert not home.data.exists()
+
+
+def test_a_newcomer_sees_what_getting_started_shows(home, minilm):
+    follow(DOCS / "getting-started.md", home, home.new_repo("shop"))
 
 
 def test_the_jq_recipes_give_what_they_show(home):
@@ -54,7 +60,7 @@ def test_the_jq_recipes_give_what_they_show(home):
         mem.session_import(str(home.root / "turns.jsonl"))
         (shop / "billing.py").write_text("def total(price): return price * 1.21\n")
         mem.index()
-    follow(DOCS / "jq.md", home, shop)
+    follow(DOCS / "commands.md", home, shop)
 
 
 def test_the_python_example_runs(home, minilm):

@@ -1,4 +1,4 @@
-"""The store as a stream of records, which `merging.merge` reads. docs/export.md describes them."""
+"""The store as a stream of records, which `merging.merge` reads. docs/remote.md describes them."""
 
 from __future__ import annotations
 
