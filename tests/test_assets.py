@@ -23,7 +23,8 @@ def front_matter(text):
 
 def test_every_shipped_file_is_read():
     texts = len(assets.commands()) + len(assets.prompts())
-    shipped = [path for path in ASSETS.rglob("*.*") if "opencode" not in path.relative_to(ASSETS).parts]
+    plugins = {"opencode", "claude", ".claude-plugin"}
+    shipped = [path for path in ASSETS.rglob("*.*") if path.relative_to(ASSETS).parts[0] not in plugins]
     assert texts + sum(len(skill.files) for skill in assets.skills("all")) == len(shipped)
     assert 0 == len(assets.skills("none")) < len(assets.skills("core")) < len(assets.skills("all"))
 
@@ -41,9 +42,12 @@ def test_a_skill_is_in_the_agent_skills_format(skill):
 @pytest.mark.parametrize(("folder", "read"), [("commands", assets.commands), ("prompts", assets.prompts)])
 def test_commands_and_prompts_have_a_description_and_take_free_text(folder, read):
     assert read()
+    # Claude Code's plugin reads a command as it is.
+    on_request = {"disable-model-invocation": True} if folder == "commands" else {}
     for text in read():
         assert front_matter((ASSETS / folder / f"{text.name}.md").read_text()) == {
-            "description": text.description
+            "description": text.description,
+            **on_request,
         }
         assert text.filled(r"\1 $& QUARTZ").count(r"\1 $& QUARTZ") == 1, text.name
         assert not re.search(r"!`|\$\d", text.body), f"{text.name}: a host would expand this"

@@ -39,7 +39,7 @@ def _shipped(folder: str) -> list[Traversable]:
 
 
 def _text(file: Traversable) -> Text:
-    """Its front matter is the one line `description: …`, so the MCP server starts without a YAML parser."""
+    """Its front matter ends with the line `description: …`, so the MCP server starts without a YAML parser."""
     head, _, body = file.read_text("utf-8").partition("\n---\n")
     description = head.partition("description:")[2].strip()
     return Text(

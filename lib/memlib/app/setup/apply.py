@@ -16,7 +16,7 @@ from memlib.base import files
 from memlib.base.errors import InvalidInputError, MemError, StorageError, explain
 from memlib.base.paths import Environment, absolute
 from memlib.base.record import Record
-from memlib.hosts import HOSTS
+from memlib.hosts import HOSTS, get_host
 from memlib.hosts.wiring.features import CORE
 from memlib.hosts.wiring.setup import setup_of
 from memlib.store.workspace import Workspace
@@ -134,7 +134,13 @@ def set_up(
     def edit(plan: Plan) -> list[Change]:
         if hooks:
             plan.choose_hooks(warm=hooks == "warm")
-        return ([] if skills_only else plan.wire(features)) + Skills(plan).install(skills, hosts)
+        wired, shelf = [] if skills_only else plan.wire(features), Skills(plan)
+        if project and not skills and shelf.come_from_plugin:
+            workspace.warn(
+                f"{get_host(plan.host).title} has mem's skills and commands from your plugin. "
+                "To copy them here for teammates as well, add `--skills core`."
+            )
+        return wired + shelf.install(skills, hosts)
 
     project = None if everywhere else _require_project(workspace)
     stale = links.stale_links(workspace.env)  # first, since it refuses a mem that is not installed

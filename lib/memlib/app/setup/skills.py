@@ -17,6 +17,7 @@ from memlib.base.errors import MemError, StorageError
 from memlib.base.text import count
 from memlib.hosts import HOSTS
 from memlib.hosts.wiring import shelves, stamped
+from memlib.hosts.wiring.marketplace import has_plugin
 from memlib.hosts.wiring.shelves import PREFIX, SKILL_FILE, Bundle
 
 DEFAULT, NONE = "core", "none"
@@ -56,9 +57,15 @@ class Skills:
     def level(self) -> str:
         return self._levels[self._plan.host]
 
+    @property
+    def come_from_plugin(self) -> bool:
+        return self.level == NONE and has_plugin(self._setups[self._plan.host])
+
     def install(self, level: str | None, together: Sequence[str]) -> list[Change]:
         """Without a level, the one that the host had. `together` are the hosts that get their own turn."""
         plan = self._plan
+        if not level and self.come_from_plugin:
+            return self._change_to(NONE, together)  # not kept as a choice, as the plugin may go
         level = level or plan.ledger.skills.get(plan.site) or (DEFAULT if self.level == NONE else self.level)
         plan.ledger.skills[plan.site] = level
         return self._change_to(level, together)

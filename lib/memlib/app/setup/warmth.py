@@ -7,7 +7,8 @@ from memlib.base.errors import MemError
 from memlib.base.git import find_checkout
 from memlib.base.paths import Environment, absolute
 from memlib.hosts import tool_hooks, wired_hosts
-from memlib.hosts.wiring.setup import setup_of
+from memlib.hosts.wiring.marketplace import has_plugin
+from memlib.hosts.wiring.setup import Setup, setup_of
 
 
 def expects_hooks(cwd: str | None, env: Environment) -> bool:
@@ -16,14 +17,18 @@ def expects_hooks(cwd: str | None, env: Environment) -> bool:
         here = absolute(cwd or ".")
         checkout = find_checkout(here)
         return any(
-            _names_tool_hooks(f"{setup_of(name, project, env).folder}/{file}")
+            _sends_hooks(setup_of(name, project, env))
             for name, host in wired_hosts().items()
             if host.has_tool_hooks
             for project in (checkout.root if checkout else here, None)
-            for file in host.hook_files
         )
     except (OSError, MemError):
         return False
+
+
+def _sends_hooks(setup: Setup) -> bool:
+    settings = (f"{setup.folder}/{file}" for file in setup.host.hook_files)
+    return any(map(_names_tool_hooks, settings)) or has_plugin(setup)
 
 
 def _names_tool_hooks(path: str) -> bool:

@@ -8,6 +8,8 @@ from memlib.base.paths import Environment, absolute
 from memlib.base.record import Json
 from memlib.hosts.interface import Event, Host
 
+PLAIN_TOOL_PREFIX = Host.own_tool_prefix  # of the server that setup registers
+
 
 class Claude(Host):
     title = "Claude Code"
@@ -21,6 +23,7 @@ class Claude(Host):
     settings_variable = "CLAUDE_CONFIG_DIR"
     hook_files = ("settings.json", "settings.local.json")
     has_warm_hooks = has_tool_hooks = True
+    own_tool_prefix = "mcp__plugin_mem_mem__"  # of the plugin's server; the plain one is known too
     transcript_variables = (settings_variable,)
     session_variable = "CLAUDE_CODE_SESSION_ID"
     nesting_variables = ("CLAUDECODE",)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from memlib.base.record import Json
+from memlib.hosts.claude import HOST, PLAIN_TOOL_PREFIX
 from memlib.hosts.claude.prompts import answer_in, from_host, refusal_in, typed
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.forks import Origin
@@ -150,9 +151,8 @@ class _Parser(Parser):
         for at, block in enumerate(mappings(content)):
             if block.get("type") == "tool_use":
                 name = string(block.get("id")) or f"{said.id}:{at}"
-                self.begin(
-                    call_of(name, string(block.get("name")), block.get("input"), said.time, said.branch)
-                )
+                tool = string(block.get("name")).replace(HOST.own_tool_prefix, PLAIN_TOOL_PREFIX)
+                self.begin(call_of(name, tool, block.get("input"), said.time, said.branch))
 
     def _result(self, record: Json, block: Json) -> str:
         """Returns what the person said in it."""

@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from memlib.base import files
 from memlib.base.paths import absolute
+from memlib.base.record import Json
 from memlib.hosts import assets
+from memlib.hosts.claude import PLAIN_TOOL_PREFIX
 from memlib.hosts.wakers import WAIT_SECONDS
-from memlib.hosts.wiring import launch
+from memlib.hosts.wiring import jsonc, launch
 from memlib.hosts.wiring.features import CORE, Hook, hooks_of
 from memlib.hosts.wiring.hooks import Hooks
+from memlib.hosts.wiring.marketplace import SetupBesidePlugin
 from memlib.hosts.wiring.servers import JsonServer
-from memlib.hosts.wiring.setup import SERVER_ENTRY, Read, Setup, Wiring
+from memlib.hosts.wiring.setup import SERVER_ENTRY, Read, Wiring
 from memlib.hosts.wiring.shelves import ON_REQUEST, Bundle, description_line
 from memlib.hosts.wiring.stamped import Instructions
 
-_OWN_TOOLS = "mcp__mem__.*"
+PLUGIN = "mem"
+_OWN_TOOLS = f"{PLAIN_TOOL_PREFIX}.*"
 HOOKS = {
     CORE: (
         Hook(event="SessionStart", is_lookout=True),
@@ -42,7 +47,23 @@ HOOKS = {
 }
 
 
-class ClaudeSetup(Setup):
+def _plugin_switches(settings: str) -> Json:
+    """By `PLUGIN@MARKETPLACE`. Claude Code skips settings that it cannot read."""
+    try:
+        with open(settings, encoding="utf-8-sig", opener=files.regular_only) as file:
+            switches = jsonc.get(file.read(1_000_000), ["enabledPlugins"])
+    except (OSError, ValueError):
+        return {}
+    return switches if isinstance(switches, dict) else {}
+
+
+class ClaudeSetup(SetupBesidePlugin):
+    def is_plugin_enabled(self) -> bool:
+        switches = _plugin_switches(f"{self.user_folder()}/settings.json")
+        for name in self.host.hook_files if self.project else ():
+            switches |= _plugin_switches(f"{self.folder}/{name}")
+        return any(is_on for plugin, is_on in switches.items() if plugin.startswith(f"{PLUGIN}@"))
+
     def wiring(self, features: Sequence[str], read: Read) -> Wiring:
         project, folder = self.project, self.folder
         hooks = Hooks(f"{folder}/settings.json", self.name, hooks_of(HOOKS, features), warm=self.warm)
