@@ -116,7 +116,7 @@ class Call:
 
         if self.covering_recall():
             return None
-        query = query_for(self.action)
+        query = query_for(self.workspace.db, self.action)
         cure = (
             f'Call mem\'s `recall` tool with the query "{query}", or run `mem ask "{query}"`. Then try again.'
         )

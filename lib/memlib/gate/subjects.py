@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections import Counter
 
+from memlib.base.text import MARKER
 from memlib.hosts.actions import Action
 from memlib.search.query import STOP_WORDS
 from memlib.search.terms import WORD, name_parts
+from memlib.store.database import Database
 
 READ_CHARACTERS = 4_000
 MAX_PATHS = 8
@@ -40,8 +42,12 @@ def subject_of(action: Action) -> list[str]:
     return list(dict.fromkeys([*file_words(action), *words_of(text)]))
 
 
-def query_for(action: Action) -> str:
-    """A recall that would be relevant to the action."""
+def query_for(db: Database, action: Action) -> str:
+    """A recall that would be relevant to the action. It is stored, and a password on its own would not be known."""
+    from memlib.store.redactions import Redactor
+
+    text = Redactor(db).redact((action.content or action.command)[:READ_CHARACTERS])[0].replace(MARKER, " ")
+    action = action.replace(content="", command=text)
     named = file_words(action)
     others = [word for word in subject_of(action) if word not in named]
     return " ".join([*named[: QUERY_WORDS - 2], *others][:QUERY_WORDS]) or "conventions and pitfalls"

@@ -174,6 +174,13 @@ def test_a_recall_in_a_shell_counts(agent, strict, wait, command, counts):
     assert bool(agent.denial(EDIT)) != counts
 
 
+def test_the_query_that_a_denial_suggests_holds_no_password(agent, strict, home):
+    password = "".join(["kvor", "thax", "limpet"])
+    denial = agent.denial(shell(f"mysqldump -p{password} invoices > dump.sql"))
+    assert 'the query "mysqldump invoices dump sql"' in denial
+    assert password.encode() not in home.bytes_on_disk()
+
+
 @pytest.mark.parametrize("command", ["echo x > f", "find . -delete", "ls && touch f", "mem add x > f"])
 def test_a_write_cannot_hide_behind_a_read(agent, strict, command):
     assert "recall" in agent.denial(shell(command))
