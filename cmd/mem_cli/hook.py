@@ -10,7 +10,6 @@ from memlib.app.hooks.overseer import Overseer, oversee, read_standard_input, sa
 TYPE_CHECKING = False  # `typing` is better loaded after the fork
 if TYPE_CHECKING:
     from memlib.app.hooks.boundary import Delivery
-    from memlib.base.record import Json
 
 _VALUED = ("--host", "--db", "--cwd", "--with")
 
@@ -42,43 +41,6 @@ def _wait(options: dict[str, str]) -> int:
     return WAKE_STATUS if reply.follow_up else 0
 
 
-def _serve(options: dict[str, str]) -> int:
-    """For a plugin: a line of JSON in for each event, and a line out, until the input ends."""
-    import json
-    import sys
-    import threading
-
-    from memlib.app.hooks.warm import WarmHooks
-    from memlib.store import spares
-
-    hooks = WarmHooks(os.environ, options.get("--db"), options.get("--cwd"))
-    out, turn = os.dup(1), threading.Lock()
-    os.dup2(2, 1)  # whatever else prints, native code too
-
-    def answer(request: Json) -> None:
-        event, features = json.dumps(request["event"]).encode(), request.get("with", "")
-        text = hooks.answer(options.get("--host", ""), event, features, gate=request.get("gate", False))
-        line = json.dumps({"id": request["id"], "answer": text, "outdated": hooks.is_outdated})
-        with turn, suppress(OSError), open(out, "w", closefd=False) as stream:
-            stream.write(line + "\n")
-
-    hooks.warm_up()
-    busy: list[threading.Thread] = []
-    for line in filter(bytes.strip, sys.stdin.buffer):
-        try:
-            request = json.loads(line)
-            request["id"], request["event"]
-        except (ValueError, TypeError, KeyError):
-            os.write(2, b"mem hook --serve: each line must be a JSON object with `id` and `event`\n")
-            continue
-        busy = [*filter(threading.Thread.is_alive, busy), threading.Thread(target=answer, args=(request,))]
-        busy[-1].start()
-    for thread in busy:
-        thread.join()
-    spares.stop_keeping()
-    return 0
-
-
 def _delivery(options: dict[str, str], overseer: Overseer | None = None) -> Delivery:
     from memlib.app.hooks.boundary import Delivery
 
@@ -91,7 +53,10 @@ def run(arguments: list[str]) -> int:
     if "--wait" in arguments:
         return _wait(options)
     if "--serve" in arguments:
-        return _serve(options)
+        from mem_cli.hook_server import serve
+
+        serve(options.get("--host", ""), options.get("--db"), options.get("--cwd"))
+        return 0
 
     def answer(overseer: Overseer | None) -> str:
         from memlib.app.hooks.boundary import answer_event

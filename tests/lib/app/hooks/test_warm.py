@@ -11,6 +11,7 @@ import pytest
 from memlib.app.setup.warmth import expects_hooks
 from memlib.hosts import tool_hooks
 from memlib.hosts.events import read_event
+from memlib.hosts.wiring.launch import LINK_FOLDER
 from support import warm
 from support.home import BIN, jsonl, wait_until
 from support.hooks import Session, context_of
@@ -162,6 +163,24 @@ def test_after_an_upgrade_the_new_release_answers(home, mem, open_door):
         link.unlink()
         link.symlink_to(newer)
         assert re.match("newer hook .*--host claude", ask(home, door, "s2"))
+
+
+def test_an_upgrade_leaves_the_gate_on_where_mem_is_not_on_the_path(home):
+    home.mem("rule", "add", "no", "Never do this", "--command", "touch denied", "--action", "deny")
+    event = Session(home).payload("PreToolUse", tool_name="Bash", tool_input={"command": "touch denied"})
+    link = Path(home.env["HOME"], LINK_FOLDER, "mem")
+    desktop_path = os.path.dirname(shutil.which("git"))
+
+    with home.start(link, "hook", "--serve", "--host", "claude", env={"PATH": desktop_path}) as process:
+        door = warm.Child(process)
+        denial = door.deliver(event, gate=True)["hookSpecificOutput"]["permissionDecision"]
+        link.unlink()
+        link.write_text(f'#!/bin/sh\nexec "{BIN}/mem" "$@"\n')
+        link.chmod(0o755)
+        reply = door.exchange({"event": json.loads(event), "gate": True})
+
+    assert reply["outdated"]
+    assert json.loads(reply["answer"])["hookSpecificOutput"]["permissionDecision"] == denial == "deny"
 
 
 @pytest.mark.parametrize("kind", ["warm", "command"])
