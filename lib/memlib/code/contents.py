@@ -113,7 +113,8 @@ def _syntax_fingerprint(path: str, data: bytes) -> str | None:
     if not (grammar := other_grammar_of(path, data)):
         return None
     from memlib.code.parse.syntax import words_of
-    from memlib.code.parse.trial import as_utf8, survives
+    from memlib.code.parse.trial import survives
+    from memlib.code.source import as_utf8
 
     source = as_utf8(data).rstrip() + b"\n"  # some grammars need the last line to end
     return _of_words(words_of(grammar, source)) if survives(grammar, source) else None

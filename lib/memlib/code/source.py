@@ -86,3 +86,8 @@ def decoded(data: bytes, legacy: str = "cp1252") -> str:
             with suppress(LookupError, UnicodeError):
                 return data.decode(declared[1].decode())
         return data.decode(legacy, "replace")
+
+
+def as_utf8(data: bytes) -> bytes:
+    """For a grammar. Stored fingerprints take cp1252's curly quotes and dashes as Latin-1 does."""
+    return decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")

@@ -87,11 +87,7 @@ def _prepare(data: bytes) -> bytes:
 
 
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
-    target = (
-        next(child for child in reversed(node.named_children) if not child.is_extra)
-        if node.named_child_count
-        else None
-    )
+    target = next((child for child in reversed(node.named_children) if not child.is_extra), None)
     module = (MODULE, _dotted(text_of(target)))
     if alias := node.child_by_field_name("name"):
         yield text_of(alias), module

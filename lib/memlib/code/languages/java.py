@@ -11,7 +11,6 @@ from memlib.code.languages.common import without_type_arguments
 from memlib.code.languages.rules import (
     CALL,
     INSTANCE,
-    MODULE,
     NAME,
     STAR,
     SUPER,
@@ -38,7 +37,7 @@ def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
     parts = {child.type: child for child in node.children}
     names = "".join(text_of(parts.get("scoped_identifier") or parts.get("identifier")).split()).split(".")
     if "asterisk" in parts:
-        yield STAR, (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else jvm.qualified(names)
+        yield STAR, jvm.starred(names)
     elif len(names) > 1:
         value = jvm.qualified(names)
         yield names[-1], value

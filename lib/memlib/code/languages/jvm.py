@@ -19,6 +19,11 @@ def qualified(names: list[str]) -> Expression:
     return (MODULE, ".".join(names[: at + 1]), *names[at:]) if at else (NAME, *names)
 
 
+def starred(names: list[str]) -> Expression:
+    """The package or the type of an import that ends in `.*`."""
+    return (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else qualified(names)
+
+
 def find_module(module: str, path: str, project: Project) -> list[str]:
     """The file of a type or a function. Importing a whole package depends on no file in particular."""
     package, _, name = module.rpartition(".")

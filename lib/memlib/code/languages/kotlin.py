@@ -14,7 +14,6 @@ from memlib.code.languages.rules import (
     CONTAINER,
     INSTANCE,
     ITEM,
-    MODULE,
     NAME,
     OPTIONAL,
     REPEATED,
@@ -58,7 +57,7 @@ def _prepare(data: bytes) -> bytes:
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
     names = re.sub(r"[\s`]", "", text_of(child_of(node, "identifier"))).split(".")
     if child_of(node, "wildcard_import", ".*", "*"):
-        yield STAR, (MODULE, ".".join([*names, "*"])) if "".join(names).islower() else jvm.qualified(names)
+        yield STAR, jvm.starred(names)
     elif len(names) > 1:
         alias = child_of(node, "import_alias")
         yield (
@@ -87,13 +86,12 @@ def _chain(start: Node) -> Expression:
     while node is not None and node.type in ("call_expression", "navigation_expression"):
         if len(steps) > MAX_STEPS:
             return NOTHING
-        inner, name = (
-            node.child(0),
-            text_of(node.children[-1].children[-1]) if node.children[-1].children else "",
-        )
+        inner, suffix = node.child(0), node.children[-1].children
+        name = text_of(suffix[-1]) if suffix else ""
         if node.type == "call_expression":
             # The grammar reads `f(a) { b }` as a call of a call.
-            steps = steps if inner is not None and _is_trailing(node) else (CALL, *steps)
+            if not _is_trailing(node):
+                steps = (CALL, *steps)
         elif name in _SAME_OBJECT and steps[:1] == (CALL,):
             steps = steps[1:]
         elif name != "Companion":
@@ -207,14 +205,10 @@ def _read_parameters(node: Node) -> Iterator[Parameter]:
         if child.type in ("parameter", "class_parameter"):
             words = child_of(child, "modifiers") if child.type == "class_parameter" else child.prev_sibling
             has_default = child_of(child, "=") or text_of(child.next_sibling) == "="
-            yield (
-                "",
-                REPEATED
-                if "vararg" in text_of(words)
-                else OPTIONAL
-                if has_default or overrides
-                else REQUIRED,
-            )
+            if "vararg" in text_of(words):
+                yield "", REPEATED
+            else:
+                yield "", OPTIONAL if has_default or overrides else REQUIRED
 
 
 def _read_arguments(node: Node) -> list[str]:

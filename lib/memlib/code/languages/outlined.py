@@ -13,7 +13,7 @@ from memlib.code.languages.rules import Language, Style, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    Captures = dict[str, list[Node]]
+    from memlib.code.parse.matches import Captures
 
 
 def _verbatim(node: Node, parent: str) -> list[bytes]:
@@ -85,6 +85,10 @@ def _terraform_name(node: Node) -> str:
     return ".".join({"resource": [], "variable": ["var"]}.get(words[0], words[:1]) + words[1:])
 
 
+def _zig_docs_as_comments(data: bytes) -> bytes:
+    return re.sub(rb"(?m)^([ \t]*//)[/!]", rb"\1 ", data)
+
+
 def _outlined(name: str, endings: str) -> Language:
     return Language(name, tuple(endings.split()), (f"{name}.scm",), definitions_only=True)
 
@@ -135,9 +139,7 @@ LANGUAGES = [
         style=Style(special={"quoted_template": _verbatim, "heredoc_template": _by_line}),
     ),
     _outlined("zig", ".zig")._replace(
-        prepare=lambda data: re.sub(
-            rb"(?m)^([ \t]*//)[/!]", rb"\1 ", data
-        ),  # a doc is a comment like any other
+        prepare=_zig_docs_as_comments,
         preludes=frozenset({"pub"}),
         style=Style(
             special=dict.fromkeys(

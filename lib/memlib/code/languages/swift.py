@@ -62,12 +62,8 @@ def _prepare(data: bytes) -> bytes:
 
 
 def _read_import(node: Node) -> Iterator[tuple[str, Expression]]:
-    yield STAR, (MODULE, text_of(child_of(node, "identifier")).partition(".")[0])
-
-
-def _find_module(module: str, path: str, project: Project) -> list[str]:
     """Importing a module depends on no file in particular."""
-    return []
+    yield STAR, (MODULE, text_of(child_of(node, "identifier")).partition(".")[0])
 
 
 def _sees(path: str, other: str, project: Project) -> bool:
@@ -266,7 +262,6 @@ LANGUAGES: list[Language] = [
         extensions=(".swift",),
         queries=("swift.scm",),
         read_import=_read_import,
-        find_module=_find_module,
         read_type=_read_type,
         names=frozenset(),
         operations=dict.fromkeys(["try_expression", "await_expression"], (-1, ()))

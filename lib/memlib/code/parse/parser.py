@@ -33,7 +33,7 @@ from memlib.code.parse.matches import Matches
 from memlib.code.parse.outline import Outline
 from memlib.code.parse.scopes import DEFINITION, IMPORTED, MEMBERED, NOTHING, RESULT, Scope
 from memlib.code.parse.tokens import COMMENTS, Tokens, fingerprint
-from memlib.code.source import decoded
+from memlib.code.source import as_utf8, decoded
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
@@ -75,8 +75,7 @@ def parse_file(
 
     language = languages.by_name()[name]
     matcher = matcher_of(name)
-    # Stored fingerprints take cp1252's curly quotes and dashes as Latin-1 does.
-    data = decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
+    data = as_utf8(data)
     prepared = language.prepare(data) if language.prepare else data
     tree = matcher.parser.parse(prepared)
     found = matcher.matches(

@@ -11,22 +11,17 @@ import warnings
 from memlib.base.watchdog import start_child
 from memlib.code.languages import by_name
 from memlib.code.languages.detection import language_of, was_always_parsed
-from memlib.code.source import decoded
+from memlib.code.source import as_utf8
 
 CPU_SECONDS = 1.0  # of the processor, so that a busy machine gives the same answer
 
 
-def as_utf8(data: bytes) -> bytes:
-    return decoded(data, "latin-1").encode(errors="replace").replace(b"\r\n", b"\n")
-
-
 def is_safe_to_parse(path: str, data: bytes) -> bool:
     """The grammars of the first release have been tried for long enough."""
-    if (
-        was_always_parsed(path)
-        or not (name := language_of(path, data))
-        or not (language := by_name()[name]).queries
-    ):
+    if was_always_parsed(path) or not (name := language_of(path, data)):
+        return True
+    language = by_name()[name]
+    if not language.queries:  # it is scanned, with no grammar
         return True
     source = as_utf8(data)
     return survives(language.grammar or name, language.prepare(source) if language.prepare else source)

@@ -104,11 +104,10 @@ class Lookup:
             return self.definition(path, argument, hidden=True)
         if head == MODULE:
             files = self._language.find_module(argument, path, self._project)
+            module = Value(MODULE_FILES, path, argument, None, tuple(files))
             if files and self._language.modules_are_types:
-                return self._declared_in(files[0], argument.rpartition(".")[2]) or _module(
-                    path, argument, files
-                )
-            return _module(path, argument, files)
+                return self._declared_in(files[0], argument.rpartition(".")[2]) or module
+            return module
         return self._within(path, argument, expression[2]) if head == WITHIN else None
 
     def definition(self, path: str, key: str, hidden: bool = False) -> Value | None:
@@ -335,7 +334,3 @@ class Lookup:
 
 def _is_head(expression: Expression) -> bool:
     return len(expression) == (3 if expression[0] == WITHIN else 2)
-
-
-def _module(path: str, name: str, files: list[str]) -> Value:
-    return Value(MODULE_FILES, path, name, None, tuple(files))

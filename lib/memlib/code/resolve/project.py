@@ -7,13 +7,13 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
+from memlib.code.facts import Answer
 from memlib.code.index.tables import IndexDatabase
 from memlib.code.source import decoded, read_source
 
 Question = tuple[str, ...]
-Answer = TypeVar("Answer")
 _ANY_FILE = ""
 
 

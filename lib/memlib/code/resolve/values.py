@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from memlib.code.languages.rules import (
-    TYPE_NAME,
-    Expression,
-    Parameter,
-)
+from memlib.code.languages.rules import TYPE_NAME, Expression, Parameter
 
 MAX_DEPTH = 40  # of definitions that lead to others; each takes a few frames of the stack
 HOLDERS = ("variable", "field", "property", "constant")

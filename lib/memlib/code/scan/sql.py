@@ -16,6 +16,7 @@ _MAX_DOC = 400
 _MAX_MODIFIERS = 16  # such as OR REPLACE, UNIQUE and DEFINER = `root`@`localhost`
 _ROUTINES = ("function", "procedure", "proc", "trigger")
 _KINDS = (*_ROUTINES, "table", "view", "index", "type", "domain", "sequence", "policy", "aggregate")
+_AFTER_MODIFIERS = (*_KINDS, ";", "on", "to", "(")
 _TOKEN = (
     r"(?s)(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z){remark})|(?P<body>(?P<tag>\$(?:[A-Za-z_]\w*)?\$)(?!{delimiter}).*?(?:(?P=tag)|\Z))"
     r"|(?P<quoted>'(?:[^'{escape}]|''{escaped})*+'|\"[^\"\n]*\"|`[^`\n]*`|\[[A-Za-z_][\w ]*])|\w+|\S"
@@ -75,13 +76,7 @@ def _creations(text: str, tokens: list[_Token]) -> Iterator[tuple[str, int, slic
         if word != "create" or first <= last:
             continue
         at = first + 1
-        while at < min(first + _MAX_MODIFIERS, len(tokens)) and words[at] not in (
-            *_KINDS,
-            ";",
-            "on",
-            "to",
-            "(",
-        ):
+        while at < min(first + _MAX_MODIFIERS, len(tokens)) and words[at] not in _AFTER_MODIFIERS:
             at += 1
         if (kind := words[at]) not in _KINDS:
             continue

@@ -103,9 +103,8 @@ def _new_symbols(tree: Worktree, gone: _Gone, paths: Iterable[str]) -> list[tupl
 
     kinds = ("function", "method") if gone.kind in ("function", "method") else (gone.kind,)
     ranked = []
-    homes = dict.fromkeys(
-        [*paths, *filter(language_of, gone.paths)]
-    )  # its own file may be a script with no ending
+    # Its own file may be a script with no ending.
+    homes = dict.fromkeys([*paths, *filter(language_of, gone.paths)])
     for path in list(homes)[:MAX_FILES]:
         now = tree.contents(path)
         for name, span in now.spans.items() if now else ():
