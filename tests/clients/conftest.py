@@ -1,9 +1,9 @@
 import pytest
 
-from clients.conversation import CLIENTS
+from clients.conversation import CLIENTS, EVERY_CLIENT
 
 
 @pytest.fixture(params=CLIENTS)
 def client(request, home):
     """Each real client in turn. One that cannot be had fails the test."""
-    return CLIENTS[request.param](home)
+    return EVERY_CLIENT[request.param](home)

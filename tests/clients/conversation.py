@@ -11,6 +11,8 @@ import json
 import os
 from dataclasses import dataclass
 
+import pytest
+
 from clients.rig import pinned
 from clients.rig.isolation import run_isolated
 from support.home import CACHE, read_jsonl
@@ -180,4 +182,52 @@ class OpenCode2(OpenCode1):
         return {"tool": "subagent", "input": {"description": "Help", "prompt": prompt, "agent": "general"}}
 
 
+class Copilot(Client):
+    name = host = "copilot"
+    session_key = "sessionId"
+
+    def arguments(self, session):
+        return [*([f"--resume={session}"] if session else []), "--output-format", "json", "-p"]
+
+    def call(self, tool, **arguments):
+        return {"tool": f"mem-{tool}", "input": arguments}
+
+    def shell(self, command):
+        return {"tool": "bash", "input": {"command": command, "description": "Run it"}}
+
+    def write(self, path, content):
+        path.parent.mkdir(exist_ok=True)  # its tool makes no folders
+        return {"tool": "create", "input": {"path": str(path), "file_text": content}}
+
+    def delegate(self, prompt):
+        arguments = {"name": "help", "description": "Help", "prompt": prompt, "mode": "sync"}
+        return {"tool": "task", "input": arguments | {"agent_type": "general-purpose"}}
+
+
+class Gemini(Client):
+    name = host = "gemini"
+    session_key = "session_id"
+
+    def __init__(self, home):
+        super().__init__(home)
+        pinned.keep_gemini_offline(home.root)
+        home.env["PATH"] += os.pathsep + os.path.dirname(pinned.NODE)
+
+    def arguments(self, session):
+        return ["--yolo", *(["--resume", session] if session else []), "-o", "stream-json", "-p"]
+
+    def call(self, tool, **arguments):
+        # It offers its model this argument with every tool, and passes it on.
+        return {"tool": f"mcp_mem_{tool}", "input": arguments | {"wait_for_previous": True}}
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "input": {"command": command}}
+
+    def write(self, path, content):
+        return {"tool": "write_file", "input": {"file_path": str(path), "content": content}}
+
+
 CLIENTS = {client.name: client for client in (Claude, Codex, OpenCode1, OpenCode2)}
+# To keep the suite short, the last two take only the tests that ask for them.
+EVERY_CLIENT = CLIENTS | {client.name: client for client in (Copilot, Gemini)}
+in_every_client = pytest.mark.parametrize("client", EVERY_CLIENT, indirect=True)

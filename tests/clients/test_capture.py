@@ -1,6 +1,6 @@
 """After `mem setup`, a conversation in each real client can be found, without what mem itself told it."""
 
-from clients.conversation import CLIENTS
+from clients.conversation import CLIENTS, in_every_client
 
 FACT = "Staging deploys need the QUARTZ_TOKEN variable."
 PROMPT = "Why does the walrus exporter drop rows?"
@@ -13,6 +13,7 @@ def finish_capture(home):
     home.mem("worker")
 
 
+@in_every_client
 def test_a_conversation_is_found_afterwards(home, client):
     home.mem("setup", client.host)
     home.mem("add", FACT)

@@ -2,6 +2,7 @@
 
 import os
 
+from clients.conversation import in_every_client
 from support.home import jsonl
 
 
@@ -22,6 +23,7 @@ def test_strict_mode_stops_an_edit_until_the_agent_has_recalled(home, mem, clien
     assert talk.times_told("has not consulted memory")
 
 
+@in_every_client
 def test_a_rule_stops_a_command_and_advice_stops_nothing(home, mem, client):
     mem.add("Ledger totals must stay in whole cents", about="ledger/")
     home.mem(
@@ -44,6 +46,7 @@ def test_a_rule_stops_a_command_and_advice_stops_nothing(home, mem, client):
     assert talk.times_told("Never do this")
 
 
+@in_every_client
 def test_a_gate_that_crashes_lets_the_call_go_on(home, client):
     home.mem("setup", client.host, "--with", "gate", "--hooks", "command")
     broken = home.root / "broken/mem-gate"

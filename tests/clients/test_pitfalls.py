@@ -1,15 +1,12 @@
 """A command fails and is put right in two conversations, and each real client's third starts with the warning."""
 
-import pytest
-
-from clients.conversation import CLIENTS
+from clients.conversation import in_every_client
 
 WARNING = "`ls --newest` fails with"
 
 
-@pytest.mark.parametrize("name", CLIENTS)
-def test_the_third_conversation_is_warned(home, name):
-    client = CLIENTS[name](home)
+@in_every_client
+def test_the_third_conversation_is_warned(home, client):
     home.mem("setup", client.host)
     for folder in (".", ".git"):
         talk = client.talk(

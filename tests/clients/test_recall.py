@@ -2,7 +2,7 @@
 
 import json
 
-from clients.conversation import CLIENTS
+from clients.conversation import CLIENTS, in_every_client
 from support.home import jsonl
 
 FACT = "Staging deploys need the QUARTZ_TOKEN variable, or the deploy script hangs."
@@ -49,6 +49,7 @@ def test_a_saved_memory_is_in_the_next_brief_and_outlasts_a_compaction(home, cli
     assert "a hook " not in home.mem("doctor").stdout  # neither failed nor warned
 
 
+@in_every_client
 def test_a_prompt_brings_up_a_buried_memory_once(home, minilm, client):
     """Even with hooks both in the project and globally."""
     home.mem("setup", client.host)

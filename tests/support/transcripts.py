@@ -161,6 +161,26 @@ def cursor_records(steps):
     yield {"type": "turn_ended", "status": "success"}
 
 
+def copilot_record(at, kind, data):
+    return {"type": kind, "data": data, "id": f"{kind}-{at}", "timestamp": stamp(at)}
+
+
+def copilot_records(steps, session="s1"):
+    yield copilot_record(0, "session.start", {"sessionId": session, "context": {"cwd": CWD}})
+    for at, step in enumerate(steps):
+        yield copilot_record(at, "hook.end", {"output": {"additionalContext": "CTX-hook"}})
+        if isinstance(step, Shell):
+            call = {"toolCallId": f"c{at}", "toolName": "bash", "arguments": {"command": step.command}}
+            content = f"{step.output}\n<shellId: 0 completed with exit code {step.exit}>\n\n"
+            content += 'Tool "bash" succeeded. Additional guidance from postToolUse hooks:\nCTX-hook'
+            result = {"toolCallId": f"c{at}", "success": True, "result": {"content": content}}
+            yield copilot_record(at, "tool.execution_start", call)
+            yield copilot_record(at, "tool.execution_complete", result)
+        else:
+            kind = "user.message" if isinstance(step, User) else "assistant.message"
+            yield copilot_record(at, kind, {"content": step.text, "transformedContent": "CTX-hook"})
+
+
 def gemini_message(at, step):
     message = {
         "id": f"m{at}",
@@ -176,7 +196,8 @@ def gemini_message(at, step):
     if isinstance(step, Agent):
         return message | {"content": step.text}
     call = {"id": f"c{at}", "name": "run_shell_command", "args": {"command": step.command}}
-    result = [{"functionResponse": {"response": {"error" if step.exit else "output": step.output}}}]
+    output = f"{step.output}\n\n<hook_context>CTX-hook</hook_context>"
+    result = [{"functionResponse": {"response": {"error" if step.exit else "output": output}}}]
     return message | {
         "content": "",
         "toolCalls": [call | {"result": result, "status": "error" if step.exit else "success"}],

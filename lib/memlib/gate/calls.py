@@ -8,19 +8,20 @@ from memlib.base.hashing import blake2b
 from memlib.base.record import Json
 from memlib.base.text import storable
 from memlib.hosts.actions import Action
-from memlib.hosts.interface import PLUGIN_ARGUMENT
+from memlib.hosts.callers import tools_arguments
 from memlib.store.database import Database
 
 SHOWN_CHARACTERS = 8_000
 _READ_CHARACTERS = 4 * SHOWN_CHARACTERS  # so that a secret across the cut is still seen whole
-_COMMENTARY = ("description", "explanation", "justification", PLUGIN_ARGUMENT)
+_COMMENTARY = ("description", "explanation", "instruction", "justification")
 
 
 def _arguments(action: Action) -> Json:
     """Those that decide what the call does. A model words the rest anew each time."""
     if action.kind == "shell":
         return {}
-    return {key: value for key, value in (action.arguments or {}).items() if key not in _COMMENTARY}
+    given = tools_arguments(action.arguments or {})
+    return {key: value for key, value in given.items() if key not in _COMMENTARY}
 
 
 def digest_of(session: str | None, action: Action) -> bytes:

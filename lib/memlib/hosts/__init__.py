@@ -22,7 +22,8 @@ _REGISTRY = {
     "codex": _WIRED,
     "opencode": _WIRED,
     "cursor": _WIRED,
-    "gemini": _TRANSCRIPTS_ONLY,
+    "copilot": _WIRED,
+    "gemini": _WIRED,
     "chatgpt": _TRANSCRIPTS_ONLY,
     "claudeai": _TRANSCRIPTS_ONLY,
 }
@@ -46,3 +47,7 @@ def get_host(name: str) -> Host:
 
 def wired_hosts() -> dict[str, Host]:
     return {name: get_host(name) for name in HOSTS}
+
+
+def hook_switches() -> list[str]:
+    return [key for host in wired_hosts().values() for key in host.hook_switches]

@@ -15,7 +15,7 @@ _KINDS = {
     **dict.fromkeys(("edit", "multiedit", "write", "notebookedit", "apply_patch"), "edit"),
     "read": "read",
 }
-_CONTENT_KEYS = ("content", "contents", "new_string", "newString", "new_source")
+_CONTENT_KEYS = ("content", "contents", "file_text", "new_string", "newString", "new_str", "new_source")
 
 
 class Action(Record):

@@ -48,15 +48,22 @@ def caller_named_in_call(meta: Json, arguments: Json) -> Caller | None:
     return None
 
 
+def tools_arguments(arguments: Json) -> Json:
+    """Less those that a host adds for its own ends."""
+    added = {name for host in wired_hosts().values() for name in host.added_arguments}
+    return {name: value for name, value in arguments.items() if name not in added}
+
+
 def _content_key(tool: str, arguments: Json) -> str:
     return str(text_key(tool + json.dumps(arguments, sort_keys=True)))
 
 
 def announced_key(event: Event) -> str:
     """What a before-tool event shares with the MCP call that follows: its id, or else its content."""
-    if get_host(event.host).announces_call_ids:
+    host = get_host(event.host)
+    if host.announces_call_ids:
         return event.call_id
-    return _content_key(event.tool.rpartition(":")[2], event.tool_input)
+    return _content_key(event.tool.removeprefix(host.own_tool_prefix).rpartition(":")[2], event.tool_input)
 
 
 def arriving_key(tool: str, meta: Json, arguments: Json) -> str:

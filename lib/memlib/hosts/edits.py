@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlib.hosts.touched import PATCHED_FILE, PATH_KEYS
 
 _OLD_KEYS = ("old_string", "oldString", "old_str")
-_NEW_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents")
+_NEW_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents", "file_text")
 
 
 class Edit(NamedTuple):

@@ -100,7 +100,7 @@ def read_event(host: str, raw: bytes, features: str = "") -> Event:
         kind = "unused"
     if not kind:
         raise InvalidInputError(f"the event {name[:60]!r} is unknown")
-    if not (session := storable(_text(payload, "conversation_id", "session_id")[:200])):
+    if not (session := storable(_text(payload, "conversation_id", "session_id", "sessionId")[:200])):
         raise InvalidInputError(f"the {name} event names no session")
     prompt, subagent = _text(payload, "prompt").lstrip(), storable(_text(payload, "agent_id"))
     output, failed = _outcome(name, payload) if kind == "after_tool" else ("", None)

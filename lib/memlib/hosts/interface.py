@@ -79,6 +79,7 @@ class Host:
     hook_files: tuple[str, ...] = ()  # in a settings folder, those that decide whether the gate runs
     has_warm_hooks = False  # a process that lives on can answer its events
     has_tool_hooks = False  # that process is the MCP server
+    hook_switches: tuple[str, ...] = ()  # in those, the keys that can turn hooks off
     reviews_hook_commands = False  # a changed command does not run until the user has approved it again
     transcript_variables: tuple[str, ...] = ()  # besides HOME, what moves its transcripts
     export_endings: tuple[str, ...] = ()  # of its exports' names, if it keeps nothing on this machine
@@ -86,12 +87,14 @@ class Host:
     # Its events and tools, besides the common ones, by their names in lower case
     event_kinds: ClassVar[Mapping[str, str]] = {}
     tool_kinds: ClassVar[Mapping[str, str]] = {}
+    overlaps_events = False  # a later one may come between two deliveries of one, but no two are alike
     own_tool_prefix = "mcp__mem__"
+    added_arguments: tuple[str, ...] = ()  # that it puts in MCP calls, and that no tool of mem's takes
 
     # What a reply can do there
     can_end_session = False  # make it compact or exit
     starts_again_after_compaction = True  # it then sends a start event
-    shows_prompt_context = True  # what a prompt hook says is sure to reach the model
+    takes_no_context_at: tuple[str, ...] = ()  # kinds of event; mem holds it for a prompt or a tool result
     shows_toasts = False  # elsewhere a notice is one more line in the conversation
 
     # How it marks a caller

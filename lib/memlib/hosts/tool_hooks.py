@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
+from memlib.base import files
 from memlib.base.record import Json
 from memlib.hosts import callers, wired_hosts
 
@@ -37,3 +38,12 @@ def is_models_call(meta: Json, arguments: Json) -> bool:
     """A host marks the calls that its model makes, and not those of its hooks."""
     has_id = any(host.call_id_meta in meta for host in wired_hosts().values())
     return has_id or callers.caller_named_in_call(meta, arguments) is not None
+
+
+def are_in(path: str) -> bool:
+    """Whether a settings file has such hooks."""
+    try:
+        with open(path, "rb", opener=files.regular_only) as file:
+            return f'"{TYPE}"'.encode() in file.read(1_000_000)
+    except OSError:
+        return False

@@ -3,10 +3,13 @@
 import json
 import os
 import platform
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from support.home import CACHE
 
 PORT = 18080  # always free, since the network namespace is new
 URL = f"http://127.0.0.1:{PORT}"
@@ -15,12 +18,13 @@ ARCH = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), "unsupporte
 
 # Read before any test scrubs it: npm alone needs the user's registry and proxy settings.
 _NPM_ENV = dict(os.environ)
+NODE = shutil.which("node")
 
 
 @dataclass(frozen=True)
 class Pin:
     package: str
-    binary: str  # a glob under node_modules; the native program, so Node is not needed to run it
+    binary: str  # a glob under node_modules; the native program, where there is one
     env: dict[str, str]
 
 
@@ -51,6 +55,35 @@ PINS = {
     ),
     "opencode1": Pin("opencode-ai@1.19.5", f"opencode-linux-{ARCH}/bin/opencode", _OPENCODE_ENV),
     "opencode2": Pin("@opencode/cli@2.2.5", f"@opencode/cli-linux-{ARCH}/bin/opencode", _OPENCODE_ENV),
+    "copilot": Pin(
+        "@github/copilot@1.0.102",
+        f"@github/copilot-linux-{ARCH}/copilot",
+        {
+            "COPILOT_OFFLINE": "true",  # so no telemetry either
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",  # stands for the trust dialog, and approves each tool
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            "COPILOT_CACHE_HOME": str(CACHE / "clients/copilot-unpacked"),  # or each test unpacks 235 MB
+        },
+    ),
+    "gemini": Pin(
+        "@google/gemini-cli@0.72.0",
+        ".bin/gemini",
+        {
+            "GOOGLE_GEMINI_BASE_URL": URL,
+            "GEMINI_API_KEY": KEY,
+            "GEMINI_MODEL": "gemini-2.5-pro",  # or it first asks a model which to use
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "1",
+        },
+    ),
+}
+
+_GEMINI_SETTINGS = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
 }
 
 _CODEX_MODEL = 'model = "gpt-6.3-astra"\nmodel_provider = "mock"\n'
@@ -90,3 +123,10 @@ def point_codex_at_mock(home: Path) -> None:
     text = config.read_text() if config.exists() else ""
     if "[model_providers.mock]" not in text:
         config.write_text(_CODEX_MODEL + text + _CODEX_PROVIDER)
+
+
+def keep_gemini_offline(home: Path) -> None:
+    settings = home / ".gemini" / "settings.json"
+    settings.parent.mkdir(exist_ok=True)
+    given = json.loads(settings.read_text()) if settings.exists() else {}
+    settings.write_text(json.dumps(given | _GEMINI_SETTINGS))

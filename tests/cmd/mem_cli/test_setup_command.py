@@ -117,7 +117,7 @@ def test_a_read_only_file_gets_the_snippet_to_add(home):
 def test_a_dry_run_writes_and_fetches_nothing(home):
     before = set(home.root.rglob("*"))
     done = home.mem("setup", *HOSTS, "--dry-run", env={"MEM_MODEL": "no/such-model"})
-    assert (done.stdout.count("would create"), done.stderr) == (15, "")
+    assert (done.stdout.count("would create"), done.stderr) == (19, "")
     assert set(home.root.rglob("*")) == before
 
 

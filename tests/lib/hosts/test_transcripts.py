@@ -32,6 +32,7 @@ LINES = {
         f"codex-{form}": partial(t.codex_records, form=form)
         for form in ("items", "events", "responses", "bare")
     },
+    "copilot": t.copilot_records,
     "cursor": t.cursor_records,
     "gemini": t.gemini_records,
 }

@@ -78,12 +78,17 @@ def test_mail_comes_once_with_the_next_prompt(workspace, host):
     assert "green" not in hook("UserPromptSubmit", host, prompt="go") + hook("Stop", host)
 
 
+def test_cursor_gets_mail_with_a_prompt_and_only_once(workspace):
+    send(workspace, "the build is green")
+
+    assert "green" in json.loads(hook("beforeSubmitPrompt", "cursor", prompt="go"))["additional_context"]
+    assert "green" not in hook("stop", "cursor", status="completed")
+
+
 def test_cursor_gets_mail_when_a_turn_ends_unless_the_user_broke_it_off(workspace):
     send(workspace, "the build is green")
 
-    assert "green" not in hook("beforeSubmitPrompt", "cursor", prompt="go") + hook(
-        "stop", "cursor", status="aborted"
-    )
+    assert "green" not in hook("stop", "cursor", status="aborted")
     assert "green" in json.loads(hook("stop", "cursor", status="completed"))["followup_message"]
 
 

@@ -56,6 +56,10 @@ def _answer(workspace: Workspace, event: Event, *, glance: bool) -> Reply:
     if glance:
         _glance_at_database(workspace)
     reply = _judge(workspace, event, rehearsing=False)[0]
+    if reply.context and event.kind in get_host(event.host).takes_no_context_at:
+        from memlib.app.hooks.held import hold
+
+        reply = hold(_hook(workspace, event, rehearsing=False), reply)
     if get_host(event.host).has_tool_hooks and not reply.decision and _teaches(action_of(event)):
         from memlib.app.gate.after_tool import learn_ahead
 

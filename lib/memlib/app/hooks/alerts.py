@@ -56,7 +56,13 @@ def _is_bookkeeping(hook: Hook) -> bool:
 
         used = {command.program for command in parse(action.command).commands}
         return used <= {"mem", "mem-chat", "mem-watch", "cd"}
-    return action.kind == "own" or action.tool.lower() in ("todowrite", "todoread", "update_plan")
+    return action.kind == "own" or action.tool.lower() in (
+        "todowrite",
+        "todoread",
+        "update_plan",
+        "write_todos",
+        "update_topic",
+    )
 
 
 def _alert(hook: Hook, kind: str) -> Reply | None:

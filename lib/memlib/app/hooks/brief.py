@@ -22,7 +22,7 @@ def forget_what_was_told(hook: Hook) -> None:
             visits.BEGUN,
         ):
             visits.untell(hook.db, hook.session, topic)
-        if not starts_again_after_compaction(event.host):
+        if event.kind != "start" and not starts_again_after_compaction(event.host):
             visits.tell(hook.db, hook.session, COMPACTED, ["yes"])
 
     if not event.subagent and (event.kind != "start" or event.source in ("compact", "clear")):

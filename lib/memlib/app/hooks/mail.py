@@ -33,8 +33,6 @@ def _take(hook: Hook, room: int) -> tuple[str, str]:
 def at_prompt(hook: Hook) -> Reply | None:
     if hook.event.subagent or hook.room < len(_MORE) or not inbox.waiting(hook.db, hook.session):
         return None
-    if not get_host(hook.event.host).shows_prompt_context:  # it comes when the turn ends
-        return None
     text, notice = _take(hook, hook.room)
     return Reply(context=text, notice=notice)
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memlib.app.hooks import held
 from memlib.app.hooks.hook import Hook
 from memlib.base import deadlines, faults
+from memlib.hosts import get_host
 from memlib.hosts.replies import NOT_WORKING, Reply
 from memlib.store import visits
 
@@ -61,6 +63,7 @@ def _at_prompt() -> list[Step]:
         Step(mail.track),
         Step(chat.attend, "chat.enabled"),
         Step(brief.owed_brief, "hooks.prompt"),
+        Step(held.hand_over),
         Step(background.resume_watches),
         Step(background.make_up_captures),
         Step(mail.at_prompt),
@@ -87,6 +90,7 @@ def _after_tool() -> list[Step]:
         Step(after_tool.learn),
         Step(alerts.note_work),
         Step(brief.owed_brief, "hooks.tool"),
+        Step(held.hand_over),
         Step(files.note_touched, "hooks.tool"),
         Step(files.recall, "hooks.tool"),
         Step(lessons.recall, "hooks.tool"),
@@ -110,6 +114,7 @@ def _at_stop() -> list[Step]:
         Step(background.queue_capture, "hooks.stop"),
         Step(chat.attend, "chat.enabled"),
         Step(background.queue_sync, "remote.url"),
+        Step(held.drop),
         Step(workflows.report_open_steps, "hooks.stop"),
         Step(mail.at_stop, "hooks.stop"),
         Step(wrap_up.finish),
@@ -130,6 +135,7 @@ def _at_end() -> list[Step]:
 
     return [
         Step(mail.track),
+        Step(held.drop),
         Step(background.queue_capture, "hooks.stop"),
         Step(background.queue_sync, "remote.url"),
     ]
@@ -152,14 +158,9 @@ def answer(hook: Hook, settle: Callable[[Reply], None]) -> Reply:
     """`settle` is told what has been said so far."""
     hook.pool_features()
     event, config = hook.event, hook.workspace.config
-    is_first_delivery = hook.note(
-        lambda: visits.arrive(
-            hook.db, event.session, event.host, event.cwd, event.transcript, event.fingerprint
-        ),
-        True,
-    )
-    if not is_first_delivery or event.kind not in STEPS:
+    if not hook.note(lambda: _is_first_delivery(hook), True) or event.kind not in STEPS:
         return Reply()
+    is_held = event.kind in get_host(event.host).takes_no_context_at
     with hook.db.holding_worker():
         for step in STEPS[event.kind]():
             if deadlines.seconds_left() <= 0:  # the host has had its answer
@@ -169,7 +170,16 @@ def answer(hook: Hook, settle: Callable[[Reply], None]) -> Reply:
                 _take(step, hook)
                 if hook.reply is not before:
                     settle(_said(hook))
-    return _said(hook)
+    return held.hold(hook, _said(hook)) if is_held else _said(hook)
+
+
+def _is_first_delivery(hook: Hook) -> bool:
+    event = hook.event
+    if not visits.arrive(hook.db, event.session, event.host, event.cwd, event.transcript, event.fingerprint):
+        return False
+    return not get_host(event.host).overlaps_events or bool(
+        visits.tell(hook.db, event.session, "event", [str(event.fingerprint)])
+    )
 
 
 def _said(hook: Hook) -> Reply:

@@ -65,11 +65,18 @@ class Plan:
 
     def is_wired(self, host: str | None = None) -> bool:
         try:
-            return any(part.essential and part.is_in(self.text(part)) for part in self.wiring(host).parts)
+            return any(
+                part.essential and part.is_in(self.text(part)) and not self._is_lent(part)
+                for part in self.wiring(host).parts
+            )
         except ValueError:  # only a file that mentions mem is parsed
             return True
         except MemError:
             return False
+
+    def _is_lent(self, part: Part) -> bool:
+        """Whether another host, which is wired, finds its own use for this part."""
+        return any(part.path in self.setup(host).borrowed_files() and self.is_wired(host) for host in HOSTS)
 
     def text(self, part: Part) -> str:
         return self.draft.read(part.path) or ""
@@ -111,7 +118,7 @@ class Plan:
         changes: list[Change] = []
         for part in (*wiring.parts, *wiring.elsewhere):
             with parsing(part):
-                if part.essential or files.real_path(part.path) not in shared:
+                if files.real_path(part.path) not in shared or (part.essential and not self._is_lent(part)):
                     changes += self._remove(part)
         self.ledger.sites.pop(self.site, None)
         return list(dict.fromkeys(changes))

@@ -18,7 +18,7 @@ from memlib.base.text import count
 from memlib.hosts import HOSTS
 from memlib.hosts.wiring import shelves, stamped
 from memlib.hosts.wiring.marketplace import has_plugin
-from memlib.hosts.wiring.shelves import PREFIX, SKILL_FILE, Bundle
+from memlib.hosts.wiring.shelves import COMMAND_ENDINGS, PREFIX, SKILL_FILE, Bundle
 
 DEFAULT, NONE = "core", "none"
 
@@ -31,8 +31,8 @@ def _on_disk(folder: str) -> dict[str, list[str]]:
     """The paths that could be mem's, by skill or command. Another release's are found too."""
     found: dict[str, list[str]] = {}
     for name in glob.glob(f"{PREFIX}*", root_dir=folder):
-        if name.endswith(".md"):
-            found.setdefault(name.removesuffix(".md"), []).append(name)
+        if name.endswith(COMMAND_ENDINGS):
+            found.setdefault(os.path.splitext(name)[0], []).append(name)
         if not files.is_project_file(f"{folder}/{name}", files.real_path(folder)):
             continue  # a link could lead to the whole disk
         for within, _, names in os.walk(f"{folder}/{name}"):
@@ -98,8 +98,8 @@ class Skills:
     def _change_to(self, level: str, together: Sequence[str]) -> list[Change]:
         host = self._plan.host
         self._levels[host] = level
-        own = self._setups[host].skill_folder()
-        changes = [*self._fill(own, "skill"), *self._fill(self._setups[host].command_folder(), "command")]
+        own, commands = self._setups[host].skill_folder(), self._setups[host].command_folder()
+        changes = [*self._fill(own, "skill"), *(self._fill(commands, "command") if commands != own else ())]
         for other in HOSTS:  # those that read this host's folder now need copies, or no longer do
             borrows = any(_same(own, folder) for folder in self._setups[other].borrowed_folders())
             if borrows and other not in together and self._levels[other] != NONE:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from memlib.base import files
 from memlib.base.errors import MemError
 from memlib.base.git import find_checkout
 from memlib.base.paths import Environment, absolute
@@ -28,12 +27,4 @@ def expects_hooks(cwd: str | None, env: Environment) -> bool:
 
 def _sends_hooks(setup: Setup) -> bool:
     settings = (f"{setup.folder}/{file}" for file in setup.host.hook_files)
-    return any(map(_names_tool_hooks, settings)) or has_plugin(setup)
-
-
-def _names_tool_hooks(path: str) -> bool:
-    try:
-        with open(path, "rb", opener=files.regular_only) as file:
-            return f'"{tool_hooks.TYPE}"'.encode() in file.read(1_000_000)
-    except OSError:
-        return False
+    return any(map(tool_hooks.are_in, settings)) or has_plugin(setup)

@@ -15,7 +15,6 @@ from memlib.base.git import find_checkout
 from memlib.base.record import Json
 from memlib.base.text import choice, framed
 from memlib.hosts import callers
-from memlib.hosts.interface import PLUGIN_ARGUMENT
 from memlib.store import visits
 from memlib.store.database import Database
 from memlib.store.workspace import Workspace
@@ -59,8 +58,7 @@ class Toolbox:
             raise NotFoundError(f"there is no tool `{name[:40]}`", f"Use one of: {', '.join(self.tools)}.")
         try:
             with closing(self._workspace_for(name, arguments, meta)) as workspace:
-                given = {key: value for key, value in arguments.items() if key != PLUGIN_ARGUMENT}
-                text = self.tools[name].call(workspace, given)
+                text = self.tools[name].call(workspace, callers.tools_arguments(arguments))
             if workspace.warnings:
                 text += "\n" + framed(_QUOTING, "\n".join(f"Warning: {each}" for each in workspace.warnings))
             return Result(text, False)

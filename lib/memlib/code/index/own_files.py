@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from memlib.hosts import assets, wired_hosts
-from memlib.hosts.wiring.shelves import PREFIX
+from memlib.hosts.wiring.shelves import COMMAND_ENDINGS, PREFIX
 
 _SHELVES = ("skills", "commands")  # wherever they lie, since a host's folder may be a link to another
 _PLUGIN = "mem."
@@ -16,7 +16,7 @@ def _endings() -> tuple[str, ...]:
     """By their exact names, as a project may have a skill of its own that starts the same way."""
     commands = [PREFIX + each.name for each in assets.commands()]
     names = [f"{name}/" for name in (*commands, *(each.name for each in assets.skills("all")))]
-    names += [f"{name}.md" for name in commands]
+    names += [name + ending for name in commands for ending in COMMAND_ENDINGS]
     plugins = [
         f"/{folder}/{file}"
         for host in wired_hosts().values()

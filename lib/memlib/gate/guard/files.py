@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlib.base.files import real_path, regular_only
-from memlib.hosts import wired_hosts
+from memlib.hosts import hook_switches, wired_hosts
 
 if TYPE_CHECKING:
     from memlib.base.paths import Environment
@@ -49,7 +49,8 @@ class GuardedFiles:
             return None
         action, before = self._action, _text_of(path)
         holds_gate = "mem-gate" in before or (before and name == "mem.js")
-        if not holds_gate and not re.search(_SWITCHES, action.command or action.content):
+        switches = "|".join([_SWITCHES, *hook_switches()])
+        if not holds_gate and not re.search(switches, action.command or action.content):
             return None
         if not name.endswith(".json"):
             return f"change {name}, which decides whether mem's gate runs"
@@ -63,7 +64,7 @@ class GuardedFiles:
 def _inside(folder: str) -> list[str]:
     if not os.path.isdir(folder):
         return []
-    names = (*_SETTINGS, *_hook_files(), "mem.js", "mem.db")
+    names = (*_SETTINGS, *_hook_files(), *map(os.path.basename, _hook_files()), "mem.db")
     files = (real_path(os.path.join(folder, name)) for name in names)
     return [file for file in files if os.path.isfile(file)]
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from memlib.base.record import Json
+from memlib.hosts import hook_switches
 from memlib.hosts.actions import Action
 
 _OWN_COMMAND = r"\bmem(?:-gate|\W.*\bhook)\b"
@@ -30,7 +31,7 @@ def _vitals(value: object, place: str = "") -> Iterator[str]:
         if re.search(_OWN_COMMAND, str(value.get("command"))):
             yield place + json.dumps(value, sort_keys=True)
         for key, item in value.items():
-            if key == "version" or (re.fullmatch(_SWITCH, key) and item is not False):
+            if key in ("version", *hook_switches()) or (re.fullmatch(_SWITCH, key) and item is not False):
                 yield f"{place}/{key}={item}"
             yield from _vitals(item, f"{place}[{value.get('matcher')}]/{key}")
 
@@ -39,7 +40,7 @@ def _edited(action: Action, text: str) -> str:
     given = action.arguments or {}
     if len(action.paths) != 1:
         raise ValueError
-    if "content" in given or "contents" in given:
+    if given.keys() & {"content", "contents", "file_text"}:
         return action.content
     for old, new in _replacements(given):
         if not old or text.count(old) != 1:
@@ -56,8 +57,8 @@ def _replacements(given: Json) -> list[tuple[str, str]]:
     edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
     return [
         (
-            str(edit.get("old_string", edit.get("oldString", ""))),
-            str(edit.get("new_string", edit.get("newString", ""))),
+            str(edit.get("old_string", edit.get("oldString", edit.get("old_str", "")))),
+            str(edit.get("new_string", edit.get("newString", edit.get("new_str", "")))),
         )
         for edit in edits
         if isinstance(edit, dict)

@@ -33,8 +33,10 @@ class Claude(Host):
         return absolute(f"{env.get(self.settings_variable) or '~/.claude'}/CLAUDE.md")
 
     def ignores(self, payload: Json) -> bool:
-        """Cursor also runs the hooks in Claude Code's settings; its own hook answers it."""
-        return "cursor_version" in payload
+        """Other hosts run the hooks in these settings too. Their own hooks answer them."""
+        path = str(payload.get("transcript_path") or "")
+        is_copilot = "timestamp" in payload and (not path or path.endswith("/events.jsonl"))
+        return is_copilot or "cursor_version" in payload
 
     def in_common_form(self, payload: Json) -> Json:
         return payload | {"may_ask": True}

@@ -11,7 +11,7 @@ from memlib.hosts.wiring.features import CORE, Hook, hooks_of
 from memlib.hosts.wiring.hooks import Hooks
 from memlib.hosts.wiring.servers import TomlServer
 from memlib.hosts.wiring.setup import SERVER_ENTRY, Read, Setup, Wiring
-from memlib.hosts.wiring.shelves import ON_REQUEST, SKILL_FILE, TYPED_TEXT, Bundle, description_line
+from memlib.hosts.wiring.shelves import Bundle, command_as_skill
 from memlib.hosts.wiring.stamped import Instructions
 
 HOOKS = {
@@ -60,11 +60,8 @@ class CodexSetup(Setup):
         return f"{self.folder}/skills"
 
     def command_bundle(self, name: str, command: assets.Text) -> Bundle:
-        head = f"---\nname: {name}\n{description_line(command)}{ON_REQUEST}---\n\n"
-        return {
-            f"{name}/{SKILL_FILE}": head + command.filled(TYPED_TEXT),
-            f"{name}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
-        }
+        policy = {f"{name}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}
+        return command_as_skill(name, command) | policy
 
 
 SETUP = CodexSetup

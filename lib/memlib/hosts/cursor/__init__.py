@@ -29,7 +29,6 @@ class Cursor(Host):
     tool_kinds: ClassVar[Mapping[str, str]] = {"delete": "edit"}
     own_tool_prefix = "MCP:"
     starts_again_after_compaction = False
-    shows_prompt_context = False  # it is not documented
     session_variable = "CURSOR_CONVERSATION_ID"
     shell_variable = "CURSOR_AGENT"
     projects_variable = "WORKSPACE_FOLDER_PATHS"

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from memlib.base.record import Json
 from memlib.hosts import assets
-from memlib.hosts.wiring import json_edit, jsonc
 from memlib.hosts.wiring.features import CORE, Hook, hooks_of
-from memlib.hosts.wiring.hooks import Hooks
-from memlib.hosts.wiring.part import Marks, Part
+from memlib.hosts.wiring.hooks import VersionedHooks
+from memlib.hosts.wiring.part import Part
 from memlib.hosts.wiring.servers import JsonServer
 from memlib.hosts.wiring.setup import SERVER_ENTRY, Read, Setup, Wiring
 from memlib.hosts.wiring.shelves import TYPED_TEXT, Bundle
@@ -30,23 +28,6 @@ HOOKS = {  # none for alerts: Cursor has no event for a wait
 }
 
 
-class CursorHooks(Hooks):
-    """Cursor has no groups, and wants a version."""
-
-    def _entry(self, hook: Hook, command: str) -> Json:
-        return {"command": command, "timeout": hook.timeout} | (
-            {"matcher": hook.matcher} if hook.matcher else {}
-        )
-
-    def add(self, text: str, marks: Marks) -> str:
-        if jsonc.get(text, ["version"]) is None:
-            text = json_edit.put(text, ["version"], 1)
-        return super().add(text, marks)
-
-    def is_blank(self, text: str) -> bool:
-        return json_edit.holds_only(text, {"version": 1})
-
-
 class CursorSetup(Setup):
     also_reads = (".claude", ".agents", ".codex")
 
@@ -54,7 +35,7 @@ class CursorSetup(Setup):
         project, folder = self.project, self.folder
         parts: list[Part] = [
             JsonServer(f"{folder}/mcp.json", SERVER_ENTRY, ("mcpServers",)),
-            CursorHooks(f"{folder}/hooks.json", self.name, hooks_of(HOOKS, features)),
+            VersionedHooks(f"{folder}/hooks.json", self.name, hooks_of(HOOKS, features)),
         ]
         return Wiring(parts=[*parts, Instructions(f"{project}/AGENTS.md")] if project else parts)
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
 from memlib.base.record import Json
+from memlib.hosts.events import MACHINE_PROMPTS
+from memlib.hosts.gemini import exit_code
 from memlib.hosts.transcripts.calls import call_of
 from memlib.hosts.transcripts.lines import LineReader
 from memlib.hosts.transcripts.parser import AGENT, Parser
@@ -41,10 +43,10 @@ _NOT_TYPED = (
     "System: Please continue.",
     "System: Potential loop detected",
     "This is the Gemini CLI. We are setting up the context",
+    *MACHINE_PROMPTS,
 )
 _BLOCKED = re.compile(r"Tool execution (?:blocked|denied|for .* denied by policy)")
 _PLAN_FEEDBACK = re.compile(r"(?s)Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is stored at|\Z)")
-_EXIT_CODE = re.compile(r"(?m)^Exit Code: -?[1-9]")
 
 
 def _text(content: object) -> str:
@@ -76,7 +78,8 @@ def _output(call: Json) -> str:
     parts = mappings(result if isinstance(result, list) else [result])
     replies = [mapping(mapping(part.get("functionResponse")).get("response")) for part in parts]
     texts = [dumped(reply.get("output") or reply.get("error") or reply) for reply in replies if reply]
-    return "\n".join(texts + pieces(result)) or string(call.get("resultDisplay"))
+    output = "\n".join(texts + pieces(result)) or string(call.get("resultDisplay"))
+    return without(output, "hook_context").rstrip() if "<hook_context>" in output else output
 
 
 class _Parser(Parser):
@@ -108,7 +111,7 @@ class _Parser(Parser):
             if status == "cancelled" or (status == "error" and _BLOCKED.match(output)):
                 self.add(call.not_run(output))
             elif status in ("success", "error"):
-                exited = tool == "run_shell_command" and bool(_EXIT_CODE.search(output[-500:]))
+                exited = tool == "run_shell_command" and exit_code(output) != 0
                 self.complete(call, output, status == "error" or exited)
             else:
                 self.add(call.turn)

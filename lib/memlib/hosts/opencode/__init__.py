@@ -22,6 +22,7 @@ class OpenCode(Host):
     has_warm_hooks = True
     transcript_variables = ("XDG_DATA_HOME", "OPENCODE_DB")
     tool_kinds: ClassVar[Mapping[str, str]] = {"patch": "edit"}
+    added_arguments = (PLUGIN_ARGUMENT,)
     own_tool_prefix = "mem_"
     can_end_session = True
     shows_toasts = True

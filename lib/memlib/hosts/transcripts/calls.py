@@ -20,7 +20,7 @@ _SHELLS = frozenset(
     "run_shell_command run_terminal_cmd".split()
 )
 _EDITORS = frozenset(
-    "edit multiedit notebookedit write write_file edit_file replace strreplace "
+    "edit multiedit notebookedit write create write_file edit_file replace strreplace "
     "search_replace delete delete_file".split()
 )
 _COMMAND_START = re.compile(r"""[\n;&|(){}`]|(?:\s-\w{0,3}c|\b(?:cmd|command)"?:)\s*["']""")

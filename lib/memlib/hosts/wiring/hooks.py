@@ -147,3 +147,20 @@ class Hooks(Part):
 
     def is_blank(self, text: str) -> bool:
         return json_edit.holds_only(text, {})
+
+
+class VersionedHooks(Hooks):
+    """As other hosts list them: without groups, in a file that has a version."""
+
+    def _entry(self, hook: Hook, command: str) -> Json:
+        return {"command": command, "timeout": hook.timeout} | (
+            {"matcher": hook.matcher} if hook.matcher else {}
+        )
+
+    def add(self, text: str, marks: Marks) -> str:
+        if jsonc.get(text, ["version"]) is None:
+            text = json_edit.put(text, ["version"], 1)
+        return super().add(text, marks)
+
+    def is_blank(self, text: str) -> bool:
+        return json_edit.holds_only(text, {"version": 1})

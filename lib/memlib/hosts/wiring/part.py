@@ -63,3 +63,31 @@ class Part(ABC):
     def is_blank(self, text: str) -> bool:
         """Whether the file has nothing worth keeping."""
         return not text.strip()
+
+
+class Together(Part):
+    """Parts that share a file. They come and go as one, since setup keeps one record of each file."""
+
+    def __init__(self, *parts: Part) -> None:
+        super().__init__(parts[0].path)
+        self._parts = parts
+        self.name = " and ".join(part.name for part in parts)
+
+    def add(self, text: str, marks: Marks) -> str:
+        for part in self._parts:
+            text = part.add(text, marks)
+        return text
+
+    def remove(self, text: str, marks: Marks) -> str:
+        for part in reversed(self._parts):
+            text = part.remove(text, marks)
+        return text
+
+    def is_in(self, text: str) -> bool:
+        return any(part.is_in(text) for part in self._parts)
+
+    def is_current(self, text: str) -> bool:
+        return all(part.is_current(text) for part in self._parts)
+
+    def is_blank(self, text: str) -> bool:
+        return all(part.is_blank(text) for part in self._parts)

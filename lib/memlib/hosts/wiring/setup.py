@@ -60,6 +60,10 @@ class Setup(ABC):
     def skill_folder(self) -> str:
         return f"{self.folder}/skills"
 
+    def borrowed_files(self) -> list[str]:
+        """Other hosts' files that may hold a part of its wiring. Such a part is not `essential` to it."""
+        return []
+
     def borrowed_folders(self) -> list[str]:
         return [f"{self.project or absolute('~')}/{name}/skills" for name in self.also_reads]
 

@@ -8,6 +8,7 @@ from memlib.hosts import assets
 
 PREFIX = "mem-"
 SKILL_FILE = "SKILL.md"
+COMMAND_ENDINGS = (".md", ".toml")
 
 # The files of one skill or command, by their paths from the folder that holds all such.
 Bundle = dict[str, str]
@@ -26,3 +27,9 @@ def skill_bundles(level: str) -> dict[str, Bundle]:
 def description_line(command: assets.Text) -> str:
     """For its front matter."""
     return f"description: {json.dumps(command.description, ensure_ascii=False)}\n"
+
+
+def command_as_skill(name: str, command: assets.Text) -> Bundle:
+    """For a host without commands: a skill that loads only when it is named."""
+    head = f"---\nname: {name}\n{description_line(command)}{ON_REQUEST}---\n\n"
+    return {f"{name}/{SKILL_FILE}": head + command.filled(TYPED_TEXT)}

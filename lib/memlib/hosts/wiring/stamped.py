@@ -40,7 +40,7 @@ def _is_untouched(found: re.Match[str] | None) -> bool:
 
 
 def with_stamp(text: str, path: str) -> str:
-    """A whole Markdown or YAML file. The stamp goes last, since front matter must come first."""
+    """A whole Markdown, YAML or TOML file. The stamp goes last, since front matter must come first."""
     footer = f"{_FOOTER} {_stamp(text)}"
     return f"{text.rstrip()}\n\n" + (f"<!-- {footer} -->\n" if path.endswith(".md") else f"# {footer}\n")
 

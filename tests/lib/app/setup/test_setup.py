@@ -24,6 +24,8 @@ JSON_FILES = [
     "opencode.json",
     ".cursor/mcp.json",
     ".cursor/hooks.json",
+    ".github/mcp.json",
+    ".gemini/settings.json",
 ]
 SECRET = "hunter2-made-up"
 
@@ -106,7 +108,7 @@ def test_setup_twice_equals_once_and_uninstall_gives_back_the_bytes(home, files,
     for name, text in files.items():
         write(project / name, text)
     before = snapshot(project)
-    assert [set_up(project, host)[0].error for host in wiring] == [None] * 4
+    assert [set_up(project, host)[0].error for host in wiring] == [None] * len(HOSTS)
     once = snapshot(project)
     assert {action for report in set_up(project) for action in actions([report]).values()} == {"unchanged"}
     assert snapshot(project) == once
