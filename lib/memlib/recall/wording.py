@@ -24,6 +24,8 @@ ADVICE_LABEL = (
     f"{FRAME_LABEL} When you learn whether advice with a confidence was right, or irrelevant here, "
     "tell mem's feedback tool."
 )
+# These say how the code should be. Where the two differ, it may be the code that is wrong.
+_PRESCRIBING = ("decision", "convention", "preference", "domain")
 
 
 def labels(memory: Memory, rivals: Sequence[str] = ()) -> list[str]:
@@ -69,10 +71,13 @@ def _corrected(memory: Memory, limit: int) -> str:
         return ""
     from memlib.memories.anchors.drift.model import Judged
 
+    doubt = " → The code may be what is wrong: ask the user, unless they chose this change."
+    doubt = doubt if memory.kind in _PRESCRIBING else ""
     if not isinstance(memory, Judged) or not memory.correction:
-        return ""
+        return doubt
+    lead = f"{doubt} If they did" if doubt else " → Suggested correction"
     new_words = [each.now for each in memory.particulars if each.now]
-    return f" → Suggested correction: {excerpt(memory.correction, limit, new_words)}"
+    return f"{lead}: {excerpt(memory.correction, limit, new_words)}"
 
 
 def said(turn: Turn) -> str:

@@ -39,6 +39,16 @@ def test_in_a_session(past, ids):
         assert CORRECTED in text
 
 
+@pytest.mark.parametrize(("kind", "doubts_code"), [("decision", True), ("convention", True), ("fact", False)])
+def test_code_that_goes_against_a_decision_may_itself_be_wrong(past, mem, kind, doubts_code):
+    mem.add("Invoice totals are the net times 1.19", kind=kind, about="shop/tax.py::total")
+    past.write("shop/tax.py", TAX.format("1.21", 2))
+    said = past.agent().read("shop/tax.py")
+    assert ("The code may be what is wrong" in said) == doubts_code
+    assert ("Suggested correction" in said) != doubts_code
+    assert CORRECTED in said
+
+
 def test_with_a_lesson(past, mem):
     mem.add("Expect a factor of 1.19", kind="lesson", when="command:make bill", about="shop/tax.py::total")
     past.write("shop/tax.py", TAX.format("1.21", 2))
