@@ -170,6 +170,10 @@ def _why(workspace: Workspace, code: _Code, past: _Past) -> Why:
 
 def _lines(checkout: Checkout, path: str) -> list[str]:
     """Numbered as git numbers them."""
+    if checkout.git("check-ignore", "--", f"./{path}"):
+        raise InvalidInputError(
+            f"git ignores {path}, so mem does not read its lines", "Ask about the whole file instead."
+        )
     with open(os.path.join(checkout.root, path), encoding="utf-8", errors="replace", newline="\n") as file:
         return file.read(MAX_BYTES).removesuffix("\n").split("\n")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memlib.base.errors import NotFoundError
+from memlib.base.errors import InvalidInputError, NotFoundError
 from support.history import LIMIT, REASON, edit_turn
 
 GAPS = "uptime/gaps.py"
@@ -75,3 +75,28 @@ def test_an_unknown_name_gets_a_suggestion(mem, past):
     with pytest.raises(NotFoundError) as caught:
         mem.why("downtime_minute")
     assert "downtime_minutes" in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Conflicts:\n\ta.py\n\tb.py",
+        "Conflicts:\n\n\ta.py",
+        "# Conflicts:\n#\ta.py",
+        "git-svn-id: svn://a@1 b",
+    ],
+)
+@pytest.mark.parametrize("reason", ["", "Too slow."])
+def test_gits_own_notes_are_no_reason(mem, past, note, reason):
+    past.commit(f"Revert the cache\n\n{note}\n\n{reason}", {"a.py": "cache = None\n"})
+    assert mem.why("a.py").commits[0].reason == reason
+
+
+def test_the_lines_of_an_ignored_file_are_not_read(mem, past):
+    past.commit("Start", {".gitignore": "local.py\n"})
+    past.write("local.py", "def private_setting(): ...\n")
+    mem.add("Each machine has its own", about="local.py")
+
+    with pytest.raises(InvalidInputError, match=r"git ignores local\.py"):
+        mem.why("local.py:1")
+    assert told(mem.why("local.py")) == [("memory", "Each machine has its own")]
