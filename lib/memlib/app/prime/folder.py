@@ -26,8 +26,16 @@ class Folder:
     def has(self, name: str) -> bool:
         return self.prefix + name in self._paths
 
+    def named(self, *names: str) -> list[str]:
+        """Those that it has. `*.sln` stands for its own files with that ending."""
+        found = [name for name in names if self.has(name)]
+        if endings := tuple(name[1:] for name in names if name.startswith("*")):
+            below = (path for path in self._paths if path.endswith(endings) and path.startswith(self.prefix))
+            found += sorted(name for path in below if "/" not in (name := path.removeprefix(self.prefix)))
+        return found
+
     def first(self, *names: str) -> str:
-        return next(filter(self.has, names), "")
+        return next(iter(self.named(*names)), "")
 
     def text(self, name: str) -> str:
         path = os.path.join(self._root, self.prefix, name)

@@ -10,6 +10,12 @@ from memlib.app.prime.folder import Folder, at
 
 INSTALL, BUILD, TEST, LINT, TYPES = "install", "build", "test", "lint", "type-check"
 _TASKS = {BUILD: ("build",), TEST: ("test", "tests"), LINT: ("lint",), TYPES: ("typecheck", "type-check")}
+_EVIDENT_BUILDS = ("go build ./...", "cargo build", "swift build", "dotnet build")
+_SOLUTIONS = ("*.sln", "*.slnx")
+_RAKE_TEST = (
+    r"""(?m)^task[ (]+(?::test|["']test["']|test:)(?![\w:])"""
+    r"""|^\w+::TestTask\.(?:new|create)\b(?![ (]*[:"'](?!test\b))"""  # which is `test` unless it is named
+)
 _NODE_LOCKS = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -33,7 +39,7 @@ class Step(NamedTuple):
     @property
     def is_evident(self) -> bool:
         """From the names of the project's files."""
-        return self.purpose == INSTALL or self.command in ("go build ./...", "cargo build")
+        return self.purpose == INSTALL or self.command in _EVIDENT_BUILDS
 
 
 class Toolchain(NamedTuple):
@@ -102,6 +108,42 @@ def _cargo(folder: Folder, manifest: str) -> Iterator[Step]:
     yield Step(TEST, f"cargo test{everything}")
 
 
+def _ruby(folder: Folder, _: str) -> Iterator[Step]:
+    runner = "bundle exec "
+    yield Step(INSTALL, "bundle install")
+    if folder.first(".rspec", "spec/spec_helper.rb"):
+        yield Step(TEST, "rspec", runner)
+    elif folder.has("bin/rails") and folder.has("test/test_helper.rb"):
+        yield Step(TEST, "bin/rails test")
+    elif re.search(_RAKE_TEST, folder.text("Rakefile")):
+        yield Step(TEST, "rake test", runner)
+    if folder.has(".rubocop.yml"):
+        yield Step(LINT, "rubocop", runner)
+
+
+def _php(folder: Folder, manifest: str) -> Iterator[Step]:
+    package = folder.table(manifest)
+    yield Step(INSTALL, "composer install")
+    tasks = dict(_named_tasks(set(at(package, "scripts"))))
+    for purpose, name in tasks.items():
+        yield Step(purpose, f"composer {name}")
+    if TEST not in tasks and folder.first("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"):
+        yield Step(TEST, "pest" if "pestphp/pest" in at(package, "require-dev") else "phpunit", "vendor/bin/")
+
+
+def _swift(folder: Folder, manifest: str) -> Iterator[Step]:
+    yield Step(BUILD, "swift build")
+    if ".testTarget(" in folder.text(manifest):
+        yield Step(TEST, "swift test")
+
+
+def _dotnet(folder: Folder, manifest: str) -> Iterator[Step]:
+    if len(folder.named(*_SOLUTIONS)) == 1:  # or else it needs to be told which
+        yield Step(BUILD, "dotnet build")
+        if re.search(r"Tests?\.\w+proj", folder.text(manifest)):
+            yield Step(TEST, "dotnet test")
+
+
 def _maven(folder: Folder, _: str) -> Iterator[Step]:
     program = "./mvnw" if folder.has("mvnw") else "mvn"
     yield Step(BUILD, f"{program} package")
@@ -153,6 +195,10 @@ TOOLCHAINS = {
     "node": Toolchain("JavaScript", ("package.json",), _node),
     "go": Toolchain("Go", ("go.mod",), _go),
     "cargo": Toolchain("Rust", ("Cargo.toml",), _cargo),
+    "ruby": Toolchain("Ruby", ("Gemfile",), _ruby),
+    "php": Toolchain("PHP", ("composer.json",), _php),
+    "swift": Toolchain("Swift", ("Package.swift",), _swift),
+    "dotnet": Toolchain(".NET", _SOLUTIONS, _dotnet),
     "maven": Toolchain("Maven", ("pom.xml",), _maven),
     "gradle": Toolchain(
         "Gradle", ("build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"), _gradle

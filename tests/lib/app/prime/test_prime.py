@@ -62,6 +62,14 @@ def test_a_new_project_gets_an_index_its_sessions_and_its_basics(home, mem, prim
         ({"web/package.json": SCRIPTS, "web/app.ts": "let a"}, "web/node", "in web/: build"),
         ({"go.mod": "module a\n"}, "go", "`go test ./...`"),
         ({"Cargo.toml": '[workspace]\nmembers = ["a"]\n'}, "cargo", "`cargo test --workspace`"),
+        ({"Gemfile": "#", ".rspec": "#", ".rubocop.yml": "#"}, "ruby", "`bundle exec rspec`; lint"),
+        ({"Gemfile": "#", "Rakefile": "task :test do\nend\n"}, "ruby", "`bundle exec rake test`"),
+        ({"Gemfile": "#", "Rakefile": "Rake::TestTask.new do |t|\nend\n"}, "ruby", "`bundle exec rake test`"),
+        ({"Gemfile": "#", "bin/rails": "#", "test/test_helper.rb": "#"}, "ruby", "`bin/rails test`"),
+        ({"composer.json": SCRIPTS, "phpunit.xml": "<a/>"}, "php", "test with `composer test`."),
+        ({"composer.json": "{}", "phpunit.xml.dist": "<a/>"}, "php", "`vendor/bin/phpunit`"),
+        ({"Package.swift": '.testTarget(name: "A")'}, "swift", "`swift test`"),
+        ({"Shop.sln": "Shop.Tests.csproj", "old/Old.sln": "#"}, "dotnet", "`dotnet test`"),
         ({"pom.xml": "<project/>", "mvnw": "#"}, "maven", "`./mvnw test`"),
         ({"build.gradle.kts": "plugins {}"}, "gradle", "`gradle test`"),
         ({"CMakeLists.txt": "PROJECT(a)\r\ninclude(CTest)\r\n"}, "cmake", "`ctest --test-dir build`"),
@@ -82,6 +90,8 @@ def test_how_to_install_is_no_fact_by_itself(primed):
 def test_what_is_not_certain_is_not_saved(primed):
     placeholder = json.dumps({"scripts": {"test": 'echo "Error: no test specified" && exit 1'}})
     assert primed({"package.json": placeholder, "Cargo.toml": "[", "pyproject.toml": "tool = 3"}) == {}
+    rakefile = "Rake::TestTask.new(:unit)\ntask :test_all\n"
+    assert primed({"Gemfile": "#", "Rakefile": rakefile, "A.sln": "Tests.csproj", "B.sln": "#"}) == {}
 
 
 def test_everyday_edits_leave_the_facts_fresh_and_single(mem, primed):
