@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from memlib.base.record import Record
-from memlib.code import roles
+from memlib.code import languages, roles
 from memlib.code.facts import GUESS
 from memlib.code.index.access import CodeIndex
+from memlib.code.languages.rules import Language
 from memlib.store.connection import as_list
 
 EDGE_KINDS = ("calls", "extends", "references", "imports")  # the most telling first
@@ -151,8 +153,13 @@ def impact(
 
 
 def is_initialiser(symbol: str) -> bool:
-    *owners, name = symbol.partition("::")[2].split(".")
-    return bool(owners) and name in ("__init__", "constructor", owners[-1])
+    path, _, own = symbol.partition("::")
+    *owners, name = own.split(".")
+    return bool(owners) and name in (owners[-1], *language_of(path).initialisers)
+
+
+def language_of(path: str) -> Language:
+    return languages.by_extension().get(os.path.splitext(path)[1].lower()) or Language("", (), ())
 
 
 def namesakes(index: CodeIndex, method: Symbol, direction: str) -> list[Symbol]:

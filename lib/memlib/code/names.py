@@ -6,13 +6,12 @@ import os
 import re
 
 from memlib.base.errors import InvalidInputError, NotFoundError
-from memlib.code import languages
 from memlib.code.facts import Project
-from memlib.code.graph import Symbol, select
+from memlib.code.graph import Symbol, language_of, select
 from memlib.code.index.access import CodeIndex
 from memlib.code.languages.common import packages_of
 from memlib.code.languages.detection import HEADING
-from memlib.code.languages.rules import TYPES, Language
+from memlib.code.languages.rules import TYPES
 from memlib.code.spellings import as_symbol, dotted, is_heading
 
 MAX_CANDIDATES = 20
@@ -69,23 +68,31 @@ def principal(index: CodeIndex, found: list[Symbol]) -> list[Symbol]:
         holder, _, name = symbol.symbol.rpartition(".")
         if holder in spelt and holder.endswith((f":{name}", f".{name}")):
             return True
-        home = _language(symbol).home
-        if not home or (project.export(symbol.path, _own(symbol)) or ("",))[0] not in TYPES:
-            return False
-        path = home(symbol.path, _own(symbol), project)
+        path = _home(project, symbol)
         return path != symbol.path and f"{path}::{_own(symbol)}" in spelt
 
     return [each for each in found if not stands_for_another(each)]
 
 
+def other_parts(index: CodeIndex, found: Symbol) -> list[Symbol]:
+    """Of a type: its extensions, and where it is continued or reopened."""
+    own, project = _own(found), _project(index)
+    alike = select(index, "name = ? AND symbol = path || '::' || ?", own.rpartition(".")[2], own)
+    return [each for each in alike if each.path != found.path and _home(project, each) == found.path]
+
+
+def _home(project: Project, symbol: Symbol) -> str:
+    """The file that stands for all the parts of a type."""
+    home = language_of(symbol.path).home
+    if not home or (project.export(symbol.path, _own(symbol)) or ("",))[0] not in TYPES:
+        return symbol.path
+    return home(symbol.path, _own(symbol), project)
+
+
 def _in_full(project: Project, symbol: Symbol) -> list[str]:
     """With the namespace or package that its file declares."""
-    packages = packages_of(symbol.path, project) if _language(symbol).visible else []
+    packages = packages_of(symbol.path, project) if language_of(symbol.path).visible else []
     return [f"{package}.{_own(symbol)}" for package in packages]
-
-
-def _language(symbol: Symbol) -> Language:
-    return languages.by_extension().get(os.path.splitext(symbol.path)[1].lower()) or Language("", (), ())
 
 
 def _project(index: CodeIndex) -> Project:
@@ -150,7 +157,7 @@ def find_symbol(index: CodeIndex, name: str) -> Symbol:
 def _suggestion(index: CodeIndex, name: str) -> str:
     import difflib
 
-    last = re.split(r"\.|::", name)[-1]
+    last = re.split(r"\.|::|#", name)[-1]
     names = index.db.column(
         "SELECT DISTINCT name FROM symbols WHERE kind != 'heading' AND abs(length(name) - ?) <= 2"
         " AND (name LIKE ? OR name LIKE ?)",

@@ -57,3 +57,15 @@ def test_a_name_that_nothing_mentions_is_unused(home):
 
 def test_what_it_uses_is_not_known_either(home):
     assert "What it uses is not known" in home.mem("impact", "main", "--direction", "down").stdout
+
+
+def test_known_users_are_not_passed_off_as_all_of_them(home, mem):
+    files = {
+        "scope.rb": "class Scope\n  def find_variable; end\n  def key?\n    find_variable\n  end\nend\n",
+        "lookup.rb": "class Lookup\n  def run(scope)\n    scope.find_variable\n  end\nend\n",
+    }
+    write(home.repo, files)
+    for command, ask in (("impact", mem.impact), ("symbol", mem.symbol)):
+        assert list(ask("find_variable").guessed) == ["lookup.rb::Lookup.run"]
+        assert not ask("find_variable", guesses=True).guessed
+        assert "name alone (1):\n  lookup.rb::Lookup.run" in home.mem(command, "find_variable").stdout

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 TEXT_WIDTH = 300
 NAMED_SKIPS = 3
 NAMED_MENTIONS = 25
+NAMED_GUESSES = 5
 _DEPTHS = {
     "graph": "Symbols and their uses",
     "definitions": "Symbols, but not their uses",
@@ -77,7 +78,11 @@ def symbol_lines(workspace: Workspace, result: SymbolDetails, limit: int | None 
     }
     for title, entries in sections.items():
         lines += _section(title, entries, limit)
-    return [*map(printable, [*lines, *_unseen(result, "What uses it")])]
+    return [*map(printable, [*lines, *_guessed(result), *_unseen(result, "What uses it")])]
+
+
+def _guessed(result: SymbolDetails | Impact) -> Iterator[str]:
+    return _section("May also be used by, going by the name alone", result.guessed, NAMED_GUESSES)
 
 
 def _unseen(result: SymbolDetails | Impact, what: str, *, lists_mentions: bool = True) -> Iterator[str]:
@@ -103,7 +108,7 @@ def impact_lines(result: Impact, limit: int | None = None) -> list[str]:
         lines.append(f"  … and {total - limit:,} more")
     if up:
         lines += _section("Tests reached", result.tests, limit) if result.tests else ["No test is reached."]
-    return [*map(printable, [*lines, *dispatch, *_companions(result)])]
+    return [*map(printable, [*lines, *_guessed(result), *dispatch, *_companions(result)])]
 
 
 def _companions(result: Impact) -> Iterator[str]:

@@ -15,7 +15,7 @@ from memlib.code import graph
 from memlib.code.graph import Edge, Reached, Symbol
 from memlib.code.index.access import CodeIndex, open_index
 from memlib.code.mentions import blind_spots, unread_uses
-from memlib.code.names import find_symbol, find_symbols, symbol_at
+from memlib.code.names import find_symbol, find_symbols, other_parts, symbol_at
 from memlib.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class SymbolDetails(Symbol):
     memories: list[Memory]
     blind_spots: Sequence[str] = ()  # if no use is known, why one may have been missed
     mentions: Sequence[str] = ()  # and the files that have its name
+    guessed: Sequence[str] = ()  # if some use is known, the users that only `guesses` would add
 
 
 class Impact(Record):
@@ -55,6 +56,7 @@ class Impact(Record):
     changes_with: list[Companion]  # the files that commits usually change together with its file
     blind_spots: Sequence[str] = ()  # if nothing is reached, why something may have been missed
     mentions: Sequence[str] = ()  # and, upwards, the files that have its name
+    guessed: Sequence[str] = ()  # if some use is known, the direct users that only `guesses` would add
 
 
 def answer(workspace: Workspace, question: Callable[[CodeIndex], Answer]) -> Answer:
@@ -127,11 +129,19 @@ def describe_symbol(workspace: Workspace, name: str, *, guesses: bool = False) -
             memories=[],
             blind_spots=reasons,
             mentions=mentions,
+            guessed=_guessed(index, [found], up, with_members=False) if is_used else [],
         )
 
     found = answer(workspace, describe)
     symbol = None if found.symbol == found.path else found.symbol
     return found.replace(memories=memories_about(workspace, found.path, symbol))
+
+
+def _guessed(index: CodeIndex, used: list[Symbol], known: list[Reached], *, with_members: bool) -> list[str]:
+    """So that the known users are not taken for all of them."""
+    listed = {each.symbol for each in known}
+    users = graph.impact(index, used, depth=1, guesses=True, with_members=with_members)
+    return [each.symbol for each in sorted(users, key=lambda each: each.test) if each.symbol not in listed]
 
 
 def _of_kind(neighbours: list[Reached], kind: str) -> list[Reached]:
@@ -155,7 +165,8 @@ def trace_impact(
 
     def trace(index: CodeIndex) -> Impact:
         found = _find(workspace, index, name)
-        reached = graph.impact(index, [found], direction, depth, guesses=guesses)
+        parts = [found, *other_parts(index, found)]
+        reached = graph.impact(index, parts, direction, depth, guesses=guesses)
         reasons, mentions = blind_spots(index, found) if direction == "up" and not reached else ([], [])
         if direction == "down" and (reason := unread_uses(index, found)):
             reasons = [reason]
@@ -172,6 +183,9 @@ def trace_impact(
             changes_with=[],
             blind_spots=reasons,
             mentions=mentions,
+            guessed=_guessed(index, parts, reached, with_members=True)
+            if direction == "up" and reached
+            else [],
         )
 
     impact = answer(workspace, trace)

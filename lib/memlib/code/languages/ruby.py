@@ -145,6 +145,12 @@ def _symbol(symbol: Node) -> Expression:
     return (THIS, "", f"@{name}") if text_of(call.child(0)).startswith("attr") else (THIS, "", INSTANCE, name)
 
 
+def _method_name(node: Node) -> str:
+    call = node.parent and node.parent.parent
+    is_writer = call is not None and call.type == "call" and text_of(call.child(0)) == "attr_writer"
+    return text_of(node).removeprefix(":") + ("=" if is_writer else "")
+
+
 def _refine(captures: Captures) -> Captures:
     node = captures["_refine"][0]
     parent = node.parent
@@ -215,7 +221,7 @@ LANGUAGES: list[Language] = [
         refine=_refine,
         spellings={
             "name": lambda node: text_of(node).removeprefix("::").replace("::", "."),
-            "name.unbound": lambda node: text_of(node).removeprefix(":"),
+            "name.unbound": _method_name,
         },
         style=Style(
             strings=frozenset({"string"}),

@@ -19,7 +19,7 @@
   !receiver
   method: (identifier) @_attribute
   arguments: (argument_list (simple_symbol) @name.unbound @_refine @definition.function)
-  (#any-of? @_attribute "attr_reader" "attr_accessor" "attr"))
+  (#any-of? @_attribute "attr_reader" "attr_writer" "attr_accessor" "attr"))
 (call
   !receiver
   method: (identifier) @_alias
