@@ -63,7 +63,8 @@ class Copilot(Host):
                 "reason": reply.follow_up,
             }
         )
-        return json.dumps(answer) if answer else ""
+        progress = {"type": "progress", "message": reply.notice} if reply.notice else {}  # shown to the user
+        return "\n".join(json.dumps(line) for line in (progress, answer) if line)
 
 
 HOST = Copilot()

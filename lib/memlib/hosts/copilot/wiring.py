@@ -20,7 +20,7 @@ HOOKS = {
         Hook(event="SessionStart"),
         Hook(event="SubagentStart"),
         Hook(event="UserPromptSubmit"),
-        Hook(event="PreToolUse", matcher=_OWN_TOOLS),  # a server keeps its first session's id after /clear
+        Hook(event="PreToolUse", matcher=_OWN_TOOLS),  # a server may outlive its first session
         Hook(event="PostToolUse", matcher=f"Read|Edit|Write|Bash|{_OWN_TOOLS}"),
         Hook(event="Stop"),
         Hook(event="PreCompact"),

@@ -46,6 +46,9 @@ _NOT_TYPED = (
     *MACHINE_PROMPTS,
 )
 _BLOCKED = re.compile(r"Tool execution (?:blocked|denied|for .* denied by policy)")
+_SHELL_RESULT = re.compile(
+    r"(?s)<untrusted_context>\nOutput: (.*?)(?:\nExit Code: -?\d+)?\nProcess Group PGID: \d+\n</untrusted_context>"
+)
 _PLAN_FEEDBACK = re.compile(r"(?s)Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is stored at|\Z)")
 
 
@@ -112,6 +115,7 @@ class _Parser(Parser):
                 self.add(call.not_run(output))
             elif status in ("success", "error"):
                 exited = tool == "run_shell_command" and exit_code(output) != 0
+                output = shell[1] if (shell := _SHELL_RESULT.fullmatch(output)) else output
                 self.complete(call, output, status == "error" or exited)
             else:
                 self.add(call.turn)

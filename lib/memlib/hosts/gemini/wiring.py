@@ -51,7 +51,10 @@ class GeminiSetup(Setup):
         return Wiring(parts=[Together(server, GeminiHooks(settings, self.name, hooks_of(HOOKS, features)))])
 
     def steps_left(self) -> Iterator[str]:
-        yield "Restart Gemini CLI" + (" here and trust the folder." if self.project else ".")
+        if self.project:
+            yield "Restart Gemini CLI here and trust the folder."
+        else:
+            yield "Restart Gemini CLI. It connects to mem only in folders that you trust."
 
     def command_bundle(self, name: str, command: assets.Text) -> Bundle:
         description = json.dumps(command.description, ensure_ascii=False)

@@ -7,6 +7,8 @@ import pytest
 from memlib.hosts.actions import action_of
 from memlib.hosts.edits import Edit, edits_in
 from memlib.hosts.events import read_event
+from memlib.hosts.replies import Reply, render_reply
+from support.home import read_jsonl
 from support.hooks import Session
 
 COMMON = {"session_id": "s1", "timestamp": "2026-12-31T07:23:55.767Z", "cwd": "/project"}
@@ -77,6 +79,11 @@ def test_a_start_is_answered_once_though_a_prompt_comes_between_its_deliveries(h
     assert "long-term memory" in session.deliver(start)["additionalContext"]
     session.prompt("hello")
     assert session.deliver(start) == {}
+
+
+def test_a_notice_is_a_line_of_its_own_before_the_answer():
+    said = render_reply("copilot", event("SessionStart"), Reply(context="brief", notice="briefed"))
+    assert read_jsonl(said) == [{"type": "progress", "message": "briefed"}, {"additionalContext": "brief"}]
 
 
 @pytest.mark.parametrize(

@@ -27,3 +27,12 @@ def test_gemini_finds_the_folder_in_whatever_was_recorded(tmp_path):
         ("s2", "/src/listed", None),
         ("s3", "/src/hashed", None),
     ]
+
+
+def test_a_commands_output_loses_its_wrapping(tmp_path):
+    wrapped = (
+        "<untrusted_context>\nOutput: no rule\nExit Code: 2\nProcess Group PGID: 29\n</untrusted_context>"
+    )
+    path = write(tmp_path / "session-1.jsonl", t.gemini_records([Shell("make", wrapped)]))
+
+    assert [(turn.output, turn.failed) for turn in t.read("gemini", path).turns] == [("no rule", True)]
