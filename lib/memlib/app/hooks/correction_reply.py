@@ -62,7 +62,8 @@ def _missed(hook: Hook, source: str, memory: Memory, earlier: Earlier | None) ->
     if earlier:
         lines.append(_quotation(earlier))
     context = framed(QUOTING_LABEL, "\n".join(lines))
-    hook.log(MISS, miss_reason(was_given), [memory.id], context)
+    quoted = [memory.id, earlier.turn.id] if earlier else [memory.id]  # so that a purge of either finds it
+    hook.log(MISS, miss_reason(was_given), quoted, context)
     return Reply(context=context, notice=notice_of("already had", {memory.id: memory.text}))
 
 

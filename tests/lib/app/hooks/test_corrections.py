@@ -101,6 +101,16 @@ def test_a_memory_that_says_it_is_given_and_the_miss_is_counted(home, mem):
     assert home.json("show", memory.id)["confidence"] == memory.confidence
 
 
+def test_a_purged_conversation_is_not_kept_in_the_miss_that_quoted_it(home, mem):
+    mem.add("Install packages with pnpm, not npm.")
+    capture(home, [("user", f"{PNPM} in Zanzibar")], "old", age=AGE)
+    told = Session(home).prompt(PNPM)
+    assert "already says" in told
+    assert "Zanzibar" in told
+    home.mem("session", "forget", "old", "--purge")
+    assert b"Zanzibar" not in home.bytes_on_disk()
+
+
 @pytest.mark.parametrize(
     ("saved", "said", "is_miss"),
     [
