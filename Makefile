@@ -14,7 +14,7 @@ demo: $(VENV)/installed
 test: $(VENV)/installed
 	$(BIN)/pytest -n auto --dist worksteal
 
-# The real agent clients, one at a time. Needs Linux, npm, tmux, unshare and ip; the first run installs 2.3 GB.
+# The real agent clients, one at a time. Needs Linux, npm, tmux, unshare and ip; the first run installs 2.4 GB.
 test-hosts: $(VENV)/installed
 	$(BIN)/pytest tests/clients
 
