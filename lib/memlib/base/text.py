@@ -9,6 +9,7 @@ from memlib.base.errors import UnknownChoiceError
 
 # Control characters, and the bidirectional overrides that make a line read as another.
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+LONGEST_WORD = 24
 FRAME_TAG = "mem-data"
 MARKER = "[redacted]"
 
@@ -30,8 +31,12 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
+    """Shortened between words, unless that would lose much, as with a long path or a script without spaces."""
     line = " ".join(text[: limit * 4].split())
-    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1].rstrip() + "…"
+    if len(line) <= limit and len(text) <= limit * 4:
+        return line
+    space = line.rfind(" ", max(limit - LONGEST_WORD, limit * 2 // 3), limit)
+    return line[: space if space > 0 else limit - 1].rstrip() + "…"
 
 
 def excerpt(text: str, limit: int, words: Iterable[str] = ()) -> str:

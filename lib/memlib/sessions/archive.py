@@ -300,8 +300,11 @@ def rename(db: Database, key: str, title: str) -> None:
 
 def clean_title(db: Connection, session: int, text: str, cleaned: str) -> None:
     """A title that was cut from this text may hold the start of a secret, which no rule or hash knows."""
-    old, new = (one_line(each, TITLE_CHARACTERS) for each in (text, cleaned))
-    db.run("UPDATE sessions SET title = ? WHERE n = ? AND title = ?", (new, session, old))
+    title = db.value("SELECT title FROM sessions WHERE n = ?", (session,)) or ""
+    line = one_line(text, 2 * TITLE_CHARACTERS)
+    # Releases differ in where they cut.
+    if title == line or (title.endswith("…") and line.startswith(title[:-1])):
+        db.run("UPDATE sessions SET title = ? WHERE n = ?", (one_line(cleaned, TITLE_CHARACTERS), session))
 
 
 def set_title(db: Database, key: str, title: str | None) -> None:

@@ -61,9 +61,11 @@ def test_the_start_of_a_string_goes_from_where_it_was_cut(home, mem):
     assert mem.show(saved.id).text == f"Log in with [redacted]… and not with {LEAK[:9]}x…"
 
 
-def test_a_scan_mends_a_title_that_was_cut_inside_a_secret(home, mem, store_as_older_rules_did):
+def test_a_scan_mends_a_title_that_was_cut_inside_a_secret(home, mem, monkeypatch, store_as_older_rules_did):
     ClaudeLog(home).says("x" * (TITLE_CHARACTERS - 9) + f" {KEY} please")
-    store_as_older_rules_did(mem.session_sync)
+    with monkeypatch.context() as patch:
+        patch.setattr("memlib.base.text.LONGEST_WORD", 0)  # 0.1.0 cut anywhere
+        store_as_older_rules_did(mem.session_sync)
     assert home.json("session", "list")[0]["title"].endswith(KEY[:7] + "…")
     mem.redact_scan(remove=True)
     assert KEY[:5] not in home.json("session", "list")[0]["title"]
