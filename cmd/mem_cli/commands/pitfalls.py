@@ -24,7 +24,8 @@ def pitfalls(app: App, everything: bool, all_scopes: bool) -> None:
     found = app.mem.pitfalls(everything=everything, all_scopes=all_scopes)
     app.emit(found, lambda: _lines(found))
     if not found and app.format == "text":
-        app.note("No pitfalls here. mem learns them from conversations; `mem session sync` reads past ones.")
+        app.note("No pitfalls here. mem learns one when a command fails and a changed form of it works.")
+        app.note("`mem session sync` reads past conversations.")
         days = count(app.workspace.config.number("capture.output_days"), "day")
         app.note(f"It needs the commands' output, which is not kept after {days} (`capture.output_days`).")
 
