@@ -69,3 +69,29 @@ def test_known_users_are_not_passed_off_as_all_of_them(home, mem):
         assert list(ask("find_variable").guessed) == ["lookup.rb::Lookup.run"]
         assert not ask("find_variable", guesses=True).guessed
         assert "name alone (1):\n  lookup.rb::Lookup.run" in home.mem(command, "find_variable").stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        (
+            "a.rb",
+            "class A\n  def tally; end\nend\n"
+            "class B\n  def initialize(a)\n    @a = a\n  end\n  def run = @a.tally\nend\n",
+        ),
+        (
+            "a.py",
+            "class A:\n  def tally(self): ...\n"
+            "class B:\n  def __init__(self, a): self.a = a\n  def run(self): self.a.tally()\n",
+        ),
+    ],
+)
+def test_a_call_on_a_field_of_unknown_type_is_a_guess(home, mem, path, source):
+    write(home.repo, {path: source})
+    assert not mem.symbol("tally").callers
+    assert [each.symbol for each in mem.symbol("tally", guesses=True).callers] == [f"{path}::B.run"]
+
+
+def test_a_method_that_built_in_types_have_is_not_guessed(home, mem):
+    write(home.repo, {"a.rb": "class A\n  def empty?; end\nend\ndef blank(text) = text.empty?\n"})
+    assert not mem.symbol("empty?", guesses=True).callers

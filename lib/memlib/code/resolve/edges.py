@@ -32,7 +32,8 @@ _OPERATIONS = frozenset({CALL, INSTANCE, SUPER, TYPE})
 # Built-in types have these, so they are not worth even a guess.
 _COMMONPLACE = frozenset(dir(dict) + dir(list) + dir(set) + dir(str)) | frozenset(
     "read write close open match search group push map filter forEach then catch has set delete slice "
-    "includes toString call apply bind test".split()
+    "includes toString call apply bind test "
+    "each empty? key? include? nil? any? size length first last fetch merge to_s to_a to_h inspect".split()
 )
 
 _Edge = tuple[str, str, float]  # its target, kind and confidence
@@ -90,6 +91,8 @@ class _Resolver:
         if use == "calls" and (has_arguments or self._language.home) and self._ends_in_name(expression):
             value = chosen(lookup.namesakes(self._path, expression), arguments, self._path)
         edges = self._calls(value, written, arguments) if use == "calls" else []
+        if use == "calls" and value is None and written and self._is_on_untyped(expression):
+            edges = self._guess(expression[-1])
         # Whatever else the expression names on its way, as `A` in `A.create()`.
         shortest = 3 if expression[0] == WITHIN else 2
         for length in range(
@@ -103,6 +106,11 @@ class _Resolver:
 
     def _ends_in_name(self, expression: Expression) -> bool:
         return expression[-1] not in _OPERATIONS and not expression[-1].startswith(TYPE_NAME)
+
+    def _is_on_untyped(self, expression: Expression) -> bool:
+        """As a method is on a field that was set from an argument."""
+        receiver = self._lookup.evaluate(self._path, expression[:-1]) if len(expression) > 3 else None
+        return receiver is not None and receiver.kind in HOLDERS and receiver.value is None
 
     def _mention(self, value: Value | None, kind: str) -> list[_Edge]:
         """A C++ namespace belongs to no one file."""
