@@ -4,7 +4,11 @@ import json
 import re
 from contextlib import contextmanager
 
-HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "claude-code", "version": "1"},
+}
 
 
 class Door:

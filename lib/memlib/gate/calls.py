@@ -13,7 +13,7 @@ from memlib.store.database import Database
 
 SHOWN_CHARACTERS = 8_000
 _READ_CHARACTERS = 4 * SHOWN_CHARACTERS  # so that a secret across the cut is still seen whole
-_COMMENTARY = ("description", "explanation", "instruction", "justification")
+_COMMENTARY = ("description", "explanation", "justification")
 
 
 def _arguments(action: Action) -> Json:
@@ -21,7 +21,8 @@ def _arguments(action: Action) -> Json:
     if action.kind == "shell":
         return {}
     given = tools_arguments(action.arguments or {})
-    return {key: value for key, value in given.items() if key not in _COMMENTARY}
+    commentary = (*_COMMENTARY, "instruction") if action.kind == "edit" else _COMMENTARY
+    return {key: value for key, value in given.items() if key not in commentary}
 
 
 def digest_of(session: str | None, action: Action) -> bytes:

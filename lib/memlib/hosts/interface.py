@@ -102,6 +102,7 @@ class Host:
     nesting_variables: tuple[str, ...] = ()  # others by which it takes itself for a part of a running session
     shell_variable = ""  # marks its agent's shell, but names no session
     projects_variable = ""  # for an MCP server that it starts outside the project; comma-separated
+    client_name = ""  # that it gives an MCP server
     call_id_meta = ""  # the key in an MCP call's `_meta` that repeats the before-tool event's id
     announces_call_ids = True  # or else only a call's content ties it to its before-tool event
 

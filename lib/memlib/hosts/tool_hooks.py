@@ -34,10 +34,13 @@ def event_in(arguments: Json) -> bytes:
     return json.dumps(event).encode()
 
 
-def is_models_call(meta: Json, arguments: Json) -> bool:
-    """A host marks the calls that its model makes, and not those of its hooks."""
-    has_id = any(host.call_id_meta in meta for host in wired_hosts().values())
-    return has_id or callers.caller_named_in_call(meta, arguments) is not None
+def is_from_a_hook(client: str, meta: Json, arguments: Json) -> bool:
+    """Only from a host that has such hooks. It marks the calls that its model makes, and not those of its hooks."""
+    is_unmarked = any(
+        host.has_tool_hooks and host.client_name == client and host.call_id_meta not in meta
+        for host in wired_hosts().values()
+    )
+    return is_unmarked and callers.caller_named_in_call(meta, arguments) is None
 
 
 def are_in(path: str) -> bool:

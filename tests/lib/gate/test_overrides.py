@@ -79,6 +79,7 @@ def test_the_agent_asks_a_person_approves_and_the_call_passes_once(home, agent):
         ("Write", {"file_path": "a.py", "content": "x"}, {"file_path": "b.py"}),
         ("Edit", {"file_path": "a.py", "old_string": "a", "new_string": ""}, {"old_string": "b"}),
         ("mcp__db__query", {"sql": "DROP TABLE scratch"}, {"sql": "DROP TABLE users"}),
+        ("mcp__ops__run", {"instruction": "Restart staging"}, {"instruction": "Restart production"}),
     ],
 )
 def test_an_approval_is_for_that_call_in_that_session(home, mem, agent, tool, approved, changed):

@@ -17,6 +17,7 @@ def recall(hook: Hook) -> Reply | None:
     workspace = hook.workspace
     if hook.reply.context or not workspace.checkout or not (paths := workspace.files_at_hand):
         return None
+    from memlib.memories.anchors.status import is_stale
     from memlib.recall.files import news_about
 
     hook.tell(visits.PATHS, paths)
@@ -25,4 +26,5 @@ def recall(hook: Hook) -> Reply | None:
         return None
     texts = {memory.id: memory.text for memory in memories}
     hook.log("injection", f"about {', '.join(paths)}", list(texts), text)
-    return Reply(context=text, notice=notice_of("recalled", texts))
+    verb = "flagged as stale" if is_stale(memories[0]) else "recalled"
+    return Reply(context=text, notice=notice_of(verb, texts))

@@ -7,7 +7,7 @@ from memlib.hosts import get_host
 from memlib.hosts.replies import Reply
 from memlib.store import visits
 
-_HELD = "held"
+_HELD = "held"  # the triggers of a purge name it too
 
 
 def hold(hook: Hook, reply: Reply) -> Reply:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 Answer = Callable[[Json], Json]  # from a request's parameters to its result, both as they are sent
 _IS_1X = hasattr(Server, "call_tool")
 _THREADS = 40
+_CLIENT = "client"  # its name, added to the parameters of a call of the hooks' tool
 _INVALID_PARAMS, _INTERNAL_ERROR = -32602, -32603
 
 
@@ -33,7 +35,7 @@ def _tool_answers(toolbox: Toolbox, hooks: WarmHooks | None) -> dict[str, Answer
 
     def call_tool(params: Json) -> Json:
         name, arguments, meta = params["name"], params.get("arguments") or {}, params.get("_meta") or {}
-        if hooks and name == tool_hooks.TOOL and not tool_hooks.is_models_call(meta, arguments):
+        if hooks and name == tool_hooks.TOOL and tool_hooks.is_from_a_hook(params[_CLIENT], meta, arguments):
             host, features = str(arguments.get("host", "")), str(arguments.get("with", ""))
             result = Result(hooks.answer(host, tool_hooks.event_in(arguments), features), False)
         else:
@@ -66,12 +68,19 @@ def _type(method: str, role: str) -> Any:
     return getattr(types, method.title().replace("_", "") + role)
 
 
+def _client_name(context: Any) -> str:
+    hello = context.session.client_params
+    return str(hello.model_dump(by_alias=True)["clientInfo"]["name"]) if hello else ""
+
+
 def _handler(method: str, answer: Answer) -> Any:
     own_threads = anyio.CapacityLimiter(_THREADS)  # slow calls leave the usual ones to hooks and the streams
 
-    async def handle(_context: Any, params: Any) -> Any:
+    async def handle(context: Any, params: Any) -> Any:
         given = params.model_dump(by_alias=True) if params else {}
         limiter = None if given.get("name") == tool_hooks.TOOL else own_threads
+        if limiter is None:
+            given[_CLIENT] = _client_name(context)
         try:
             reply = await anyio.to_thread.run_sync(answer, given, limiter=limiter)
         except MemError as error:
@@ -82,7 +91,8 @@ def _handler(method: str, answer: Answer) -> Any:
         return _type(method, "Result").model_validate(reply)
 
     async def handle_1x(request: Any) -> Any:
-        return vars(types)["ServerResult"](await handle(None, request and request.params))
+        context = vars(sys.modules[Server.__module__])["request_ctx"].get(None)
+        return vars(types)["ServerResult"](await handle(context, request and request.params))
 
     return handle_1x if _IS_1X else handle
 

@@ -27,6 +27,7 @@ class Claude(Host):
     transcript_variables = (settings_variable,)
     session_variable = "CLAUDE_CODE_SESSION_ID"
     nesting_variables = ("CLAUDECODE",)
+    client_name = "claude-code"
     call_id_meta = "claudecode/toolUseId"
 
     def user_instructions(self, env: Environment) -> str | None:

@@ -160,10 +160,12 @@ CREATE TABLE injections (
 );
 CREATE TRIGGER activity_purged AFTER UPDATE OF reason ON activity WHEN new.reason = '[purged]' BEGIN
     DELETE FROM injections WHERE activity = new.n;
+    DELETE FROM told WHERE session = new.session AND topic = 'held';  -- words that wait for the next event
 END;
 -- A brief tells of earlier conversations without naming their turns.
 CREATE TRIGGER sessions_purged AFTER UPDATE OF state ON sessions WHEN new.state = 'purged' BEGIN
     DELETE FROM injections WHERE activity IN (SELECT n FROM activity WHERE kind = 'brief');
+    DELETE FROM told WHERE topic = 'held';
 END;
 
 -- Hashes of the other tool's store and scope, by which a note that has moved there is known again.

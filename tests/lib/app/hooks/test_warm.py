@@ -108,6 +108,13 @@ def test_the_model_can_neither_see_nor_call_the_hook(home, mem):
         assert NOTE in ask(home, door, "s1")
 
 
+def test_a_host_without_such_hooks_cannot_call_the_hook(home, monkeypatch):
+    monkeypatch.setitem(warm.HELLO, "clientInfo", {"name": "copilot-cli", "version": "1"})
+    with warm.server(home) as door:
+        arguments = door.arguments(Session(home).payload("UserPromptSubmit", prompt=QUESTION))
+        assert "there is no tool" in door.exchange(warm.tool_call("hook", arguments))["error"]["message"]
+
+
 def test_slow_tool_calls_hold_up_no_hook(home, mem):
     """More calls than the server has threads for tools, none of which returns."""
     mem.add(NOTE)

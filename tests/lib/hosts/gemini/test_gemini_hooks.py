@@ -47,6 +47,14 @@ def test_only_a_compaction_that_was_asked_for_is_sure_to_happen(session, trigger
     assert prompt(session).count(BRIEF) == briefs
 
 
+def test_a_purge_reaches_the_brief_that_is_held(home, mem, session):
+    memory = mem.add("The office is in Zanzibar.")
+    session.start()
+    home.mem("forget", memory.id, "--purge")
+
+    assert b"Zanzibar" not in home.bytes_on_disk()
+
+
 def test_advice_waits_for_a_result_that_the_model_will_see(home, session):
     home.mem("rule", "add", "tidy", ADVICE, "--command", "make", "--action", "advise")
 
