@@ -47,10 +47,11 @@ def test_only_a_compaction_that_was_asked_for_is_sure_to_happen(session, trigger
     assert prompt(session).count(BRIEF) == briefs
 
 
-def test_a_purge_reaches_the_brief_that_is_held(home, mem, session):
+@pytest.mark.parametrize("way", ["purge", "redact"])
+def test_erasing_reaches_the_brief_that_is_held(home, mem, session, way):
     memory = mem.add("The office is in Zanzibar.")
     session.start()
-    home.mem("forget", memory.id, "--purge")
+    home.mem(*(["forget", memory.id, "--purge"] if way == "purge" else ["redact", "Zanzibar"]))
 
     assert b"Zanzibar" not in home.bytes_on_disk()
 
