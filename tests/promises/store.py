@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from support.home import jsonl, read_jsonl
+from support.hooks import Session
 
 STAND_IN_HOME = "/home/dev"
 QUESTIONS = [
@@ -29,6 +30,8 @@ def fill(home):
     lesson = add(
         "Clear the cache first", "--kind", "lesson", "--when", "error:stale build", "--branch", "main"
     )
+    add("Refunds go through the ledger", "--cue", "a customer wants their money back")
+    assert "Invoices" in Session(home).start()
     home.mem("edit", lesson, "Clear the build cache first")
     home.mem("feedback", lesson, "up")
     home.mem("link", lesson, new)
