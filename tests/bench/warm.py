@@ -146,7 +146,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument(
-        "--pause", type=float, default=0.3, help="seconds between events, in which the database is closed"
+        "--pause", type=float, default=0.3, help="seconds between events; over 10 closes the database"
     )
     parser.add_argument("--events", type=int, default=10_000, help="for the growth of memory; 0 skips that")
     options = parser.parse_args()

@@ -41,7 +41,8 @@ class FollowUp(Protocol):
 
 class Database(Connection):
     # While it is open, its latest writes are in the log beside it, and people move and copy the file alone.
-    spare_seconds = 0.25
+    # So it stays open only from one of a working agent's calls to the next.
+    spare_seconds = 10.0
 
     def __init__(self, path: str, warn: Callable[[str], None], follow_up: FollowUp | None = None) -> None:
         super().__init__(path)
