@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -10,7 +9,6 @@ from memlib.base.record import Record
 from memlib.code import languages, roles
 from memlib.code.facts import GUESS
 from memlib.code.index.access import CodeIndex
-from memlib.code.languages.rules import Language
 from memlib.store.connection import as_list
 
 EDGE_KINDS = ("calls", "extends", "references", "imports")  # the most telling first
@@ -155,11 +153,7 @@ def impact(
 def is_initialiser(symbol: str) -> bool:
     path, _, own = symbol.partition("::")
     *owners, name = own.split(".")
-    return bool(owners) and name in (owners[-1], *language_of(path).initialisers)
-
-
-def language_of(path: str) -> Language:
-    return languages.by_extension().get(os.path.splitext(path)[1].lower()) or Language("", (), ())
+    return bool(owners) and name in (owners[-1], *languages.of_path(path).initialisers)
 
 
 def namesakes(index: CodeIndex, method: Symbol, direction: str) -> list[Symbol]:

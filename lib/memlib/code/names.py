@@ -6,8 +6,9 @@ import os
 import re
 
 from memlib.base.errors import InvalidInputError, NotFoundError
+from memlib.code import languages
 from memlib.code.facts import Project
-from memlib.code.graph import Symbol, language_of, select
+from memlib.code.graph import Symbol, select
 from memlib.code.index.access import CodeIndex
 from memlib.code.languages.common import packages_of
 from memlib.code.languages.detection import HEADING
@@ -83,7 +84,7 @@ def other_parts(index: CodeIndex, found: Symbol) -> list[Symbol]:
 
 def _home(project: Project, symbol: Symbol) -> str:
     """The file that stands for all the parts of a type."""
-    home = language_of(symbol.path).home
+    home = languages.of_path(symbol.path).home
     if not home or (project.export(symbol.path, _own(symbol)) or ("",))[0] not in TYPES:
         return symbol.path
     return home(symbol.path, _own(symbol), project)
@@ -91,7 +92,7 @@ def _home(project: Project, symbol: Symbol) -> str:
 
 def _in_full(project: Project, symbol: Symbol) -> list[str]:
     """With the namespace or package that its file declares."""
-    packages = packages_of(symbol.path, project) if language_of(symbol.path).visible else []
+    packages = packages_of(symbol.path, project) if languages.of_path(symbol.path).visible else []
     return [f"{package}.{_own(symbol)}" for package in packages]
 
 

@@ -88,6 +88,7 @@ from importlib import import_module
 from memlib.code.languages.rules import Language
 
 FOLDER = os.path.dirname(__file__)
+_NONE = Language("", (), ())
 
 
 @cache
@@ -103,3 +104,8 @@ def by_name() -> dict[str, Language]:
 @cache
 def by_extension() -> dict[str, Language]:
     return {extension: language for language in by_name().values() for extension in language.extensions}
+
+
+def of_path(path: str) -> Language:
+    """By its ending. Any other file has one with no rules."""
+    return by_extension().get(os.path.splitext(path)[1].lower(), _NONE)

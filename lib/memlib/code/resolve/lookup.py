@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from posixpath import splitext
 from typing import Any
 
 from memlib.code import languages
@@ -139,8 +138,7 @@ class Lookup:
 
     def is_kin(self, path: str) -> bool:
         """Languages that share an import rule can call each other."""
-        other = languages.by_extension().get(splitext(path)[1].lower())
-        return other is not None and other.find_module is self._language.find_module
+        return languages.of_path(path).find_module is self._language.find_module
 
     def _name(self, path: str, name: str) -> Value | None:
         if (entry := self.export(path, name)) and not entry[3]:

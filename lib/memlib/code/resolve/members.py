@@ -88,7 +88,7 @@ class Members:
                 yield from self._inherited(mixin, name)
 
     def _extensions(self, value: Value, name: str) -> Iterator[Value]:
-        """Those of the type itself first, and last those of any type, unless a foreign one may have the member."""
+        """Those of the type itself first, and last, for an instance of the project's types, those of any type."""
         visible = self._language.visible
         offered: dict[tuple[str, str] | None, list[Value]] = {}
         for file in visible(self._path, EXTENSION + name, self._project) if visible else ():
@@ -107,8 +107,9 @@ class Members:
         """All containers are alike. None is a type parameter."""
         if instance[-1] == CONTAINER:
             return ("", "")
-        found = self._lookup.evaluate(path, instance)
-        return (found.path, found.name) if found else None if instance[-1] == INSTANCE else ("", UNKNOWN)
+        if found := self._lookup.evaluate(path, instance):
+            return (found.path, found.name)
+        return None if instance[-1] == INSTANCE else ("", UNKNOWN)
 
     def _own_members(self, owner: Value, name: str) -> Iterable[Value]:
         if self._language.home:
